@@ -6,7 +6,7 @@ import unittest
 
 from harness import TESTS, Case
 
-FIXTURE = TESTS / "recorder" / "data" / "version1.dhmrec"
+DATA = TESTS / "recorder" / "data"
 
 
 def number(value):
@@ -18,10 +18,11 @@ def text(value):
     return number(len(value)) + value
 
 
-def header(method="", track="", clocks=(("", 10**9, 64, 0),), time=0, version=1, program=b""):
+def header(method="", track="", clocks=(("", 10**9, 64, 0),), time=0, version=1, program=(b"", 0)):
     listed = [text(name) + number(hz) + bytes([bits, cycles]) for name, hz, bits, cycles in clocks]
-    start = b"\x89DHMREC\n" + number(version) + text(method) + text(track) + text(program) + b"\0"
-    return start + number(len(clocks)) + b"".join(listed) + number(time)
+    start = b"\x89DHMREC\n" + number(version) + text(method) + text(track)
+    fingerprint = text(program[0]) + number(program[1])
+    return start + fingerprint + number(len(clocks)) + b"".join(listed) + number(time)
 
 
 def identity(tag, name, instruction):
@@ -35,24 +36,79 @@ def begin(name, after=0, instruction=None):
     return identity(0x10, name, instruction) + number(after)
 
 
-def end(after, abandoned=0):
-    return b"\3" + number(abandoned) + b"\0" + number(after)
+def end(after, abandoned=0, metadata=b""):
+    return b"\3" + number(abandoned) + text(metadata) + number(after)
 
 
 def span(name, duration, after=0, instruction=None):
     return begin(name, after, instruction) + end(duration)
 
 
-def log(name, start, duration, clock=0, duration_only=False):
+def log(name, start, duration, clock=0, duration_only=False, instruction=None, metadata=b"", after=0):
     times = number(clock * 2 + duration_only) + number(start) + number(duration)
-    return identity(0x20, name, None) + times + b"\0\0"
+    return identity(0x20, name, instruction) + times + text(metadata) + number(after)
 
 
-def run(*records, after=0, tail=0, method=""):
-    return b"\1" + text(method) + number(after) + b"".join(records) + b"\2\0" + number(tail)
+def run(*records, after=0, tail=0, method="", drops=0):
+    closing = b"\2" + number(drops) + number(tail)
+    return b"\1" + text(method) + number(after) + b"".join(records) + closing
 
 
 FINISH = b"\4\0"
+
+
+def every_record():
+    """Each record in each of its forms, in the streams of a main thread, a worker and a crash."""
+    own = ("", 10**9, 16, 0)
+    clocks = [own, ("gpu", 5 * 10**8, 32, 1), ("", 0, 64, 1), ("dsp", 0, 8, 0)]
+    main = [
+        header("forward", "main", clocks, time=65000, program=(bytes(range(16)), 300)),
+        span("load", 400),
+        run(
+            begin(None, instruction=2),
+            span(-7, 300, after=10),
+            log(8, 65510, 50, metadata=b"\0\xff", after=5),
+            log("pass", 1000, 60, clock=1),
+            log("tile", 1010, 20 - 2**32 + 2**64, clock=1),  # 20, modulo the clock's width
+            log(9, 0, 25, clock=1, duration_only=True),
+            log(2**53 - 1, 2**63, 70, clock=2, instruction=3),
+            log("größe", 250, 9, clock=3),
+            begin("outer", after=5) + begin("unended") + end(40, abandoned=1),
+            end(640, metadata=b"shape"),
+            after=100,
+            tail=20,
+        ),
+        log("late", 900, 30),
+        run(span("tokenise", 70, instruction=0), method="encode", after=80, drops=1),
+        b"\4" + number(2),
+    ]
+    worker = [header(track="worker", clocks=[own], time=65100), span(1, 90, after=500), FINISH]
+    unended_run = b"\1\0\0" + span(1, 5) + begin("cut")[:4]
+    crash = [header("forward"), run(span(1, 15), drops=3), unended_run]
+    return b"".join([*main, bytes(5), *worker, *crash])
+
+
+EVERY_EVENT = [
+    # name, parent, method, run, track, instruction, start, duration, unit
+    ("load", None, None, None, "main", None, 65000, 400, "ns"),
+    ("(run)", None, "forward", 0, "main", None, 65500, 1020, "ns"),
+    ("(call)", "(run)", "forward", 0, "main", 2, 65500, 1000, "ns"),
+    ("-7", "(call)", "forward", 0, "main", 2, 65510, 300, "ns"),
+    ("8", "-7", "forward", 0, "main", 2, 65510, 50, "ns"),
+    ("pass", "(call)", "forward", 0, "main", 2, 2000, 120, "ns"),
+    ("tile", "pass", "forward", 0, "main", 2, 2020, 40, "ns"),
+    ("9", "(call)", "forward", 0, "main", 2, None, 50, "ns"),
+    (str(2**53 - 1), "(call)", "forward", 0, "main", 3, 2**63, 70, "cycles"),
+    ("größe", "(call)", "forward", 0, "main", 2, 250, 9, "ticks"),
+    ("outer", "(call)", "forward", 0, "main", 2, 65820, 40, "ns"),
+    ("late", "(call)", "forward", 0, "main", None, 2**16 + 900, 30, "ns"),
+    ("1", "(run)", "forward", 0, "worker", None, 65600, 90, "ns"),
+    ("(run)", None, "encode", 0, "main", None, 66600, 70, "ns"),
+    ("tokenise", "(run)", "encode", 0, "main", 0, 66600, 70, "ns"),
+    ("(run)", None, "forward", 1, None, None, 0, 15, "ns"),
+    ("1", "(run)", "forward", 1, None, None, 0, 15, "ns"),
+    ("1", None, "forward", 2, None, None, 15, 5, "ns"),
+]
 
 
 class Stream(Case):
@@ -70,13 +126,27 @@ class Stream(Case):
         methods = [{"name": "forward", "nodes": nodes, "instructions": instructions}]
         program = {"name": "p", "size": 300, "xxh128": bytes(range(16)).hex()}
         self.write("map", {"program": program, "methods": [*methods, {"name": "encode"}]})
-        report = self.report(FIXTURE, "--map", "map")
+        report = self.report(DATA / "version1.dhmrec", "--map", "map")
         self.assertEqual((report["runs"], report["wall"]), ({"forward": 1, "encode": 1}, 1070000))
         self.assertEqual(report["warnings"], [])
         self.row(report, "-7", instruction=2, nodes=["conv", "relu"], total=300000, track="main")
         self.row(report, "gpu pool", match="exact", nodes=["pool"], total=200000)
         self.row(report, "9", kind="duration", total=500)
         self.assertEqual(self.row(report, "(call)", match="partition")["self"], 499500)
+
+    def test_the_version_1_fixture_of_every_record_still_reads(self):
+        fixture = DATA / "version1_every_record.dhmrec"
+        self.assertEqual(fixture.read_bytes(), every_record())
+        done = self.dhmap("events", fixture, "--format", "jsonl")
+        events = [json.loads(line) for line in done.stdout.splitlines()]
+        names = {event["event"]: event["name"] for event in events}
+        keys = ("method", "run", "track", "instruction", "start", "duration", "unit")
+        found = [(e["name"], names.get(e["parent"]), *(e[key] for key in keys)) for e in events]
+        self.assertEqual(found, EVERY_EVENT)
+        metadata = {event["name"]: event["metadata"] for event in events if event["metadata"]}
+        self.assertEqual(metadata, {"(call)": "shape", "8": "0x00ff"})
+        for loss in ("2 events were dropped", "3 events were dropped", "not ended", "cut short"):
+            self.assertEqual(done.stderr.count(loss), 1, loss)
 
     def test_rates_become_time_and_the_lack_of_one_is_kept(self):
         body = run(span(1, 50)) + FINISH
@@ -163,7 +233,7 @@ class Stream(Case):
             (header(version=2), "version 2 is newer"),
             (header(clocks=[]), "number of clocks"),
             (header(clocks=[("", 1, 65, 0)]), "width"),
-            (header(program=b"abc"), "hash"),
+            (header(program=(b"abc", 0)), "hash"),
             (good + b"\x7f", f"{len(good)}: no record has the tag 0x7f"),
             (good + b"\0" + span(1, 1), "tag 0x00"),
             (good + end(1), "never began"),
