@@ -44,7 +44,9 @@ def span(name, duration, after=0, instruction=None):
     return begin(name, after, instruction) + end(duration)
 
 
-def log(name, start, duration, clock=0, duration_only=False, instruction=None, metadata=b"", after=0):
+def log(
+    name, start, duration, clock=0, duration_only=False, instruction=None, metadata=b"", after=0
+):
     times = number(clock * 2 + duration_only) + number(start) + number(duration)
     return identity(0x20, name, instruction) + times + text(metadata) + number(after)
 
