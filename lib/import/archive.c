@@ -10,7 +10,11 @@
 static dhm_status fail(zip_error_t *cause, const char *file, const char *what, dhm_error *error) {
     if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
         return dhi_no_memory(error);
-    dhi_error_set(error, DHM_ERROR_MALFORMED, "%s: %s", what, zip_error_strerror(cause));
+    /* libzip has no complaint about a member of the wrong size. */
+    const char *why = zip_error_code_zip(cause) == ZIP_ER_OK
+                          ? "its size is not the one in the ZIP directory"
+                          : zip_error_strerror(cause);
+    dhi_error_set(error, DHM_ERROR_MALFORMED, "%s: %s", what, why);
     return dhi_error_in(error, DHM_ERROR_MALFORMED, file);
 }
 

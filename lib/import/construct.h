@@ -18,8 +18,7 @@ typedef struct dhi_range {
 typedef struct dhi_construct {
     const char *op; /* of its node: "cond", "map_impl" or "scan" */
     dhi_range whole;
-    dhi_range
-        bodies[2]; /* a scan's still starts with the select_copy of each input but the first */
+    dhi_range bodies[2]; /* a scan's starts with the select_copy of each input but the first */
     size_t body_count;
 } dhi_construct;
 

@@ -69,8 +69,9 @@ static void read_delegate(record *in, dhi_json *json, dhm_instruction *call) {
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         if (dhi_str_is(key, "name")) {
-            call->backend = dhi_arena_text(&in->map->arena, dhi_json_string(json));
-            dhi_cursor_allocated(&json->cursor, call->backend != NULL);
+            dhi_str name = dhi_json_string(json);
+            call->backend = name.data ? dhi_arena_text(&in->map->arena, name) : NULL;
+            dhi_cursor_allocated(&json->cursor, call->backend || !name.data);
         } else if (dhi_str_is(key, "delegate_map")) {
             read_entries(in, json, call);
         } else {
@@ -79,17 +80,43 @@ static void read_delegate(record *in, dhi_json *json, dhm_instruction *call) {
     }
 }
 
+static bool parse_index(dhi_str key, uint32_t *index) {
+    int64_t number = 0;
+    bool is_index = dhi_parse_integer(key, &number) && number >= 0 && number < UINT32_MAX;
+    *index = (uint32_t)number;
+    return is_index;
+}
+
+/* Looks ahead at the keys, which may come in any order. Their faults are left for the reading. */
+static bool make_room(dhm_method *method, dhi_cursor cursor) {
+    cursor.error = NULL;
+    dhi_json ahead = dhi_json_over(cursor);
+    DHI_VEC(uint32_t) indices = {0};
+    bool made = true;
+    dhi_str key;
+    uint32_t index;
+    for (bool entered = dhi_json_object(&ahead); made && entered && dhi_json_key(&ahead, &key);
+         dhi_json_skip(&ahead))
+        made = !parse_index(key, &index) || dhi_vec_push(&indices, index);
+    made = made && dhi_merge_indices(method, indices.items,
+                                     dhi_handles_normalise(indices.items, indices.count));
+    free(indices.items);
+    dhi_json_release(&ahead);
+    return made;
+}
+
 static void read_instructions(record *in, dhi_json *json, dhm_method *method,
                               instruction_reader *read) {
+    dhi_cursor_allocated(&json->cursor, make_room(method, json->cursor));
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
-        int64_t index;
-        if (!dhi_parse_integer(key, &index) || index < 0 || index >= UINT32_MAX) {
+        uint32_t index;
+        if (!parse_index(key, &index)) {
             dhi_cursor_fail(&json->cursor, json->cursor.at, DHM_ERROR_MALFORMED,
                             "`%.*s` is not an instruction's number", DHI_STR_ARGS(key));
             return;
         }
-        dhi_instruction *instruction = dhi_method_instruction(method, (uint32_t)index, NULL);
+        dhi_instruction *instruction = dhi_method_instruction(method, index, NULL);
         if (dhi_cursor_allocated(&json->cursor, instruction != NULL) && instruction)
             read(in, json, &instruction->call);
     }
@@ -161,6 +188,16 @@ static const char *graph_that_ran(record *in, const dhm_method *method, const ch
     return member;
 }
 
+static dhm_status read_graph_member(record *in, const char *member, dhm_method *method) {
+    member = method ? graph_that_ran(in, method, member) : NULL;
+    if (!member)
+        return dhi_no_memory(in->error);
+    if (method->nodes.count)
+        return dhi_fail(in->error, DHM_ERROR_MALFORMED, "the record holds two graphs of method %s",
+                        method->name);
+    return read_member(in, member, &method->graph, NULL);
+}
+
 static dhm_status read_graphs(record *in) {
     size_t members = dhi_archive_count(&in->archive);
     size_t graphs = 0;
@@ -180,11 +217,9 @@ static dhm_status read_graphs(record *in) {
         dhi_str name = method_of_member(in, member);
         if (!name.data)
             continue;
-        dhm_method *method = lone ? in->map->methods.items[0] : dhi_map_method(in->map, name);
-        member = method ? graph_that_ran(in, method, member) : NULL;
-        if (!member)
-            return dhi_no_memory(in->error);
-        DHI_TRY(read_member(in, member, &method->graph, NULL));
+        bool is_alias = lone && dhi_str_is(name, "forward");
+        DHI_TRY(read_graph_member(
+            in, member, is_alias ? in->map->methods.items[0] : dhi_map_method(in->map, name)));
     }
     return DHM_OK;
 }

@@ -95,37 +95,46 @@ static bool may_go_unlisted(const dhi_fitter *fitter, const dhi_call *call) {
            (index->has_subgraphs && (dhi_str_is(name, "select") || is_late_fusion(name)));
 }
 
-/* The op that contradicts the kernel, or NULL. */
-static const char *contradiction(const dhi_index *index, const dhm_instruction *listed,
-                                 const char *kernel) {
-    if (listed->op && index->method->listing == DHI_LISTS_ALL) {
-        const char *scope = strstr(listed->op, "::");
-        bool same = dhi_same(listed->op, kernel) || (scope && dhi_same(scope + 2, kernel));
-        /* Some registrations log a kernel under another overload than the program names. */
-        return same || (!strstr(kernel, "::") &&
-                        dhi_str_equal(dhi_kernel_name(listed->op), dhi_kernel_name(kernel)))
-                   ? NULL
-                   : listed->op;
-    }
-    dhi_str name = stem(dhi_kernel_name(kernel));
-    if (listed->op)
-        return dhi_str_equal(name, stem(dhi_kernel_name(listed->op))) ||
-                       dhi_str_equal(name, stem(dhi_node_op_name(listed->op)))
-                   ? NULL
-                   : listed->op;
-    /* Symbolic arithmetic is renamed at will, and logs no name of its own. */
-    if (dhi_str_starts(dhi_str_of(kernel), "executorch_prim::") || dhi_str_starts(name, "sym_"))
-        return NULL;
+/* Some registrations log a kernel with no namespace, and under another overload. */
+static bool is_programs_kernel(const char *op, const char *kernel) {
+    const char *scope = strstr(op, "::");
+    return dhi_same(op, kernel) || (scope && dhi_same(scope + 2, kernel)) ||
+           (!strstr(kernel, "::") && dhi_str_equal(dhi_kernel_name(op), dhi_kernel_name(kernel)));
+}
+
+/* An op of the instruction's nodes where the kernel stands for none of them; otherwise NULL. */
+static const char *contradicting_node(const dhi_index *index, const dhm_instruction *listed,
+                                      dhi_str kernel) {
+    /* An unrolled loop gives one handle to any number of nodes, and of instructions. */
+    enum { MOST_NODES = 256 };
     const char *op = NULL;
+    size_t seen = 0;
     for (size_t i = 0; i < listed->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(index, listed->handles[i]);
         for (size_t j = 0; j < nodes.count; j++) {
-            if (may_stand_for(name, nodes.items[j]))
+            if (++seen > MOST_NODES || may_stand_for(kernel, nodes.items[j]))
                 return NULL;
             op = op ? op : nodes.items[j]->info.op;
         }
     }
     return op;
+}
+
+/* The op that contradicts the kernel, or NULL. */
+static const char *contradiction(const dhi_index *index, const dhm_instruction *listed,
+                                 const char *kernel) {
+    if (listed->op && index->method->listing == DHI_LISTS_ALL)
+        return is_programs_kernel(listed->op, kernel) ? NULL : listed->op;
+    dhi_str name = stem(dhi_kernel_name(kernel));
+    if (listed->op) {
+        bool same = dhi_str_equal(name, stem(dhi_kernel_name(listed->op))) ||
+                    dhi_str_equal(name, stem(dhi_node_op_name(listed->op)));
+        return same ? NULL : listed->op;
+    }
+    /* Symbolic arithmetic is renamed at will, and logs no name of its own. */
+    if (dhi_str_starts(dhi_str_of(kernel), "executorch_prim::") || dhi_str_starts(name, "sym_"))
+        return NULL;
+    return contradicting_node(index, listed, name);
 }
 
 static const char *kind_words(dhm_instruction_kind kind) {

@@ -18,6 +18,10 @@ extern const dhi_importer *const dhi_importers[];
 
 const dhi_importer *dhi_importer_for(const dhi_input *input);
 
+/* Adds an empty instruction at each of these sorted, unique indices that has none. One at a time,
+ * each would move all those after it. False when out of memory. */
+bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count);
+
 /* Adds what `program` knows of its instructions to `map`, after checking that they agree. */
 dhm_status dhi_merge_program(dhm_map *map, const dhm_map *program, bool force, dhm_error *error);
 

@@ -62,13 +62,38 @@ static dhm_status check_method(dhm_map *map, const dhm_method *method, const dhm
     return dhi_error_in(error, DHM_ERROR_MISMATCH, program->file);
 }
 
+bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count) {
+    size_t absent = 0;
+    for (size_t i = 0; i < count; i++)
+        absent += !dhi_method_find(method, indices[i]);
+    if (!dhi_vec_reserve(&method->instructions, absent))
+        return false;
+    dhi_instruction *items = method->instructions.items;
+    size_t unmoved = method->instructions.count;
+    size_t end = method->instructions.count += absent;
+    for (size_t i = count; end > unmoved && i-- > 0;) {
+        while (unmoved && items[unmoved - 1].call.index > indices[i])
+            items[--end] = items[--unmoved];
+        if (!unmoved || items[unmoved - 1].call.index != indices[i])
+            items[--end] = (dhi_instruction){.call.index = indices[i]};
+    }
+    return true;
+}
+
+static bool make_room(dhm_method *method, const dhm_method *compiled) {
+    size_t count = compiled->instructions.count;
+    uint32_t *indices = dhi_calloc(count, sizeof *indices);
+    for (size_t i = 0; indices && i < count; i++)
+        indices[i] = compiled->instructions.items[i].call.index;
+    bool made = indices && dhi_merge_indices(method, indices, count);
+    free(indices);
+    return made;
+}
+
 static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *actual,
                                     dhm_error *error) {
     dhi_arena *arena = &method->map->arena;
-    dhi_instruction *merged = dhi_method_instruction(method, actual->index, NULL);
-    if (!merged)
-        return dhi_no_memory(error);
-    dhm_instruction *call = &merged->call;
+    dhm_instruction *call = &dhi_method_find(method, actual->index)->call;
     call->kind = actual->kind;
     call->target = actual->target;
     if (!dhi_arena_keep(arena, actual->op, &call->op) ||
@@ -82,7 +107,7 @@ static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *a
 
 static dhm_status merge_method(dhm_map *map, const dhm_method *compiled, dhm_error *error) {
     dhm_method *method = dhi_map_method(map, dhi_str_of(compiled->name));
-    if (!method)
+    if (!method || !make_room(method, compiled))
         return dhi_no_memory(error);
     for (size_t i = 0; i < compiled->instructions.count; i++)
         DHI_TRY(merge_instruction(method, &compiled->instructions.items[i].call, error));

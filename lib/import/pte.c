@@ -3,6 +3,7 @@
 
 #include "codec/flat.h"
 #include "import/xnnpack/payload.h"
+#include "import/xnnpack/words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -129,7 +130,7 @@ static void read_delegate(program *in, dhi_flat_table arguments, dhm_instruction
     dhi_flat_table delegate =
         dhi_flat_table_at(flat, in->delegates, dhi_flat_number(flat, arguments, CALL_INDEX, 4, 0));
     call->backend = keep(in, dhi_flat_string(flat, delegate, DELEGATE_ID));
-    if (!dhi_same(call->backend, "XnnpackBackend"))
+    if (!dhi_same(call->backend, DHI_XNN_BACKEND))
         return;
     /* One budget for all payloads, since many calls can name the same one. */
     dhi_flat payload = {payload_of(in, delegate), 0};

@@ -1,1 +1,6 @@
-python_tests += ['backends/test_control_flow', 'backends/test_backends', 'backends/test_clocks']
+python_tests += [
+  'backends/test_backends',
+  'backends/test_clocks',
+  'backends/test_control_flow',
+  'backends/test_records',
+]
