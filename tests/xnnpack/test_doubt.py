@@ -88,6 +88,14 @@ class Runs(PartitionCase):
         report = self.profile(Partition().chain(*KINDS), [run(KINDS), run(KINDS[:1])])
         self.assertEqual((self.claims(report, KINDS), report["warnings"]), ([[1], [2], [3]], []))
 
+    def test_one_run_that_does_not_align_costs_the_partition_as_the_warning_says(self):
+        runs = [run(*[KINDS] * 4), run(*[KINDS] * 3, ["Conv2d", "Exp"])]
+        for order in (runs, runs[::-1]):
+            report = self.profile(Partition().chain(*KINDS), order, calls=4)
+            self.assertIn("nothing is inferred inside 1 of the 4", report["warnings"][0])
+            self.assertEqual(self.claims(report, KINDS, 2), [[1], [2], [3]])
+            self.assertEqual(self.claims(report, KINDS, 3), ["?"] * 3)
+
     def test_a_name_that_means_two_things_in_two_runs_claims_neither(self):
         p = Partition().chain("Exp", "StaticReshape", "StaticReshape")
         older, newer = ["Exp", "StaticReshape", "StaticReshape"], ["Exp", "StaticReshape"]

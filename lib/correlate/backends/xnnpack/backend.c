@@ -72,14 +72,14 @@ static dhm_status judge(const dhi_index *index, const dhm_instruction *call, dhi
     return status;
 }
 
-/* A site keeps what every order that it occurs in says of it. `verdicts` may be NULL. */
+/* A site keeps what every order that it occurs in says of it. */
 static dhm_status note_findings(survey *self, dhi_sites order, const dhi_xnn_verdict *verdicts,
                                 dhm_error *error) {
     for (size_t i = 0; i < order.count; i++) {
         if (!is_operator(order.items[i]))
             continue;
         finding *found = &self->findings[dhi_site_number(self->trace, order.items[i])];
-        dhi_xnn_verdict verdict = verdicts ? *verdicts++ : (dhi_xnn_verdict){0};
+        dhi_xnn_verdict verdict = *verdicts++;
         if (!dhi_handles_keep(&self->arena, verdict.handles, verdict.handle_count, &verdict.handles,
                               &verdict.handle_count))
             return dhi_no_memory(error);
@@ -105,6 +105,9 @@ static void note_misfit(survey *self, const dhi_partition *partition, const char
         (void)snprintf(self->why, sizeof self->why, "%s", why);
     }
     self->misfit_events += partition->sites.count;
+    /* What its other orders said is now in doubt. */
+    for (size_t i = 0; i < partition->sites.count; i++)
+        self->findings[dhi_site_number(self->trace, partition->sites.items[i])] = (finding){0};
 }
 
 static dhm_status survey_partition(survey *self, dhi_partition *partition, dhm_error *error) {
@@ -116,16 +119,14 @@ static dhm_status survey_partition(survey *self, dhi_partition *partition, dhm_e
     if (!fits)
         note_misfit(self, partition, "its calls log their events in too many different orders");
     dhm_status status = DHM_OK;
-    for (size_t i = 0; status == DHM_OK && i < count && count <= MAX_ORDERS; i++) {
+    for (size_t i = 0; status == DHM_OK && fits && i < count; i++) {
         dhi_xnn_inference inference = {0};
         status = infer_order(&self->source, partition->instruction, orders[i], &inference, error);
-        bool counts = inference.verdicts || !is_cut_short(orders[i], orders, count);
-        if (status == DHM_OK && counts)
+        if (status == DHM_OK && inference.verdicts)
             status = note_findings(self, orders[i], inference.verdicts, error);
-        if (fits && counts && !inference.verdicts) {
+        fits = inference.verdicts || is_cut_short(orders[i], orders, count);
+        if (!fits)
             note_misfit(self, partition, inference.why);
-            fits = false;
-        }
         dhi_arena_free(&inference.arena);
     }
     return status;
