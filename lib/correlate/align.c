@@ -30,7 +30,7 @@ typedef struct aligner {
     dhi_alignment *result;
     size_t width; /* words in a whole set */
     size_t words_held;
-    word *optional, *repeats;
+    word *optional;
     word *ready, *ahead, *behind; /* scratch sets */
     band *reached;                /* by the count of events taken */
     verdicts **kinds;
@@ -79,11 +79,10 @@ static word fitting(aligner *self, size_t event, size_t at, word wanted) {
     return known->fitting & wanted;
 }
 
-/* The steps that can take the next event: at a reached position, after skipping optional ones, or
- * just before it where that one repeats. The band borrows `ready`. */
+/* The steps that can take the next event: at a reached position, or after skipping optional ones.
+ * The band borrows `ready`. */
 static band ready_steps(aligner *self, const band *reached) {
-    size_t from = reached->from ? reached->from - 1 : 0;
-    size_t at = from;
+    size_t at = reached->from;
     for (word carry = 0; at < self->width && (at < reached->to || carry); at++) {
         word bits = word_at(reached, at) | carry;
         word optional = self->optional[at];
@@ -92,13 +91,7 @@ static band ready_steps(aligner *self, const band *reached) {
         carry = (bits & optional) >> (WORD_BITS - 1);
         self->ready[at] = bits;
     }
-    return (band){from, at, self->ready + from};
-}
-
-/* The steps of word `at` that have just had an event and may have another. */
-static word repeatable(const aligner *self, const band *reached, size_t at) {
-    word previous = word_at(reached, at) >> 1 | word_at(reached, at + 1) << (WORD_BITS - 1);
-    return previous & self->repeats[at];
+    return (band){reached->from, at, self->ready + reached->from};
 }
 
 static bool keep_band(aligner *self, band *kept, const word *set, size_t from, size_t to) {
@@ -123,7 +116,7 @@ static bool advance(aligner *self, size_t event) {
     size_t to = ready.to < self->width ? ready.to + 1 : ready.to;
     word carry = 0;
     for (size_t at = ready.from; at < to; at++) {
-        word taken = fitting(self, event, at, word_at(&ready, at) | repeatable(self, reached, at));
+        word taken = fitting(self, event, at, word_at(&ready, at));
         self->ahead[at] = taken << 1 | carry | (traits.may_be_stray ? word_at(reached, at) : 0);
         carry = taken >> (WORD_BITS - 1);
     }
@@ -187,19 +180,12 @@ static dhi_align_choice span_of(const word *steps, size_t from, size_t to) {
                               (to - 1) * WORD_BITS + highest_bit(steps[to - 1]), false};
 }
 
-/* Adds to `behind` the positions that an event leaves as they are: by repeating one of the `taken`
- * steps, or by being stray. Returns whether it can be stray. */
-static bool stay(aligner *self, size_t event, const band *taken) {
-    const band *before = &self->reached[event];
-    const band *after = &self->reached[event + 1];
-    bool may_be_stray = self->problem->events[event].may_be_stray;
-    word carry = 0;
+/* Adds to `behind` the positions at which the event can be stray, and says if there are any. */
+static bool stay(aligner *self, const band *before, const band *after) {
     word strays = 0;
-    for (size_t at = taken->from; at < taken->to; at++) {
-        word again = word_at(taken, at) & self->repeats[at];
-        word unmoved = may_be_stray ? word_at(before, at) & word_at(after, at) : 0;
-        self->behind[at] |= again << 1 | carry | unmoved;
-        carry = again >> (WORD_BITS - 1);
+    for (size_t at = before->from; at < before->to; at++) {
+        word unmoved = word_at(before, at) & word_at(after, at);
+        self->behind[at] |= unmoved;
         strays |= unmoved;
     }
     return strays != 0;
@@ -212,14 +198,13 @@ static void retreat(aligner *self, size_t event, word *used) {
     band ready = ready_steps(self, before);
     for (size_t at = ready.from; at < ready.to; at++) {
         word viable = word_at(after, at) >> 1 | word_at(after, at + 1) << (WORD_BITS - 1);
-        word wanted = (self->ready[at] | repeatable(self, before, at)) & viable;
-        self->behind[at] = self->ahead[at] = fitting(self, event, at, wanted);
+        self->behind[at] = self->ahead[at] = fitting(self, event, at, self->ready[at] & viable);
         used[at] |= self->ahead[at];
     }
     skip_backward(self, self->behind, ready.from, ready.to);
-    band taken = {ready.from, ready.to, self->ahead + ready.from};
     self->result->choices[event] = span_of(self->ahead, ready.from, ready.to);
-    self->result->choices[event].stray = stay(self, event, &taken);
+    self->result->choices[event].stray =
+        self->problem->events[event].may_be_stray && stay(self, before, after);
     narrow(before, self->behind);
 }
 
@@ -235,20 +220,16 @@ static void sweep_backward(aligner *self, word *used) {
         self->result->may_run[step] = (used[step / WORD_BITS] & bit_of(step)) != 0;
 }
 
-enum { OPTIONAL_SET, REPEATS_SET, READY_SET, AHEAD_SET, BEHIND_SET, USED_SET, SET_COUNT };
+enum { OPTIONAL_SET, READY_SET, AHEAD_SET, BEHIND_SET, USED_SET, SET_COUNT };
 
 static bool solve(aligner *self, word *sets) {
     self->optional = sets + OPTIONAL_SET * self->width;
-    self->repeats = sets + REPEATS_SET * self->width;
     self->ready = sets + READY_SET * self->width;
     self->ahead = sets + AHEAD_SET * self->width;
     self->behind = sets + BEHIND_SET * self->width;
-    for (size_t step = 0; step < self->problem->step_count; step++) {
+    for (size_t step = 0; step < self->problem->step_count; step++)
         if (self->problem->steps[step] & DHI_ALIGN_OPTIONAL)
             self->optional[step / WORD_BITS] |= bit_of(step);
-        if (self->problem->steps[step] & DHI_ALIGN_REPEATS)
-            self->repeats[step / WORD_BITS] |= bit_of(step);
-    }
     if (!sweep_forward(self))
         return self->result->outcome != DHI_ALIGNED;
     sweep_backward(self, sets + USED_SET * self->width);

@@ -1,8 +1,8 @@
 /* Aligns a backend's steps with its profiler's events, where both keep one order.
  *
  * An alignment gives each event a step that it fits, or none if the event may be stray, so that
- * the steps never go backwards, each has an event unless it is optional, and only a repeating step
- * has several. No alignment is preferred to another: the answer is what all of them agree on. */
+ * the steps keep their order and each has one event, or none if it is optional. No alignment is
+ * preferred to another: the answer is what all of them agree on. */
 #ifndef DHI_ALIGN_H
 #define DHI_ALIGN_H
 
@@ -12,10 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    DHI_ALIGN_OPTIONAL = 1, /* may cause no event */
-    DHI_ALIGN_REPEATS = 2,  /* may cause several events; stray ones may lie between them */
-};
+enum { DHI_ALIGN_OPTIONAL = 1 }; /* the step may cause no event */
 
 typedef struct dhi_align_event {
     /* Events of one kind fit the same steps, so `fits` is asked about one of them only. Kinds are
@@ -27,7 +24,7 @@ typedef struct dhi_align_event {
 /* A wildcard is a step or an event for which `fits` always says yes. An extra event of a known
  * name is best given as an optional step of its own, next to the step that causes it. */
 typedef struct dhi_align_problem {
-    const uint8_t *steps; /* DHI_ALIGN_ flags */
+    const uint8_t *steps; /* each 0 or DHI_ALIGN_OPTIONAL */
     size_t step_count;
     const dhi_align_event *events;
     size_t event_count;

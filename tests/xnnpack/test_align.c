@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-enum { MAX_STEPS = 200, MAX_EVENTS = 3 * MAX_STEPS, WILDCARD = '?' };
+enum { MAX_STEPS = 200, MAX_EVENTS = 2 * MAX_STEPS, WILDCARD = '?' };
 
 /* Types and names are letters, and fit where they are equal. */
 typedef struct trial {
@@ -42,13 +42,13 @@ static dhi_alignment align(const trial *t) {
     return alignment;
 }
 
-/* After a step's letter, '-' makes it optional and '+' repeating. `expected` has each event's
+/* After a step's letter, '-' makes it optional. `expected` has each event's
  * step as a digit, or '.' where there is no agreement. */
 static void expect(const char *steps, const char *events, const char *expected) {
     trial t = {0};
     for (; *steps; steps++) {
-        if (*steps == '-' || *steps == '+')
-            t.steps[t.step_count - 1] |= *steps == '-' ? DHI_ALIGN_OPTIONAL : DHI_ALIGN_REPEATS;
+        if (*steps == '-')
+            t.steps[t.step_count - 1] = DHI_ALIGN_OPTIONAL;
         else
             t.types[t.step_count++] = *steps;
     }
@@ -71,8 +71,6 @@ static void answers_only_what_all_alignments_agree_on(void **state) {
     expect("abc", "abc", "012");
     expect("aa-b", "ab", "02");
     expect("a-a-b", "ab", ".2");
-    expect("a+b", "aaab", "0001");
-    expect("a+a+b", "aaab", "0.12");
     expect("", "", "");
     expect("a-", "", "");
 }
@@ -98,7 +96,7 @@ static unsigned below(uint64_t *seed, unsigned limit) {
     return (unsigned)(*seed >> 33) % limit;
 }
 
-/* Steps, and the events that they leave after drops, repeats, insertions and renames. */
+/* Steps, and the events that they leave after drops, insertions and renames. */
 static void make_trial(trial *t, uint64_t seed) {
     *t = (trial){.step_count = below(&seed, below(&seed, 2) ? 12 : MAX_STEPS)};
     unsigned letters = 1 + below(&seed, 6);
@@ -106,15 +104,12 @@ static void make_trial(trial *t, uint64_t seed) {
     for (size_t step = 0; step < t->step_count; step++) {
         char letter = (char)('a' + below(&seed, letters));
         bool optional = below(&seed, 10) < optional_share;
-        bool repeats = below(&seed, 10) == 0;
         t->types[step] = (char)(below(&seed, 20) ? letter : WILDCARD);
-        t->steps[step] = (uint8_t)(optional * DHI_ALIGN_OPTIONAL | repeats * DHI_ALIGN_REPEATS);
+        t->steps[step] = optional ? DHI_ALIGN_OPTIONAL : 0;
         if (!optional || below(&seed, 2))
             add_event(t, (char)(below(&seed, 15) ? letter : WILDCARD), step);
         if (below(&seed, 20) == 0)
             add_event(t, WILDCARD, DHI_ALIGN_NO_STEP);
-        if (repeats && below(&seed, 2))
-            add_event(t, letter, step);
     }
 }
 
@@ -144,8 +139,8 @@ typedef struct ways {
 
 /* Each step that can take the event from a position. */
 #define FOR_EACH_MOVE(t, event, at, step)                                                          \
-    for (size_t step = (at) - ((at) && (t)->steps[(at)-1] & DHI_ALIGN_REPEATS);                    \
-         step < (t)->step_count && (step <= (at) || (t)->steps[step - 1] & DHI_ALIGN_OPTIONAL);    \
+    for (size_t step = (at);                                                                       \
+         step < (t)->step_count && (step == (at) || (t)->steps[step - 1] & DHI_ALIGN_OPTIONAL);    \
          step++)                                                                                   \
         if (letters_fit(t, step, event))
 
