@@ -8,11 +8,9 @@ With FOLDER, the exports are kept there.
 
 import contextlib
 import json
-import re
 import subprocess
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 from unittest import mock
 
@@ -27,6 +25,7 @@ from torch import cond
 from torch._higher_order_ops.scan import scan
 from torch.fx.passes.infra.partitioner import CapabilityBasedPartitioner
 from torch.fx.passes.operator_support import create_op_support
+from xnnpack_trial.fixture import slim_record
 
 ROW, ROWS = torch.ones(8), torch.arange(32.0).reshape(4, 8) / 16 - 0.7
 
@@ -207,20 +206,6 @@ def watch_emitter(truth):
         yield
 
 
-def save_record(program, path):
-    """Keeps only the members that dhmap reads, less this machine's folders."""
-    program.get_etrecord().save(str(path))
-    with zipfile.ZipFile(path) as whole:
-        names = ["ETRECORD_V0", "debug_handle_map", "delegate_map"]
-        names.append("edge_dialect_exported_program/forward")
-        members = {name: whole.read(name) for name in names}
-    with zipfile.ZipFile(path, "w") as small:
-        for name, content in members.items():
-            content = re.sub(rb'File \\"[^"]*/site-packages/', rb'File \\"site-packages/', content)
-            content = re.sub(rb'File \\"/[^"]*/', rb'File \\"', content)
-            small.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-
-
 def capture(model, partitioner, folder):
     folder.mkdir(parents=True)
     torch.manual_seed(0)
@@ -235,7 +220,9 @@ def capture(model, partitioner, folder):
         program = (edge.to_backend(partitioner()) if partitioner else edge).to_executorch()
     (folder / "model.pte").write_bytes(program.buffer)
     (folder / "truth.json").write_text(json.dumps(truth) + "\n")
-    save_record(program, folder / "model.etrecord")
+    record = folder / "model.etrecord"
+    program.get_etrecord().save(str(record))
+    slim_record(record, record)
     loaded = Runtime.get().load_program(
         folder / "model.pte", enable_etdump=True, debug_buffer_size=0
     )

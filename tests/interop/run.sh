@@ -15,9 +15,7 @@ if [ ! -x "$environment/bin/pip" ]; then
     echo "Making a virtual environment in $environment"
     "${PYTHON:-python3}" -m venv "$environment"
 fi
-for requirements in "$here"/requirements*.txt; do
-    "$environment/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
-done
+"$environment/bin/python" -m pip install --quiet --disable-pip-version-check -r "$here/requirements.txt"
 
 PATH=$environment/bin:$PATH
 PYTHONDONTWRITEBYTECODE=1

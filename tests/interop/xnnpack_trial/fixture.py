@@ -18,18 +18,21 @@ def without_folders(graph: bytes) -> bytes:
     return re.sub(rb'File \\"/[^"]*/', rb'File \\"', graph)
 
 
+def slim_record(source: Path, target: Path) -> None:
+    """Keeps only the members that dhmap reads. The two paths may be one."""
+    with zipfile.ZipFile(source) as record:
+        members = {name: without_folders(record.read(name)) for name in KEPT}
+    with zipfile.ZipFile(target, "w") as slim:
+        for name, content in members.items():
+            slim.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
 def copy_capture(folder: Path) -> None:
     target = DATA / folder.name
     target.mkdir(parents=True, exist_ok=True)
     for name in ("model.pte", "run.etdump", "truth.json"):
         shutil.copyfile(folder / name, target / name)
-    with (
-        zipfile.ZipFile(folder / "model.etrecord") as record,
-        zipfile.ZipFile(target / "model.etrecord", "w") as copy,
-    ):
-        for name in KEPT:
-            content = without_folders(record.read(name))
-            copy.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    slim_record(folder / "model.etrecord", target / "model.etrecord")
 
 
 if __name__ == "__main__":
