@@ -1,5 +1,4 @@
-/* Decides each site's match: its backend speaks first, and then the map's instructions and entries.
- */
+/* Decides each site's match: by its backend first, then by the map's instructions and entries. */
 #include "correlate/grouping.h"
 #include "correlate/search.h"
 
@@ -26,8 +25,10 @@ static const dhi_site *any_site(const dhi_partition *partition) {
 static const dhi_backend *backend_of(const dhi_partition *partition) {
     if (any_site(partition)->handler)
         return dhi_backend_named(any_site(partition)->handler);
-    if (partition->instruction && partition->instruction->backend)
-        return dhi_backend_named(partition->instruction->backend);
+    if (partition->instruction && partition->instruction->backend) {
+        const dhi_backend *named = dhi_backend_named(partition->instruction->backend);
+        return named && !named->handler_only ? named : NULL;
+    }
     for (const dhi_backend *const *backend = dhi_backends; *backend; backend++)
         for (size_t i = 0; (*backend)->recognises && i < partition->sites.count; i++)
             if (partition->sites.items[i]->key.instruction != DHI_NONE &&

@@ -3,6 +3,7 @@
 import json
 import unittest
 
+from executorch_files import delegate_event, etdump, event, execute
 from harness import Case
 
 PREFIX = "tvmgen_default_fused_"
@@ -177,6 +178,19 @@ class DebugTrace(TvmCase):
         self.row(report, DENSE, nodes=[DENSE], total=1500, p50=None)
         self.row(report, DENSE + "_1", nodes=[DENSE + "_1"], total=3000, match="exact")
         self.row(report, "x", match="overhead")
+
+
+class OtherRuntimes(TvmCase):
+    def test_a_delegate_may_be_called_as_a_runtime_is(self):
+        events = [delegate_event(name, 0, at, at + 1) for at, name in enumerate("abc", 2)]
+        trace = etdump([execute([*events, event("DELEGATE_CALL", 0, 1, 8)], 0, 9)])
+        for backend in ("tvm", "onnxruntime", "ArmNN", "LiteRT"):
+            with self.subTest(backend):
+                call = {"backend": backend, "entries": [{"id": "a", "nodes": ["conv"]}]}
+                method = {"name": "forward", "nodes": [{"name": "conv"}], "instructions": [call]}
+                report = self.read(trace, "--map", self.write("map.json", {"methods": [method]}))
+                self.row(report, "a", match="exact", nodes=["conv"], backend=backend)
+                self.row(report, "b", match="partition")
 
 
 class Lwp(TvmCase):

@@ -255,9 +255,6 @@ static dhm_status match_sites(matcher *work) {
 }
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
-    /* A map may give any call this backend's name; only the readers' sites have its details. */
-    if (!partition->sites.count || !partition->sites.items[0]->handler)
-        return DHM_OK;
     matcher work = {.partition = partition, .error = error};
     dhm_status status = match_sites(&work);
     dhi_table_free(&work.types);
@@ -270,4 +267,5 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return status;
 }
 
-const dhi_backend dhi_armnn_backend = {DHI_ARMNN_HANDLER, NULL, attribute, NULL};
+const dhi_backend dhi_armnn_backend = {
+    .name = DHI_ARMNN_HANDLER, .attribute = attribute, .handler_only = true};

@@ -101,9 +101,6 @@ static dhm_status match_sites(matcher *work) {
 }
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
-    /* A map may give any call this backend's name; only the reader's sites have its details. */
-    if (!partition->sites.count || !partition->sites.items[0]->handler)
-        return DHM_OK;
     matcher work = {.partition = partition, .error = error};
     dhm_status status = match_sites(&work);
     dhi_table_free(&work.entries);
@@ -112,4 +109,5 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return status;
 }
 
-const dhi_backend dhi_litert_backend = {DHI_LITERT_HANDLER, NULL, attribute, NULL};
+const dhi_backend dhi_litert_backend = {
+    .name = DHI_LITERT_HANDLER, .attribute = attribute, .handler_only = true};

@@ -215,4 +215,5 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
                                                          : DHM_OK;
 }
 
-const dhi_backend dhi_onnxruntime_backend = {DHI_ONNXRUNTIME, NULL, attribute, NULL};
+const dhi_backend dhi_onnxruntime_backend = {
+    .name = DHI_ONNXRUNTIME, .attribute = attribute, .handler_only = true};

@@ -89,4 +89,5 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return check_graph(partition, error);
 }
 
-const dhi_backend dhi_tvm_backend = {DHI_TVM, NULL, attribute, NULL};
+const dhi_backend dhi_tvm_backend = {
+    .name = DHI_TVM, .attribute = attribute, .handler_only = true};
