@@ -1,6 +1,7 @@
 #include "import/exported_graph.h"
 
 #include "base/number.h"
+#include "import/traceback.h"
 
 typedef DHI_VEC(const char *) name_vec;
 
@@ -16,7 +17,7 @@ typedef struct draft {
     dhi_json *json;
     dhm_node_info info;
     name_vec inputs, outputs;
-    DHI_VEC(dhm_frame) frames;
+    dhi_frame_vec frames;
     DHI_VEC(size_t) subgraphs; /* where each one's JSON starts */
     size_t first_string;       /* where that argument starts, or 0 */
     dhi_arena arena;
@@ -84,24 +85,10 @@ static void read_inputs(draft *node) {
                 dhi_json_skip(json);
 }
 
-/* Frames read: File "model.py", line 9, in forward */
-static void read_stack_trace(draft *node, dhi_str trace) {
-    for (dhi_str line; dhi_str_split(&trace, '\n', &line);) {
-        line = dhi_str_trim(line);
-        size_t quote = dhi_str_strip_prefix(&line, "File \"") ? dhi_str_find_last(line, "\", line ")
-                                                              : DHI_NOWHERE;
-        if (quote == DHI_NOWHERE)
-            continue;
-        dhi_str rest = dhi_str_from(line, quote + strlen("\", line "));
-        dhi_str digits = {0};
-        int64_t number;
-        dhi_str_split(&rest, ',', &digits);
-        if (!dhi_parse_integer(digits, &number) || number < 0 || number > UINT32_MAX)
-            continue;
-        dhm_frame frame = {keep(node, dhi_str_first(line, quote)), (uint32_t)number,
-                           dhi_str_strip_prefix(&rest, " in ") ? keep(node, rest) : NULL};
-        dhi_cursor_allocated(&node->json->cursor, dhi_vec_push(&node->frames, frame));
-    }
+static void read_stack_trace(draft *node) {
+    dhi_str traceback = dhi_json_string(node->json);
+    dhi_cursor_allocated(&node->json->cursor,
+                         dhi_read_traceback(&node->arena, traceback, &node->frames));
 }
 
 /* The stack's last entry is "key,path,class", or in older records "key:(path,class)". */
@@ -167,7 +154,7 @@ static void read_metadata(draft *node) {
         if (dhi_str_is(key, "debug_handle"))
             read_handle(node);
         else if (dhi_str_is(key, "stack_trace"))
-            read_stack_trace(node, dhi_json_string(json));
+            read_stack_trace(node);
         else if (dhi_str_is(key, "nn_module_stack"))
             node->info.module = keep(node, innermost_module(dhi_json_string(json)));
         else if (dhi_str_is(key, "from_node"))

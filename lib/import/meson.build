@@ -12,6 +12,7 @@ profile_sources += files(
   'merge.c',
   'open.c',
   'pte.c',
+  'traceback.c',
 )
 subdir('xnnpack')
 subdir('armnn')

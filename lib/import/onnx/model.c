@@ -1,8 +1,8 @@
 /* An ONNX model's nodes, with those of its branches and loop bodies. Weights are passed over. */
-#include "base/number.h"
 #include "codec/protobuf.h"
 #include "import/importer.h"
 #include "import/onnx/names.h"
+#include "import/traceback.h"
 
 /* Field numbers of onnx.proto. */
 enum { MODEL_IR_VERSION = 1, MODEL_GRAPH = 7, MODEL_OPSET = 8 };
@@ -19,7 +19,7 @@ typedef struct importer {
     bool saved_by_runtime;
     dhi_arena scratch; /* this and the lists hold one node's parts */
     name_vec inputs, outputs;
-    DHI_VEC(dhm_frame) frames;
+    dhi_frame_vec frames;
 } importer;
 
 /* A model has no magic, but opens with a small IR version and soon comes to its graph. */
@@ -56,31 +56,10 @@ static dhi_str metadata(importer *work, dhi_str node, const char *key) {
     return (dhi_str){0};
 }
 
-/* Keeps a line such as `File "model.py", line 9, in forward`, and passes over any other. */
-static bool add_frame(importer *work, dhi_str line) {
-    static const char before_line[] = "\", line ";
-    static const char before_function[] = ", in ";
-    if (!dhi_str_strip_prefix(&line, "File \""))
-        return true;
-    dhi_str file = dhi_str_first(line, dhi_str_find(line, before_line));
-    dhi_str rest = dhi_str_from(line, file.size + sizeof before_line - 1);
-    dhi_str digits = dhi_str_first(rest, dhi_str_find(rest, before_function));
-    dhi_str function = dhi_str_from(rest, digits.size + sizeof before_function - 1);
-    int64_t number;
-    if (!dhi_parse_integer(digits, &number) || number < 0 || number > UINT32_MAX)
-        return true;
-    dhm_frame frame = {dhi_arena_text(&work->scratch, file), (uint32_t)number,
-                       dhi_arena_text(&work->scratch, function)};
-    return frame.file && frame.function && dhi_vec_push(&work->frames, frame);
-}
-
 static bool list_frames(importer *work, dhi_str node) {
-    dhi_str stack = metadata(work, node, "pkg.torch.onnx.stack_trace");
     work->frames.count = 0;
-    for (dhi_str line; dhi_str_split(&stack, '\n', &line);)
-        if (!add_frame(work, dhi_str_trim(line)))
-            return false;
-    return true;
+    return dhi_read_traceback(&work->scratch, metadata(work, node, "pkg.torch.onnx.stack_trace"),
+                              &work->frames);
 }
 
 static const char *name_unnamed(importer *work, const char *op, size_t index) {
