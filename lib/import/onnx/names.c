@@ -74,7 +74,7 @@ static const char *join_scopes(dhi_arena *arena, dhi_str path) {
 bool dhi_onnx_module_of_name(dhi_arena *arena, dhi_str name, dhi_str op, const char **module) {
     /* TensorFlow's converters join the names of fused nodes with semicolons. */
     dhi_str path = dhi_str_first(name, dhi_str_find(name, ";"));
-    while (dhi_onnx_undecorate(&path))
+    for (int i = 0; i < DHI_ONNX_MOST_AFFIXES && dhi_onnx_undecorate(&path); i++)
         continue;
     bool names_tensor = dhi_onnx_strip_blocked(&path);
     dhi_str last;

@@ -8,6 +8,9 @@
  * by its operator, this, and its first output. Elsewhere it is called as in a profile: "Relu_3". */
 #define DHI_ONNX_UNNAMED " -> "
 
+/* Far more affixes than any name has. Each removal may read the whole name, so loops stop here. */
+enum { DHI_ONNX_MOST_AFFIXES = 16 };
+
 /* Removes the outermost of the affixes that optimisers add to a node's name. False where there is
  * none. */
 bool dhi_onnx_undecorate(dhi_str *name);

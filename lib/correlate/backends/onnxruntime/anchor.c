@@ -3,7 +3,7 @@
 #include "correlate/backends/onnxruntime/rules.h"
 #include "import/onnx/names.h"
 
-enum { MOST_AFFIXES = 16, LONGEST_FUSION = 8 };
+enum { LONGEST_FUSION = 8 };
 
 bool dhi_ort_is_inserted(dhi_str name, const char *type) {
     dhi_onnx_strip_counter(&name, "_token_");
@@ -102,7 +102,7 @@ static dhi_ort_naming anchor_renamed(dhi_ort_matching *work, const dhi_table *pr
     dhi_str stem = dhi_str_of(kernel->name);
     if (dhi_ort_is_inserted(stem, kernel->type))
         return DHI_ORT_INSERTED;
-    for (int i = 0; i < MOST_AFFIXES; i++) {
+    for (int i = 0; i < DHI_ONNX_MOST_AFFIXES; i++) {
         if (dhi_onnx_strip_blocked(&stem))
             return anchor_by_tensor(work, producers, kernel, stem);
         if (!dhi_onnx_undecorate(&stem))
