@@ -134,22 +134,40 @@ static uint32_t site_of_row(table_reader *work) {
     return number;
 }
 
+typedef enum row_kind { ROW_TIMED, ROW_TIMELESS, ROW_HEADER } row_kind;
+
+static row_kind kind_of_row(const table_reader *work, const dhi_csv *row) {
+    dhi_column_role role = has(work, DHI_COLUMN_DURATION) ? DHI_COLUMN_DURATION : DHI_COLUMN_END;
+    const dhi_column *timed = &work->layout.header.columns[role];
+    dhi_str cell = dhi_csv_cell(row, timed->position);
+    if (dhi_str_equal(cell, timed->title))
+        return ROW_HEADER;
+    return is_missing(cell) ? ROW_TIMELESS : ROW_TIMED;
+}
+
+/* Whether no row with a time follows before the end or the next header. */
+static bool closes_table(table_reader *work) {
+    dhi_cursor cursor = work->cursor;
+    dhi_csv ahead = {.cursor = &cursor, .separator = work->csv.separator};
+    row_kind next = ROW_TIMELESS;
+    while (next == ROW_TIMELESS && dhi_csv_next(&ahead))
+        next = kind_of_row(work, &ahead);
+    dhi_csv_free(&ahead);
+    return dhi_cursor_check(&work->cursor, cursor.status) && next != ROW_TIMED;
+}
+
 /* Whether the row is an event. Others are a repeated header, a closing total, or hold no time. */
 static bool is_event(table_reader *work, bool is_first) {
     static const char *const totals[] = {"", "total", "totals", "total:", "grand total", NULL};
-    dhi_column_role timed = has(work, DHI_COLUMN_DURATION) ? DHI_COLUMN_DURATION : DHI_COLUMN_END;
-    if (dhi_str_equal(cell_of(work, timed), work->layout.header.columns[timed].title))
+    row_kind kind = kind_of_row(work, &work->csv);
+    work->timeless += kind == ROW_TIMELESS;
+    if (kind != ROW_TIMED)
         return false;
-    if (is_missing(cell_of(work, timed))) {
-        work->timeless++;
-        return false;
-    }
-    if (is_first || work->csv.record_at != work->layout.last_row_at ||
-        !is_any(cell_of(work, DHI_COLUMN_ID), totals))
+    if (is_first || !is_any(cell_of(work, DHI_COLUMN_ID), totals) || !closes_table(work))
         return true;
     dhi_cursor_check(&work->cursor,
                      dhi_trace_warn(work->trace, work->cursor.error,
-                                    "%s: the last row is taken for a total, and is left out",
+                                    "%s: a table's last row is taken for a total, and is left out",
                                     work->cursor.file));
     return false;
 }

@@ -149,12 +149,11 @@ typedef struct survey {
 } survey;
 
 /* Looks over the rows, and puts the cursor back. */
-static survey survey_rows(dhi_layout *layout, dhi_csv *csv) {
+static survey survey_rows(const dhi_layout *layout, dhi_csv *csv) {
     const dhi_column *columns = layout->header.columns;
     survey seen = {0};
     size_t first_row_at = csv->cursor->at;
     while (dhi_csv_next(csv)) {
-        layout->last_row_at = csv->record_at;
         for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++)
             seen.marks |= dhi_csv_marks(dhi_csv_cell(csv, columns[role].position));
         if (!seen.doubt_at && seen.marks & (DHI_MARK_COMMA | DHI_MARK_MAYBE_COMMA))

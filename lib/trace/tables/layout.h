@@ -12,7 +12,6 @@ typedef struct dhi_layout {
     bool unit_assumed;         /* nothing states it */
     char decimal_mark;
     dhm_event_kind kind;
-    size_t last_row_at;
 } dhi_layout;
 
 /* Leaves `csv` after the header, or stops its cursor and returns false. Every guess that could
