@@ -41,8 +41,8 @@ typedef struct dhi_backend {
      * instruction. It chooses among methods that are otherwise alike, and must change no site. */
     dhm_status (*judge)(const dhi_index *index, const dhm_instruction *instruction, dhi_sites sites,
                         dhi_verdict *verdict, dhm_error *error);
-    /* It serves only the sites whose `handler` names it, and may rely on their `detail`. A call that
-     * a map gives the same name is matched as any unknown backend's. */
+    /* It serves only the sites whose `handler` names it, and may rely on their `detail`. A call
+     * that a map gives the same name is matched as any unknown backend's. */
     bool handler_only;
 } dhi_backend;
 

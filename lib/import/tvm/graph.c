@@ -4,8 +4,6 @@
 #include "import/importer.h"
 #include "import/tvm/names.h"
 
-#include <inttypes.h>
-
 typedef struct callers {
     const char *function;
     dhi_handle_vec handles;
@@ -56,8 +54,7 @@ static const char *read_input(importer *work) {
     if (position >= 0 && (uint64_t)position < work->graph->nodes.count)
         return work->graph->nodes.items[position]->info.name;
     dhi_cursor_fail(&json->cursor, at, DHM_ERROR_MALFORMED,
-                    "an input must be the number of an earlier node, and %" PRId64 " is not",
-                    position);
+                    "an input must start with the number of an earlier node");
     return NULL;
 }
 

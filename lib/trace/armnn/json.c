@@ -3,6 +3,7 @@
 #include "trace/armnn/sites.h"
 #include "trace/armnn/tree.h"
 #include "trace/reader.h"
+#include "trace/repairs.h"
 
 typedef struct emitter {
     dhi_armnn_tree tree;
@@ -214,11 +215,8 @@ static dhm_status read_roots(emitter *work, const dhi_input *input) {
         dhi_cursor_fail(cursor, 0, DHM_ERROR_MALFORMED,
                         "there is no \"%s\" in it; Arm NN prints events only where profiling is on",
                         roots[0]);
+    dhi_warn_of_repairs(work->trace, &work->tree.json);
     DHI_TRY(cursor->status);
-    if (work->tree.json.repairs)
-        DHI_TRY(dhi_trace_warn(work->trace, cursor->error,
-                               "%s:%zu: not valid JSON; stray quotes or commas are passed over",
-                               input->name, dhi_json_repair_line(&work->tree.json)));
     return work->tree.localised ? dhi_armnn_warn_of_locale(work->trace, cursor) : DHM_OK;
 }
 

@@ -1,7 +1,7 @@
 /* Chrome's trace event format: finds the events in the file, and says what was odd about them. */
 #include "trace/chrome/reading.h"
-#include "trace/chrome/repairs.h"
 #include "trace/reader.h"
+#include "trace/repairs.h"
 
 enum { PROBE_BYTES = 1 << 16, PROBED_EVENTS = 8, EVENTS_BETWEEN_RELEASES = 1024 };
 

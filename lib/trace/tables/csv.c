@@ -7,7 +7,7 @@ typedef struct table_reader {
     dhi_trace *trace;
     dhi_cursor cursor;
     dhi_csv csv;
-    dhi_layout layout;
+    dhi_csv_layout layout;
     uint32_t clock;
     dhi_table runs; /* the run column's text -> the run */
     dhi_arena scratch;
@@ -224,7 +224,7 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the decimal mark must be '.' or ','");
     table_reader work = {.trace = trace, .cursor = dhi_cursor_text(input, error)};
     work.csv.cursor = &work.cursor;
-    dhm_status status = dhi_layout_settle(&work.layout, &work.csv, trace)
+    dhm_status status = dhi_csv_layout_settle(&work.layout, &work.csv, trace)
                             ? read_rows(&work, input, error)
                             : work.cursor.status;
     dhi_csv_free(&work.csv);

@@ -112,7 +112,7 @@ static const dhi_time_unit *unit_from_options(const dhm_profile_options *options
 }
 
 /* The user's unit is applied here, and not with the clocks, so that fractions survive. */
-static dhm_status settle_units(dhi_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
+static dhm_status settle_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
     dhi_column *columns = layout->header.columns;
     const dhi_time_unit *given = unit_from_options(&trace->options);
     const dhi_time_unit *stated = NULL;
@@ -149,7 +149,7 @@ typedef struct survey {
 } survey;
 
 /* Looks over the rows, and puts the cursor back. */
-static survey survey_rows(const dhi_layout *layout, dhi_csv *csv) {
+static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
     const dhi_column *columns = layout->header.columns;
     survey seen = {0};
     size_t first_row_at = csv->cursor->at;
@@ -185,7 +185,7 @@ static char decimal_mark_for(unsigned marks, char separator, bool *doubtful) {
     return (char)(separator == ';' && !maybe_point ? ',' : 0);
 }
 
-static dhm_status settle_mark(dhi_layout *layout, survey seen, dhi_cursor *cursor,
+static dhm_status settle_mark(dhi_csv_layout *layout, survey seen, dhi_cursor *cursor,
                               dhi_trace *trace) {
     bool doubtful = false;
     layout->decimal_mark = trace->options.decimal_mark;
@@ -211,7 +211,7 @@ static dhm_event_kind kind_of(const dhi_header *header) {
     return dhi_header_has(header, DHI_COLUMN_START) ? DHM_EVENT_SPAN : DHM_EVENT_DURATION;
 }
 
-bool dhi_layout_settle(dhi_layout *layout, dhi_csv *csv, dhi_trace *trace) {
+bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace) {
     dhi_cursor *cursor = csv->cursor;
     dhi_header *header = &layout->header;
     if (!find_header(header, cursor, &trace->options))

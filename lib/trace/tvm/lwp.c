@@ -1,8 +1,8 @@
 /* Hexagon's lightweight profiler: a record on entering and on leaving each function or loop. It
  * records only a section's first executions, and counts the rest. */
 #include "base/number.h"
-#include "trace/chrome/repairs.h"
 #include "trace/reader.h"
+#include "trace/repairs.h"
 #include "trace/tvm/tvm.h"
 
 #include <inttypes.h>

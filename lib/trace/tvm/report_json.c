@@ -1,7 +1,7 @@
 /* TVM's profiling report as JSON. Each value is wrapped in an object that names its kind. */
 #include "base/number.h"
-#include "trace/chrome/repairs.h"
 #include "trace/reader.h"
+#include "trace/repairs.h"
 #include "trace/tvm/tvm.h"
 
 enum { NAME, DEVICE, DURATION, COUNT, METRICS };

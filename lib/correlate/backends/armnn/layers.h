@@ -17,8 +17,8 @@ dhi_armnn_class dhi_armnn_class_of(const char *layer_type);
 /* The layer type that workloads of this type also serve, or NULL. */
 const char *dhi_armnn_other_type(const char *workload_type);
 
-/* Sorts the method's nodes, given all and in order, as Arm NN does: by
- * their distance from the inputs, and otherwise as they were. False when out of memory. */
+/* Sorts the method's nodes, given all and in order, as Arm NN does: by their distance from the
+ * inputs, and otherwise as they were. False when out of memory. */
 bool dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, size_t count);
 
 #endif
