@@ -3,5 +3,6 @@ python_tests += [
   'cli/test_commands',
   'cli/test_correlation',
   'cli/test_nested_modules',
+  'cli/test_progress',
   'cli/test_sidecar',
 ]

@@ -2,12 +2,16 @@
 #ifndef CLI_H
 #define CLI_H
 
+#include "progress.h"
+
 #include <dhmap/import.h>
 #include <dhmap/profile.h>
 
 #if defined(__GNUC__)
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define CLI_VPRINTF __attribute__((format(printf, 1, 0)))
 #else
+#define CLI_VPRINTF
 #define CLI_PRINTF(format_at)
 #endif
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static void print_line(const char *line) {
+    cli_progress_end();
     dhm_output *output;
     if (dhm_output_to_stream(stderr, &output, NULL) != DHM_OK) {
         (void)fputs("dhmap: out of memory\n", stderr);
@@ -20,24 +21,24 @@ static void print_line(const char *line) {
     dhm_output_free(output);
 }
 
-enum { LINE_SIZE = 4096 };
-
-void cli_note(const char *format, ...) {
-    char line[LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
+static void CLI_VPRINTF print_formatted(const char *format, va_list arguments) {
+    char line[4096];
     (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     print_line(line);
 }
 
-int cli_refuse(const char *format, ...) {
-    char line[LINE_SIZE];
+void cli_note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
+    print_formatted(format, arguments);
     va_end(arguments);
-    print_line(line);
+}
+
+int cli_refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_formatted(format, arguments);
+    va_end(arguments);
     return CLI_BAD;
 }
 
@@ -54,6 +55,14 @@ static bool same_file(const char *a, const char *b) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+/* Anything else may be the terminal, or a pager that owns it. */
+static bool goes_to_disk(const char *path) {
+    struct stat about;
+    if (!path)
+        return fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
+    return stat(path, &about) != 0 || S_ISREG(about.st_mode);
+}
+
 dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count) {
     bool to_file = path && strcmp(path, "-") != 0;
     for (size_t i = 0; to_file && i < input_count; i++)
@@ -66,6 +75,8 @@ dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t 
     if (to_file ? dhm_output_to_file(path, &output, &error)
                 : dhm_output_to_stream(stdout, &output, &error))
         cli_fail(&error);
+    else if (goes_to_disk(to_file ? path : NULL))
+        cli_progress_begin("writing");
     return output;
 }
 
@@ -73,6 +84,7 @@ int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error) {
     if (status == DHM_OK)
         status = dhm_output_finish(output, error);
     dhm_output_free(output);
+    cli_progress_end();
     return status == DHM_OK ? CLI_YES : cli_fail(error);
 }
 
@@ -86,8 +98,11 @@ bool cli_wants_colour(void) {
 dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet) {
     dhm_error error;
     dhm_map *map;
-    if (dhm_map_open(DHM_OPEN(.source = source, .program = program, .force = force), &map,
-                     &error)) {
+    cli_progress_begin(program ? "reading the map and program" : "reading the map");
+    dhm_status status =
+        dhm_map_open(DHM_OPEN(.source = source, .program = program, .force = force), &map, &error);
+    cli_progress_end();
+    if (status != DHM_OK) {
         cli_fail(&error);
         return NULL;
     }

@@ -9,6 +9,7 @@ tool_sources += files(
   'main.c',
   'options.c',
   'pack.c',
+  'progress.c',
   'report.c',
   'show.c',
   'traces.c',
@@ -17,7 +18,12 @@ subdir('capture')
 subdir('ops')
 
 # Linked statically, so that the command works wherever it is copied to.
-dhmap = executable('dhmap', tool_sources, dependencies: profile_static_dep, install: true)
+dhmap = executable(
+  'dhmap',
+  tool_sources,
+  dependencies: [profile_static_dep, threads_dep],
+  install: true,
+)
 
 if not wheel and meson.can_run_host_binaries()
   custom_target(

@@ -18,7 +18,10 @@ static int pack(const dhm_open_options *inputs, const char *path) {
         return print_instead(inputs);
     dhm_error error;
     dhm_map *map;
-    if (dhm_pack(inputs, path, &map, &error))
+    cli_progress_begin("packing");
+    dhm_status status = dhm_pack(inputs, path, &map, &error);
+    cli_progress_end();
+    if (status != DHM_OK)
         return cli_fail(&error);
     for (size_t i = 0; dhm_map_warning(map, i); i++)
         cli_note("warning: %s", dhm_map_warning(map, i));

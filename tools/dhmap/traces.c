@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 const cli_option *cli_trace_options(cli_traces *traces) {
     dhm_profile_options *options = &traces->options;
@@ -68,8 +66,10 @@ static const char *split_backend(const char *word, dhm_clock_option *clock) {
 static bool read_clocks(cli_traces *traces) {
     size_t units = traces->tick_units.count;
     dhm_clock_option *clocks = calloc(units + traces->clock_rates.count + 1, sizeof *clocks);
-    if (!clocks)
-        return cli_refuse("out of memory") != CLI_BAD;
+    if (!clocks) {
+        cli_refuse("out of memory");
+        return false;
+    }
     traces->options.clocks = clocks;
     traces->options.clock_count = units + traces->clock_rates.count;
     for (size_t i = 0; i < units; i++)
@@ -102,25 +102,6 @@ bool cli_settle_trace_options(cli_traces *traces) {
     return options->clocks || read_clocks(traces);
 }
 
-typedef struct meter {
-    struct timespec began;
-    bool shown;
-} meter;
-
-/* Quick reads, which are nearly all, show nothing. */
-static void show_progress(void *context, const char *file, uint64_t done, uint64_t total) {
-    (void)file;
-    meter *progress = context;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double seconds = (double)(now.tv_sec - progress->began.tv_sec) +
-                     (double)(now.tv_nsec - progress->began.tv_nsec) / 1e9;
-    if (seconds < 0.25 || !total)
-        return;
-    (void)fprintf(stderr, "\rdhmap: reading, %3d%%", (int)(100.0 * (double)done / (double)total));
-    progress->shown = true;
-}
-
 int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) {
     if (!cli_settle_trace_options(traces))
         return CLI_BAD;
@@ -130,16 +111,13 @@ int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) 
         if (!traces->map)
             return CLI_BAD;
     }
-    meter progress = {0};
-    clock_gettime(CLOCK_MONOTONIC, &progress.began);
     dhm_profile_options chosen = *options;
     chosen.map = traces->map;
-    chosen.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
-    chosen.progress_context = &progress;
+    chosen.progress = cli_progress_advance;
     dhm_error error;
+    cli_progress_begin("reading the trace");
     dhm_status status = dhm_profile_read(paths, count, &chosen, &traces->profile, &error);
-    if (progress.shown)
-        (void)fprintf(stderr, "\r%24s\r", "");
+    cli_progress_end();
     if (status != DHM_OK)
         return cli_fail(&error);
     for (size_t i = 0; dhm_profile_warning(traces->profile, i); i++)
