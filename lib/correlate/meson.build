@@ -5,6 +5,7 @@ profile_sources += files(
   'clocks.c',
   'describe.c',
   'grouping.c',
+  'holders.c',
   'methods.c',
   'nest.c',
   'profile.c',

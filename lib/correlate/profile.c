@@ -77,6 +77,7 @@ void dhm_profile_free(dhm_profile *profile) {
     if (!profile)
         return;
     for (size_t i = 0; i < profile->methods.count; i++) {
+        dhi_holders_free(&profile->methods.items[i]->holders);
         dhi_fitter_free(&profile->methods.items[i]->fitter);
         dhi_index_free(&profile->methods.items[i]->index);
     }

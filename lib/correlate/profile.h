@@ -2,6 +2,7 @@
 #ifndef DHI_PROFILE_H
 #define DHI_PROFILE_H
 
+#include "correlate/holders.h"
 #include "import/fit.h"
 #include "trace/trace.h"
 
@@ -13,6 +14,7 @@ typedef struct dhi_scope {
     const dhm_method *method; /* NULL where the map has none; `index` is then empty */
     dhi_index index;          /* these two are built by dhi_scope_prepare */
     dhi_fitter fitter;
+    dhi_holders holders; /* built on first use */
     dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
     size_t runs;
 } dhi_scope;

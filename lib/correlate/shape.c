@@ -82,11 +82,8 @@ static bool names_site(const dhi_scope *scope, const dhi_site *site) {
             dhm_method_find_instruction(scope->method, site->key.instruction);
         return call && dhi_entries_match(call->entries, id, site->untyped) != DHI_NOWHERE;
     }
-    for (size_t i = 0; i < scope->method->instructions.count; i++)
-        if (dhi_entries_match(scope->method->instructions.items[i].call.entries, id,
-                              site->untyped) != DHI_NOWHERE)
-            return true;
-    return id.text && dhi_table_find(&scope->index.by_name, id.text, strlen(id.text));
+    return dhi_holders_next(&scope->holders, NULL, id, site->untyped) ||
+           (id.text && dhi_table_find(&scope->index.by_name, id.text, strlen(id.text)));
 }
 
 /* Whether any backend rules the method out, from the events inside its delegate calls. */
@@ -130,6 +127,7 @@ static dhm_status narrow(trial *test) {
     keep_best(test);
     for (size_t i = 0; test->candidates.count > 1 && i < test->candidates.count; i++) {
         candidate *one = &test->candidates.items[i];
+        DHI_TRY(dhi_holders_build(&one->scope->holders, one->scope->method, test->error));
         one->score = 0;
         for (size_t j = 0; j < test->shape.count; j++)
             one->score += names_site(one->scope, test->shape.items[j]);
@@ -186,26 +184,32 @@ static dhm_status report_misfit(trial *test, dhi_scope *named, uint32_t *method)
     return dhi_error_in(test->error, DHM_ERROR_MISMATCH, source_of(test));
 }
 
-static int compare_by_instruction(const void *a, const void *b) {
-    const dhi_site *left = *(dhi_site *const *)a;
-    const dhi_site *right = *(dhi_site *const *)b;
-    int order = DHI_ORDER(left->key.instruction, right->key.instruction);
-    order = order ? order : DHI_ORDER(left->role != DHI_ROLE_WORK, right->role != DHI_ROLE_WORK);
-    return order ? order : DHI_ORDER(left->count, right->count);
+/* Compares places in a shape: by instruction, with its call last, and otherwise as they stand. */
+static int compare_places(const void *a, const void *b) {
+    dhi_site *const *left = *(dhi_site *const *const *)a;
+    dhi_site *const *right = *(dhi_site *const *const *)b;
+    int order = DHI_ORDER((*left)->key.instruction, (*right)->key.instruction);
+    if (!order)
+        order = DHI_ORDER((*left)->role != DHI_ROLE_WORK, (*right)->role != DHI_ROLE_WORK);
+    return order ? order : DHI_ORDER(left, right);
 }
 
 static dhm_status gather(trial *test) {
-    for (size_t i = 0; i < test->shape.count; i++) {
-        dhi_site *site = test->shape.items[i];
-        site->count = i; /* borrowed, to keep the order through the sort */
-        test->logs_calls |= site->role > DHI_ROLE_RUN;
-        if (site->key.instruction != DHI_NONE && !dhi_vec_push(&test->by_instruction, site))
-            return dhi_no_memory(test->error);
+    dhi_site *const **places = dhi_calloc(test->shape.count, sizeof *places);
+    if (!places || !dhi_vec_reserve(&test->by_instruction, test->shape.count)) {
+        free((void *)places);
+        return dhi_no_memory(test->error);
     }
-    dhi_sort(test->by_instruction.items, test->by_instruction.count, sizeof(dhi_site *),
-             compare_by_instruction);
-    for (size_t i = 0; i < test->shape.count; i++)
-        test->shape.items[i]->count = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < test->shape.count; i++) {
+        test->logs_calls |= test->shape.items[i]->role > DHI_ROLE_RUN;
+        if (test->shape.items[i]->key.instruction != DHI_NONE)
+            places[count++] = &test->shape.items[i];
+    }
+    dhi_sort((void *)places, count, sizeof *places, compare_places);
+    for (size_t i = 0; i < count; i++)
+        test->by_instruction.items[test->by_instruction.count++] = *places[i];
+    free((void *)places);
     return DHM_OK;
 }
 
