@@ -6,6 +6,8 @@ test_env.set('DHMAP', dhmap.full_path())
 test_env.set('DHMAP_TESTS', meson.current_source_dir())
 test_env.set('PYTHONPATH', meson.current_source_dir() / 'support')
 test_env.set('PYTHONDONTWRITEBYTECODE', '1')
+sanitized = get_option('b_sanitize') != 'none'
+test_env.set('DHMAP_SANITIZED', sanitized ? '1' : '')
 
 # Each folder adds its cmocka programs and its Python unittest files to these lists, as
 # 'folder/test_name', or registers a test of its own.

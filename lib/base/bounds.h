@@ -23,10 +23,14 @@
 #define DHI_MAX_FLAT_EXPANSION 64
 #define DHI_FLAT_TABLE_COST 256
 
+/* There a compressed file counts as at most this many times its size, or padding that inflates
+ * would multiply one limit by the other. */
+#define DHI_FLAT_PACKED_RATIO 8
+
 /* Events in one profile. */
 #define DHI_MAX_EVENTS 2000000000U
 
 /* Handles and identifiers that a composition may copy: two small maps can stand for a huge one. */
-#define DHI_MAX_COMPOSED 100000000U
+#define DHI_MAX_COMPOSED 20000000U
 
 #endif

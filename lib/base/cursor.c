@@ -3,8 +3,11 @@
 #include <inttypes.h>
 
 dhi_cursor dhi_cursor_binary(const dhi_input *input, dhm_error *error) {
-    return (dhi_cursor){
-        .data = input->data, .size = input->size, .file = input->name, .error = error};
+    return (dhi_cursor){.data = input->data,
+                        .size = input->size,
+                        .packed_size = input->packed_size,
+                        .file = input->name,
+                        .error = error};
 }
 
 dhi_cursor dhi_cursor_text(const dhi_input *input, dhm_error *error) {

@@ -10,8 +10,9 @@
 typedef struct dhi_cursor {
     const uint8_t *data;
     size_t size;
-    size_t at;     /* the next byte for sequential reads */
-    size_t origin; /* where `data` starts in the file, for messages */
+    size_t at;          /* the next byte for sequential reads */
+    size_t origin;      /* where `data` starts in the file, for messages */
+    size_t packed_size; /* as the input's */
     const char *file;
     bool is_text; /* errors give a line and column, not a byte */
     dhm_status status;

@@ -9,7 +9,8 @@ typedef struct dhi_input {
     const char *name; /* borrowed; stands for the file in errors */
     const uint8_t *data;
     size_t size;
-    void *mapping; /* whichever of these two backs `data` */
+    size_t packed_size; /* of the file that it was inflated from, or 0 */
+    void *mapping;      /* whichever of these two backs `data` */
     size_t mapping_size;
     void *owned;
 } dhi_input;

@@ -50,11 +50,13 @@ static dhm_status gunzip(dhi_input *input, dhm_error *error) {
     while (inflate_chunk(&stream, &cursor, &out))
         dhi_input_release(input, 0, cursor.at);
     inflateEnd(&stream);
-    if (cursor.status == DHM_OK)
-        dhi_input_replace(input, out.items, out.count);
-    else
+    if (cursor.status != DHM_OK) {
         free(out.items);
-    return cursor.status;
+        return cursor.status;
+    }
+    dhi_input_replace(input, out.items, out.count);
+    input->packed_size = cursor.size;
+    return DHM_OK;
 }
 
 dhm_status dhi_input_unpack(dhi_input *input, dhm_error *error) {

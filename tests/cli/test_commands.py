@@ -8,9 +8,7 @@ import os
 import pty
 import re
 import shutil
-import struct
 import unittest
-import zipfile
 
 from executorch_files import archive, delegate_event, etdump, event, execute, pte
 from harness import CAPTURES, VIEWS, Case, capture
@@ -206,37 +204,6 @@ class BadInput(Case):
         self.refused("report", self.write("a", etdump([]).replace(b"ED00", b"ED01")), saying="ED01")
         self.refused("show", self.write("b", pte({}).replace(b"ET12", b"ET13")), saying="ET13")
         self.refused("show", self.write("c", archive({"ETRECORD_V1": ""})), saying="ETRECORD_V1")
-
-    def test_compressed_files_cannot_inflate_without_end(self):
-        self.write("bomb.gz", gzip.compress(bytes(1 << 24)) * 200)
-        self.refused("report", "bomb.gz", saying=["bomb.gz", "past the limit of 256 MiB"])
-        record = bytearray(archive({"ETRECORD_V0": "", "delegate_map": "{}"}, zipfile.ZIP_DEFLATED))
-        struct.pack_into("<I", record, record.rindex(b"PK\x01\x02") + 24, 1 << 31)
-        self.refused("show", self.write("bomb.zip", bytes(record)), saying="past the limit")
-
-    def test_shared_tables_cannot_stand_for_billions_of_events(self):
-        self.refused(
-            "report", self.write("bomb", shared_etdump(60_000)), saying="past the limit of 64 times"
-        )
-
-
-def shared_etdump(count):
-    """A dump whose `count` blocks are one block, whose `count` events are one event."""
-
-    def shared_list(gap):
-        return struct.pack(f"<{count + 1}I", count, *(4 * (count - i) + gap for i in range(count)))
-
-    root = struct.pack("<4HiI", 8, 8, 0, 4, 8, 4)
-    block = struct.pack("<6HiI", 12, 8, 0, 0, 0, 4, 12, 4)
-    one_event = struct.pack("<4HiI", 6, 8, 4, 0, 8, 8) + struct.pack("<2Hi", 4, 4, 4)
-    return (
-        struct.pack("<I4s", 16, b"ED00")
-        + root
-        + shared_list(12)
-        + block
-        + shared_list(8)
-        + one_event
-    )
 
 
 if __name__ == "__main__":

@@ -171,12 +171,8 @@ class Sidecar(Case):
     def test_a_newer_version_is_refused_by_name(self):
         self.refuses({"format": "dhmap", "version": 2, "programs": []}, "version 2", "upgrade")
 
-    def test_runaway_documents_meet_a_named_limit(self):
-        self.refuses("methods: " + "[" * 100_000, "limit of 256 levels")
-        self.refuses('{"methods": ' + "[" * 100_000, "limit of 256 levels")
+    def test_an_alias_cannot_form_a_cycle(self):
         self.refuses("methods: &a [*a]", "no finished anchor")
-        laughs = [f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]" for i in range(12)]
-        self.refuses("\n".join(["a0: &a0 [x]", *laughs]), "aliases expand past the limit")
 
     def test_version_1_sidecars_still_open(self):
         stored = TESTS / "data" / "version1" / "cond.dhmap"

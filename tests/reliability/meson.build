@@ -1,3 +1,5 @@
+python_tests += 'reliability/test_limits'
+
 exercise_dep = declare_dependency(
   sources: files('cases.c', 'exercise.c'),
   include_directories: include_directories('../support'),
