@@ -166,24 +166,49 @@ static void read_instruction(reader *in, const cJSON *item, dhi_instruction *ins
         dhi_fields_check(fields, item, dhi_instruction_unite_handles(fields->map, call, in->error));
 }
 
-void dhi_sidecar_read_instructions(dhi_fields *fields, const cJSON *object, dhm_method *method) {
-    reader in = {.fields = fields, .method = method, .error = fields->document.error};
+typedef struct listed {
+    uint32_t index;
+    size_t position;
+    const cJSON *item;
+} listed;
+
+static int compare_listed(const void *a, const void *b) {
+    const listed *left = a;
+    const listed *right = b;
+    int order = DHI_ORDER(left->index, right->index);
+    return order ? order : DHI_ORDER(left->position, right->position);
+}
+
+/* In order of index, so that each is appended to the method and none moves the rest. */
+static const listed *sort_instructions(dhi_fields *fields, const cJSON *first, size_t *count) {
+    listed *all = dhi_fields_room(fields, first, sizeof *all);
     uint32_t next = 0;
-    DHI_EACH(fields, item, dhi_fields_list(fields, object, "instructions")) {
+    DHI_EACH(fields, item, all ? first : NULL) {
         if (!dhi_fields_object(fields, item, "an instruction",
                                " index kind backend op kernel_key target basis handles nodes "
                                "untyped_ids entries steps "))
             break;
-        uint32_t index = dhi_fields_number(fields, item, "index", next);
+        all[*count] = (listed){dhi_fields_number(fields, item, "index", next), *count, item};
+        next = all[(*count)++].index + 1;
+    }
+    dhi_sort(all, *count, sizeof *all, compare_listed);
+    return all;
+}
+
+void dhi_sidecar_read_instructions(dhi_fields *fields, const cJSON *object, dhm_method *method) {
+    reader in = {.fields = fields, .method = method, .error = fields->document.error};
+    size_t count = 0;
+    const listed *all =
+        sort_instructions(fields, dhi_fields_list(fields, object, "instructions"), &count);
+    for (size_t i = 0; i < count && fields->status == DHM_OK; i++) {
         bool added;
         dhi_instruction *instruction =
-            dhi_fields_allocated(fields, dhi_method_instruction(method, index, &added));
+            dhi_fields_allocated(fields, dhi_method_instruction(method, all[i].index, &added));
         if (instruction && added)
-            read_instruction(&in, item, instruction);
+            read_instruction(&in, all[i].item, instruction);
         else
-            dhi_fields_fail(fields, item, "method %s has instruction %" PRIu32 " twice",
-                            method->name, index);
-        next = index + 1;
+            dhi_fields_fail(fields, all[i].item, "method %s has instruction %" PRIu32 " twice",
+                            method->name, all[i].index);
     }
     dhi_index_free(&in.index);
 }
