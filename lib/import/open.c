@@ -147,21 +147,12 @@ static dhm_status finish(opening *work, dhm_status status, dhm_map **map) {
     return status;
 }
 
-/* Not through dhi_arena_printf, which would respell a path that is not UTF-8. */
-static const char *sidecar_path(opening *work) {
-    size_t size = strlen(work->options.program) + sizeof ".dhmap";
-    char *path = dhi_arena_alloc(&work->arena, size, 1);
-    if (path)
-        (void)snprintf(path, size, "%s.dhmap", work->options.program);
-    return path;
-}
-
 dhm_status dhm_map_open(const dhm_open_options *options, dhm_map **map, dhm_error *error) {
     opening work = {0};
     dhm_open_options *given = &work.options;
     DHI_TRY(dhi_copy_options(given, sizeof *given, options, error));
     if (!given->source && !given->source_bytes && given->program && !given->program_bytes) {
-        const char *beside = sidecar_path(&work);
+        const char *beside = dhi_sidecar_path(&work.arena, given->program);
         if (!beside)
             return dhi_no_memory(error);
         given->source = access(beside, F_OK) == 0 ? beside : NULL;
@@ -177,7 +168,7 @@ static dhm_status pack(opening *work, const char *path, dhm_error *error) {
     if (!path && dhi_same(given->program, "-"))
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "a program on standard input needs a path for its sidecar");
-    const char *beside = given->program ? sidecar_path(work) : path;
+    const char *beside = given->program ? dhi_sidecar_path(&work->arena, given->program) : path;
     if (!beside)
         return dhi_no_memory(error);
     path = path ? path : beside;

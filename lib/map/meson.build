@@ -16,6 +16,7 @@ core_sources += files(
   'instruction.c',
   'map.c',
   'sidecar_fields.c',
+  'sidecar_pack.c',
   'sidecar_read.c',
   'sidecar_read_graph.c',
   'sidecar_read_instructions.c',

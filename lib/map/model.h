@@ -100,6 +100,9 @@ bool dhi_keep_strings(dhi_arena *arena, const char *const *strings, size_t count
 
 dhm_status dhi_map_warn(dhm_map *map, dhm_error *error, const char *format, ...) DHI_PRINTF(3, 4);
 
+/* "<program>.dhmap", or NULL when out of memory. */
+const char *dhi_sidecar_path(dhi_arena *arena, const char *program);
+
 /* What to call the map in a message. */
 const char *dhi_map_label(const dhm_map *map);
 

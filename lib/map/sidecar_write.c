@@ -142,33 +142,3 @@ dhm_status dhm_sidecar_write(const dhm_map *map, const char *path, dhm_error *er
     dhm_output_free(output);
     return status;
 }
-
-static dhm_status pack_to(const dhm_map *map, const char *program, const char *path,
-                          dhm_error *error) {
-    if (dhi_same_file(program, path))
-        return dhi_error_in(
-            error, dhi_fail(error, DHM_ERROR_ARGUMENT, "the sidecar would overwrite its program"),
-            path);
-    /* A shallow copy that is only printed, so that the caller's map stays as it is. */
-    dhm_map packed = *map;
-    packed.program_name = dhi_base_name(program);
-    packed.has_fingerprint = true;
-    DHI_TRY(dhm_fingerprint_file(program, &packed.fingerprint, error));
-    return dhm_sidecar_write(&packed, path, error);
-}
-
-dhm_status dhm_sidecar_pack(const dhm_map *map, const char *program, const char *path,
-                            dhm_error *error) {
-    if (!map || !program)
-        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the program's path is NULL");
-    if (path)
-        return pack_to(map, program, path, error);
-    size_t size = strlen(program) + sizeof ".dhmap";
-    char *beside = malloc(size);
-    if (!beside)
-        return dhi_no_memory(error);
-    (void)snprintf(beside, size, "%s.dhmap", program);
-    dhm_status status = pack_to(map, program, beside, error);
-    free(beside);
-    return status;
-}
