@@ -112,8 +112,8 @@ void dhm_output_write(dhm_output *output, const void *bytes, size_t size) {
     }
 }
 
-void dhm_output_text(dhm_output *output, const char *text) {
-    for (dhi_str rest = dhi_str_of(text); rest.size;) {
+void dhi_write_escaped(dhm_output *output, dhi_str text) {
+    for (dhi_str rest = text; rest.size;) {
         size_t plain = 0;
         while (plain < rest.size && rest.data[plain] >= 0x20 && rest.data[plain] < 0x7f)
             plain++;
@@ -123,6 +123,10 @@ void dhm_output_text(dhm_output *output, const char *text) {
         dhi_str shown = rest.size ? dhi_escape_next(&rest, spelling) : rest;
         dhm_output_write(output, shown.data, shown.size);
     }
+}
+
+void dhm_output_text(dhm_output *output, const char *text) {
+    dhi_write_escaped(output, dhi_str_of(text));
 }
 
 void dhi_puts(dhm_output *output, const char *text) {

@@ -3,6 +3,7 @@
 #define DHI_OUTPUT_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <dhmap/output.h>
 
@@ -10,6 +11,9 @@
  * Spell reals with base/number.h, since %f follows the locale. */
 void dhi_puts(dhm_output *output, const char *text);
 void dhi_printf(dhm_output *output, const char *format, ...) DHI_PRINTF(2, 3);
+
+/* dhm_output_text for a slice. */
+void dhi_write_escaped(dhm_output *output, dhi_str text);
 
 /* Remembers that a renderer ran out of memory, so that the output is never taken for whole. */
 void dhi_output_no_memory(dhm_output *output);

@@ -22,17 +22,10 @@ static bool reads_as_formula(const char *text) {
 }
 
 static void write_quoted(dhm_output *output, const char *text) {
-    for (dhi_str rest = dhi_str_of(text); rest.size;) {
-        size_t plain = 0;
-        while (plain < rest.size && rest.data[plain] >= 0x20 && rest.data[plain] < 0x7f &&
-               rest.data[plain] != '"')
-            plain++;
-        dhm_output_write(output, rest.data, plain);
-        rest = dhi_str_from(rest, plain);
-        char spelling[DHI_ESCAPE_SIZE];
-        dhi_str shown = rest.size ? dhi_escape_next(&rest, spelling) : rest;
-        dhm_output_write(output, shown.data, shown.size);
-        dhi_puts(output, dhi_str_is(shown, "\"") ? "\"" : "");
+    dhi_str rest = dhi_str_of(text);
+    for (dhi_str piece; dhi_str_split(&rest, '"', &piece);) {
+        dhi_write_escaped(output, piece);
+        dhi_puts(output, rest.data ? "\"\"" : "");
     }
 }
 

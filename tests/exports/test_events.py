@@ -49,6 +49,11 @@ class Events(ExportCase):
         self.assertIn("'+EthosUBackend::execute()", names)
         self.assertIn('a,"b";c', names)
 
+    def test_quotes_at_either_end_of_a_name_survive(self):
+        names = ['"', '""a""', 'b"']
+        trace = self.call([(name, 1100 + i, 1101 + i) for i, name in enumerate(names)])
+        self.assertEqual([row["name"] for row in self.table("events", trace)[2:]], names)
+
     def test_a_negative_identifier_stays_a_number(self):
         rows = self.table("events", self.call([(-5, 1100, 1200)]))
         self.assertEqual(rows[-1]["name"], "-5")
