@@ -15,8 +15,9 @@ extern "C" {
 
 typedef struct dhm_output dhm_output;
 
-/* The caller frees each output. `path` changes only when dhm_output_finish succeeds; a link is
- * followed, and a device or pipe is written in place. `stream` stays the caller's. */
+/* The caller frees each output. `path` changes only when dhm_output_finish succeeds; a link to a
+ * file is followed, and a device or pipe is written in place. `stream` stays the caller's. Each
+ * fails with DHM_ERROR_ARGUMENT for NULL, and the first with DHM_ERROR_IO. */
 dhm_status dhm_output_to_file(const char *path, dhm_output **output, dhm_error *error);
 dhm_status dhm_output_to_stream(FILE *stream, dhm_output **output, dhm_error *error);
 dhm_status dhm_output_to_memory(dhm_output **output, dhm_error *error);
@@ -26,10 +27,12 @@ void dhm_output_write(dhm_output *output, const void *bytes, size_t size);
 /* Writes text for a terminal: control characters and broken UTF-8 become visible escapes. */
 void dhm_output_text(dhm_output *output, const char *text);
 
-/* Flushes, and puts a file in place. Fails with DHM_ERROR_IO or DHM_ERROR_MEMORY. */
+/* Flushes, and puts a file in place, after which writes to it fail. Fails with DHM_ERROR_IO or
+ * DHM_ERROR_MEMORY. */
 dhm_status dhm_output_finish(dhm_output *output, dhm_error *error);
 
-/* What a finished memory output holds, with a NUL after it. Owned by the output. */
+/* What a finished memory output holds, with a NUL after it. Owned by the output, and valid
+ * until the next write. `size` may be NULL. */
 const char *dhm_output_bytes(const dhm_output *output, size_t *size);
 
 /* Discards an unfinished file. NULL is harmless. */

@@ -20,8 +20,13 @@ struct dhm_output {
 };
 
 dhm_status dhm_output_to_memory(dhm_output **output, dhm_error *error) {
-    *output = calloc(1, sizeof **output);
-    return *output ? DHM_OK : dhi_no_memory(error);
+    if (!output)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the place for the output is NULL");
+    dhm_output *made = calloc(1, sizeof *made);
+    if (!made)
+        return dhi_no_memory(error);
+    *output = made;
+    return DHM_OK;
 }
 
 dhm_status dhm_output_to_stream(FILE *stream, dhm_output **output, dhm_error *error) {
@@ -72,8 +77,8 @@ static int open_destination(dhm_output *output) {
 }
 
 dhm_status dhm_output_to_file(const char *path, dhm_output **output, dhm_error *error) {
-    if (!path)
-        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the output's path is NULL");
+    if (!path || !output)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the path or the place for the output is NULL");
     dhm_output *made;
     DHI_TRY(dhm_output_to_memory(&made, error));
     made->name = copy_path(made, path);
@@ -103,6 +108,8 @@ void dhm_output_write(dhm_output *output, const void *bytes, size_t size) {
     if (output->stream) {
         if (fwrite(bytes, 1, size, output->stream) != size)
             note_failure(output, errno);
+    } else if (output->owns_stream) { /* a finished file */
+        note_failure(output, EBADF);
     } else if (dhi_vec_reserve(&output->memory, size + 1)) {
         memcpy(output->memory.items + output->memory.count, bytes, size);
         output->memory.count += size;

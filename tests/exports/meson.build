@@ -1,3 +1,4 @@
+c_tests += ['exports/test_output']
 python_tests += [
   'exports/test_events',
   'exports/test_html',
