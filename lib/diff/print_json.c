@@ -1,4 +1,5 @@
 #include "diff/print.h"
+#include "report/json_parts.h"
 
 #include <math.h>
 
@@ -31,13 +32,7 @@ static void emit_row(dhi_emit *emit, cJSON *object, const dhm_change *row) {
     dhi_emit_string(emit, object, "name", row->name);
     dhi_emit_string(emit, object, "module", row->module);
     dhi_emit_string(emit, object, "source", row->source);
-    cJSON *members = dhi_emit_array(emit, object, "members");
-    for (size_t i = 0; i < row->member_count; i++) {
-        cJSON *member = dhi_emit_object(emit, members, NULL);
-        dhi_emit_string(emit, member, "module", row->members[i].module);
-        dhi_emit_string(emit, member, "op", row->members[i].op);
-        dhi_emit_uint(emit, member, "occurrence", row->members[i].occurrence);
-    }
+    dhi_emit_members(emit, object, row->members, row->member_count);
     dhi_emit_string(emit, object, "old_backend", row->old_backend);
     dhi_emit_string(emit, object, "new_backend", row->new_backend);
     dhi_emit_bool(emit, object, "estimate", row->estimate);

@@ -18,20 +18,6 @@ static void print_method(const dhi_diff_page *page, const dhm_change *method) {
                         method->new_runs, figures.noise[0] ? ", noise " : "", figures.noise);
 }
 
-/* Nearly every op starts with "aten.", which takes room from the rest. */
-static void add_name(dhi_grid *grid, const char *name) {
-    char text[256];
-    size_t used = 0;
-    for (dhi_str rest = dhi_str_of(name); rest.size && used < sizeof text - 1;) {
-        if ((used && text[used - 1] != ' ') || !dhi_str_strip_prefix(&rest, "aten.")) {
-            text[used++] = rest.data[0];
-            rest = dhi_str_from(rest, 1);
-        }
-    }
-    text[used] = '\0';
-    dhi_grid_text(grid, text);
-}
-
 static void add_row(dhi_grid *grid, const dhi_diff_page *page, const dhm_change *row) {
     static const char *const styles[] = {"2", "31", "32", "33", "36"};
     bool by_op = page->diff->options.by == DHM_BY_OP;
@@ -44,7 +30,10 @@ static void add_row(dhi_grid *grid, const dhi_diff_page *page, const dhm_change 
     dhi_grid_text(grid, figures.verdict);
     dhi_grid_style(grid, styles[row->trend]);
     dhi_grid_text(grid, page->names_methods ? row->method : NULL);
-    add_name(grid, row->name);
+    if (by_op)
+        dhi_grid_ops(grid, row->name);
+    else
+        dhi_grid_text(grid, row->name);
     dhi_grid_text(grid, by_op ? row->module : NULL);
 }
 

@@ -1,5 +1,4 @@
 /* Findings and coverage, for a terminal or as JSON. */
-#include "inspect/optional.h"
 #include "inspect/spell.h"
 #include "map/check.h"
 
@@ -98,9 +97,7 @@ static void emit_coverage(dhi_emit *emit, cJSON *object, const dhm_totals *total
     else
         dhi_emit_real(emit, object, "percent", coverage);
     dhi_emit_uint(emit, object, "total", totals->total);
-    cJSON *accounted = dhi_emit_object(emit, object, "accounted");
-    for (size_t match = 0; match < DHM_MATCH_COUNT; match++)
-        dhi_emit_uint(emit, accounted, dhm_match_name((dhm_match)match), totals->accounted[match]);
+    dhi_emit_accounted(emit, object, totals->accounted);
 }
 
 static dhm_status print_json(const dhm_findings *findings, const dhm_profile *profile,

@@ -153,26 +153,19 @@ static dhm_status print_table(const finder *find, dhm_output *output, dhm_error 
     return dhi_output_status(output, error);
 }
 
-static void emit_number(dhi_emit *emit, cJSON *object, const char *key, uint32_t value) {
-    if (value == UINT32_MAX)
-        dhi_emit_null(emit, object, key);
-    else
-        dhi_emit_uint(emit, object, key, value);
-}
-
 static void emit_hit(dhi_emit *emit, cJSON *object, const hit *one) {
     const dhm_frame *frame = frame_of(one);
     dhi_emit_string(emit, object, "method", one->method->name);
-    emit_number(emit, object, "instruction",
-                one->instruction ? one->instruction->index : UINT32_MAX);
+    dhi_emit_if(emit, object, "instruction", one->instruction != NULL,
+                one->instruction ? one->instruction->index : 0);
     dhi_emit_string(emit, object, "backend", one->instruction ? one->instruction->backend : NULL);
     dhi_emit_id(emit, object, "id", one->id);
-    emit_number(emit, object, "handle", one->handle);
+    dhi_emit_if(emit, object, "handle", one->handle != DHM_NO_HANDLE, one->handle);
     dhi_emit_string(emit, object, "node", one->node ? one->node->info.name : NULL);
     dhi_emit_string(emit, object, "op", one->node ? one->node->info.op : NULL);
     dhi_emit_string(emit, object, "module", one->node ? one->node->info.module : NULL);
     dhi_emit_string(emit, object, "file", frame ? frame->file : NULL);
-    emit_number(emit, object, "line", frame ? frame->line : UINT32_MAX);
+    dhi_emit_if(emit, object, "line", frame != NULL, frame ? frame->line : 0);
 }
 
 static dhm_status print_json(const finder *find, dhm_output *output, dhm_error *error) {

@@ -1,10 +1,10 @@
-/* What `show` and `lookup` share: their formats, and how they spell identifiers and handles. */
+/* What the inspections share: their formats, and how they spell identifiers and handles. */
 #ifndef DHI_SPELL_H
 #define DHI_SPELL_H
 
-#include "base/emit.h"
 #include "correlate/profile.h"
 #include "report/grid.h"
+#include "report/json_parts.h"
 
 /* Accepts "table", NULL and "json". */
 dhm_status dhi_wants_json(const char *format, bool *json, dhm_error *error);

@@ -1,5 +1,4 @@
 /* Answers "which modules and lines pull this kernel in?". */
-#include "inspect/optional.h"
 #include "inspect/spell.h"
 #include "oplist/list.h"
 #include "oplist/placement.h"

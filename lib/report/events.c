@@ -1,9 +1,11 @@
 /* Lists every event, as a table, CSV or JSON lines. */
 #include "report/cells.h"
 #include "report/grid.h"
+#include "report/json_parts.h"
 #include "report/metadata.h"
-#include "report/renderer.h"
 #include "report/walk.h"
+
+#include <dhmap/report.h>
 
 #include <inttypes.h>
 
@@ -52,24 +54,17 @@ static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_
     return dhi_output_status(list->output, error);
 }
 
-static void emit_unless_absent(dhi_emit *emit, const char *key, bool present, uint64_t value) {
-    if (present)
-        dhi_emit_uint(emit, emit->root, key, value);
-    else
-        dhi_emit_null(emit, emit->root, key);
-}
-
 static dhm_status list_as_json(void *context, size_t position, size_t depth, dhm_error *error) {
     lister *list = context;
     dhm_event event = event_at(list, position);
     dhi_emit emit = dhi_emit_start();
     dhi_emit_string(&emit, emit.root, "trace", trace_of(list, position));
-    emit_unless_absent(&emit, "run", event.run >= 0, (uint64_t)event.run);
+    dhi_emit_if(&emit, emit.root, "run", event.run >= 0, (uint64_t)event.run);
     dhi_emit_uint(&emit, emit.root, "event", position);
-    emit_unless_absent(&emit, "parent", event.parent >= 0, (uint64_t)event.parent);
+    dhi_emit_if(&emit, emit.root, "parent", event.parent >= 0, (uint64_t)event.parent);
     dhi_emit_uint(&emit, emit.root, "depth", depth);
     dhi_emit_attribution(&emit, emit.root, event.site);
-    emit_unless_absent(&emit, "start", event.site->kind == DHM_EVENT_SPAN, event.start);
+    dhi_emit_if(&emit, emit.root, "start", event.site->kind == DHM_EVENT_SPAN, event.start);
     dhi_emit_uint(&emit, emit.root, "duration", event.duration);
     dhi_emit_uint(&emit, emit.root, "self", event.self);
     dhi_emit_uint(&emit, emit.root, "weight", event.weight);

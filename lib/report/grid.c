@@ -72,6 +72,19 @@ void dhi_grid_match(dhi_grid *grid, dhm_match match) {
     dhi_grid_style(grid, styles[match]);
 }
 
+void dhi_grid_ops(dhi_grid *grid, const char *ops) {
+    char text[256];
+    size_t used = 0;
+    for (dhi_str rest = dhi_str_of(ops); rest.size && used < sizeof text - 1;) {
+        if ((used == 0 || text[used - 1] == ' ') && dhi_str_strip_prefix(&rest, "aten."))
+            continue;
+        text[used++] = rest.data[0];
+        rest = dhi_str_from(rest, 1);
+    }
+    text[used] = '\0';
+    dhi_grid_text(grid, text);
+}
+
 /* East Asian characters and emoji take two columns. */
 static bool is_wide(uint32_t code) {
     return (code >= 0x1100 && code <= 0x115f) || (code >= 0x2e80 && code <= 0xd7a3) ||

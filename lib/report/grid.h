@@ -48,6 +48,9 @@ void dhi_grid_amount(dhi_grid *grid, double value, dhm_unit unit);
 void dhi_grid_share(dhi_grid *grid, double part, double whole);
 void dhi_grid_match(dhi_grid *grid, dhm_match match);
 
+/* Ops without the "aten." that nearly all start with, which takes room from the rest. */
+void dhi_grid_ops(dhi_grid *grid, const char *ops);
+
 /* Colours the newest cell. */
 void dhi_grid_style(dhi_grid *grid, const char *style);
 

@@ -28,7 +28,7 @@ static void put(placer *work, uint32_t event, uint64_t start, bool measured) {
         if (end > layout->extent[what->unit])
             layout->extent[what->unit] = end;
     }
-    layout->places[event] = (dhi_place){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
+    layout->places[event] = (dhi_box){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
     layout->turns[work->placed] = (dhi_turn){start, work->placed, event};
     work->placed++;
 }
@@ -113,7 +113,7 @@ static void measure_blocks(const dhi_layout *layout, uint32_t parent, block bloc
 static void place_span(placer *work, uint32_t parent, uint32_t event, const block *own,
                        uint64_t *next) {
     dhi_layout *layout = work->layout;
-    const dhi_place *around = &layout->places[parent];
+    const dhi_box *around = &layout->places[parent];
     uint64_t start = dhi_layout_event(layout, event)->start;
     bool in_place = own->manner == IN_PLACE || starts_inside(layout, parent, event);
     if (in_place)
@@ -160,7 +160,7 @@ bool dhi_layout_start(dhi_layout *layout, const dhi_trace *trace, bool track_a_c
     size_t longest = dhi_longest_run(trace);
     *layout = (dhi_layout){.trace = trace,
                            .track_a_clock = track_a_clock,
-                           .places = dhi_calloc(longest, sizeof(dhi_place)),
+                           .places = dhi_calloc(longest, sizeof(dhi_box)),
                            .turns = dhi_calloc(longest, sizeof(dhi_turn)),
                            .tree = dhi_calloc(longest, sizeof(dhi_kin)),
                            .origins = dhi_calloc(trace->clocks.count, sizeof(uint64_t))};

@@ -10,7 +10,7 @@
 
 enum { DHI_TIME_UNITS = DHM_UNIT_TICKS + 1 };
 
-typedef struct dhi_place {
+typedef struct dhi_box {
     uint64_t start, end;
     uint64_t filled; /* where the last event that is drawn inside it ends */
     uint32_t track;  /* as its first lane */
@@ -18,7 +18,7 @@ typedef struct dhi_place {
     uint32_t level;  /* how many events of its lane hold it */
     bool measured;   /* false where the start was made up */
     bool adrift;     /* its times are on some other clock than the one that the trace names */
-} dhi_place;
+} dhi_box;
 
 typedef struct dhi_lane {
     const dhi_site *site; /* the first on its track, which gives the unit, thread and clock */
@@ -43,7 +43,7 @@ typedef struct dhi_layout {
 
     /* The current run. */
     const dhi_run *run;
-    dhi_place *places;               /* by position in the run */
+    dhi_box *places;                 /* by position in the run */
     dhi_turn *turns;                 /* all its events, by start */
     uint64_t extent[DHI_TIME_UNITS]; /* where the last event ends */
     const dhi_event *first;          /* the earliest outermost span, or NULL */

@@ -23,7 +23,7 @@ static uint32_t track_of(dhi_layout *layout, uint32_t event) {
 
 /* A lane of the event's track with nothing in it from its start on, or DHI_NONE when out of memory.
  * An event that fell out of its parent is kept from the first, where it would pass for a root. */
-static uint32_t free_lane(dhi_layout *layout, const dhi_place *place, bool fell_out) {
+static uint32_t free_lane(dhi_layout *layout, const dhi_box *place, bool fell_out) {
     enum { MOST_TRIED = 256 }; /* keeps a run in which everything overlaps linear */
     uint32_t last = place->track;
     for (uint32_t at = last, tried = 0; at != DHI_NONE && tried < MOST_TRIED; tried++) {
@@ -45,13 +45,13 @@ static uint64_t slack_of(const dhi_layout *layout, uint32_t event) {
 }
 
 /* The place of the event's parent, where that is on its own track. */
-static dhi_place *place_around(dhi_layout *layout, uint32_t event) {
+static dhi_box *place_around(dhi_layout *layout, uint32_t event) {
     uint32_t parent = dhi_layout_event(layout, event)->parent;
-    dhi_place *outer = parent == DHI_NONE ? NULL : &layout->places[parent - layout->run->first];
+    dhi_box *outer = parent == DHI_NONE ? NULL : &layout->places[parent - layout->run->first];
     return outer && outer->track == layout->places[event].track ? outer : NULL;
 }
 
-static bool put_inside(dhi_place *outer, dhi_place *inner, uint64_t slack) {
+static bool put_inside(dhi_box *outer, dhi_box *inner, uint64_t slack) {
     if (inner->start < outer->filled || inner->start > outer->end ||
         (inner->end > outer->end && inner->end - outer->end > slack))
         return false;
@@ -63,11 +63,11 @@ static bool put_inside(dhi_place *outer, dhi_place *inner, uint64_t slack) {
 }
 
 static bool put_in_lane(dhi_layout *layout, uint32_t event) {
-    dhi_place *place = &layout->places[event];
+    dhi_box *place = &layout->places[event];
     place->track = track_of(layout, event);
     if (place->track == DHI_NONE)
         return false;
-    dhi_place *outer = place_around(layout, event);
+    dhi_box *outer = place_around(layout, event);
     if (!outer || !put_inside(outer, place, slack_of(layout, event)))
         place->lane = free_lane(layout, place, outer != NULL);
     if (place->lane == DHI_NONE)

@@ -144,28 +144,3 @@ void dhi_view_noise_free(dhi_view_noise *measured) {
     free(measured->rows);
     free(measured->paces.items);
 }
-
-static void emit_noise(dhi_emit *emit, cJSON *object, dhi_noise noise) {
-    dhi_emit_real(emit, object, "standard_error", noise.freedom > 0 ? noise.error : NAN);
-    dhi_emit_real(emit, object, "degrees_of_freedom", noise.freedom);
-}
-
-void dhi_emit_noise(dhi_emit *emit, const dhm_view *view) {
-    dhi_view_noise measured;
-    emit->failed |= !dhi_measure_noise(view, &measured);
-    const cJSON *rows = cJSON_GetObjectItemCaseSensitive(emit->root, "rows");
-    size_t position = 0;
-    for (cJSON *row = rows && !emit->failed ? rows->child : NULL; row; row = row->next)
-        emit_noise(emit, row, measured.rows[position++]);
-    cJSON *methods = dhi_emit_array(emit, emit->root, "methods");
-    for (size_t i = 0; i < measured.paces.count; i++) {
-        const dhi_pace *pace = &measured.paces.items[i];
-        cJSON *object = dhi_emit_object(emit, methods, NULL);
-        dhi_emit_string(emit, object, "method", pace->method);
-        dhi_emit_uint(emit, object, "runs", pace->runs);
-        dhi_emit_string(emit, object, "unit", dhm_unit_name(pace->unit));
-        dhi_emit_real(emit, object, "mean", pace->mean);
-        emit_noise(emit, object, pace->noise);
-    }
-    dhi_view_noise_free(&measured);
-}

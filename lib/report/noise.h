@@ -2,7 +2,6 @@
 #ifndef DHI_NOISE_H
 #define DHI_NOISE_H
 
-#include "base/emit.h"
 #include "report/view.h"
 
 /* All zero where there are no two samples to compare. */
@@ -29,8 +28,5 @@ typedef struct dhi_view_noise {
  * False when out of memory. Free the result even then. */
 bool dhi_measure_noise(const dhm_view *view, dhi_view_noise *measured);
 void dhi_view_noise_free(dhi_view_noise *measured);
-
-/* Adds what `diff` reads to a JSON report by op: `methods`, and to each of its `rows` the noise. */
-void dhi_emit_noise(dhi_emit *emit, const dhm_view *view);
 
 #endif

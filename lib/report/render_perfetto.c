@@ -76,7 +76,7 @@ static void write_attribution(dhm_output *output, const dhm_attribution *what) {
     write_nodes(output, "ops", what, true);
 }
 
-static void write_arguments(writer *work, const dhi_event *event, const dhi_place *place) {
+static void write_arguments(writer *work, const dhi_event *event, const dhi_box *place) {
     dhm_output *output = work->output;
     const dhi_trace *trace = &work->profile->trace;
     const dhm_attribution *what = &trace->sites.items[event->site].what;
@@ -110,7 +110,7 @@ static void write_event(writer *work, uint32_t position) {
     dhm_output *output = work->output;
     const dhi_event *event = dhi_layout_event(&work->layout, position);
     const dhm_attribution *what = &dhi_layout_site(&work->layout, position)->what;
-    const dhi_place *place = &work->layout.places[position];
+    const dhi_box *place = &work->layout.places[position];
     dhm_unit axis = axis_of(work, event);
     bool timed = dhi_is_timed(what->kind);
     const char *phase = timed ? "X" : what->kind == DHM_EVENT_COUNTER ? "C" : "i";

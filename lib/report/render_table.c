@@ -33,20 +33,6 @@ static uint64_t total_in(const dhm_profile *profile, dhm_unit unit) {
     return 0;
 }
 
-/* Nearly every op starts with "aten.", which says nothing and takes room from the rest. */
-static void add_ops(dhi_grid *grid, const char *ops) {
-    char text[256];
-    size_t used = 0;
-    for (dhi_str rest = dhi_str_of(ops); rest.size && used < sizeof text - 1;) {
-        if ((used == 0 || text[used - 1] == ' ') && dhi_str_strip_prefix(&rest, "aten."))
-            continue;
-        text[used++] = rest.data[0];
-        rest = dhi_str_from(rest, 1);
-    }
-    text[used] = '\0';
-    dhi_grid_text(grid, text);
-}
-
 static void add_times(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
     const dhm_attribution *what = row->what;
     dhm_by by = view->options.by;
@@ -80,11 +66,11 @@ static void add_row(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
     else
         dhi_grid_text(grid, NULL);
     if (by == DHM_BY_OP || by == DHM_BY_TYPE)
-        add_ops(grid, what->name);
+        dhi_grid_ops(grid, what->name);
     else
         dhi_grid_text(grid, what->name);
     bool names_op = by == DHM_BY_EVENT || by == DHM_BY_LINE || by == DHM_BY_MODULE;
-    add_ops(grid, names_op ? what->op : NULL);
+    dhi_grid_ops(grid, names_op ? what->op : NULL);
     dhi_grid_text(grid,
                   by == DHM_BY_OP || by == DHM_BY_EVENT || by == DHM_BY_LINE ? what->module : NULL);
     dhi_grid_text(grid, by == DHM_BY_OP || by == DHM_BY_MODULE ? what->source : NULL);

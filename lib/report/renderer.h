@@ -16,7 +16,4 @@ typedef struct dhi_renderer {
     bool binary;
 } dhi_renderer;
 
-/* Adds the keys that the rows of reports and of event lists share. */
-void dhi_emit_attribution(dhi_emit *emit, cJSON *object, const dhm_attribution *what);
-
 #endif

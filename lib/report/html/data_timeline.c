@@ -78,7 +78,7 @@ static void flush_crowd(writer *work, uint32_t row) {
     waiting->count = 0;
 }
 
-static void join_crowd(crowd *waiting, const dhi_place *place) {
+static void join_crowd(crowd *waiting, const dhi_box *place) {
     if (!waiting->count++)
         waiting->start = place->start;
     waiting->end = place->end;
@@ -86,7 +86,7 @@ static void join_crowd(crowd *waiting, const dhi_place *place) {
 
 static bool write_box(writer *work, uint32_t position, uint32_t row) {
     const dhi_event *event = dhi_layout_event(&work->layout, position);
-    const dhi_place *place = &work->layout.places[position];
+    const dhi_box *place = &work->layout.places[position];
     uint32_t *number = &work->number_of[event->site];
     if (!*number) {
         if (!dhi_vec_push(&work->sites, event->site))
@@ -109,7 +109,7 @@ static size_t write_boxes(writer *work, uint64_t cutoff, size_t ties) {
     const dhi_layout *layout = &work->layout;
     size_t left_out = 0;
     for (size_t i = 0; i < layout->run->count; i++) {
-        const dhi_place *place = &layout->places[layout->turns[i].event];
+        const dhi_box *place = &layout->places[layout->turns[i].event];
         if (place->lane == DHI_NONE)
             continue;
         uint32_t row = work->top_row.items[place->lane] + place->level;

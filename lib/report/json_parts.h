@@ -1,0 +1,19 @@
+/* The parts that reports, event lists, diffs and inspections spell alike in JSON. */
+#ifndef DHI_JSON_PARTS_H
+#define DHI_JSON_PARTS_H
+
+#include "base/emit.h"
+
+#include <dhmap/view.h>
+
+/* The number where it is `known`, and otherwise null. */
+void dhi_emit_if(dhi_emit *emit, cJSON *parent, const char *key, bool known, uint64_t value);
+
+/* Adds a key for each field of `what`. */
+void dhi_emit_attribution(dhi_emit *emit, cJSON *object, const dhm_attribution *what);
+
+/* These add the keys `accounted` and `members`. */
+void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]);
+void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members, size_t count);
+
+#endif
