@@ -14,7 +14,13 @@ typedef struct lister {
     dhm_output *output;
     dhi_grid grid;
     dhi_spelling metadata;
+    dhi_str *attributions; /* by site: its part of a row, once that is kept in the arena */
+    size_t kept_bytes;
+    dhi_arena arena;
 } lister;
+
+/* Writes the site's part of a row, with a separator before it. */
+typedef void attribution_writer(dhm_output *output, const dhm_attribution *what);
 
 static const char *spell_metadata(lister *list, const dhm_event *event) {
     return dhi_spell_metadata((dhi_str){event->metadata, event->metadata_size}, &list->metadata,
@@ -32,6 +38,43 @@ static const char *trace_of(const lister *list, size_t position) {
     return trace->sources.items[trace->runs.items[trace->events.items[position].run].source];
 }
 
+/* No data when out of memory. */
+static dhi_str keep_attribution(lister *list, const dhm_attribution *what,
+                                attribution_writer *write) {
+    dhm_output *spelled;
+    if (dhm_output_to_memory(&spelled, NULL) != DHM_OK)
+        return (dhi_str){0};
+    write(spelled, what);
+    size_t size;
+    const char *bytes = dhm_output_bytes(spelled, &size);
+    bool whole = dhi_output_status(spelled, NULL) == DHM_OK;
+    const char *kept = whole ? dhi_arena_copy(&list->arena, bytes, size, 1) : NULL;
+    dhm_output_free(spelled);
+    list->kept_bytes += size;
+    return (dhi_str){kept, kept ? size : 0};
+}
+
+/* Most of a row is the same for every event of its site, and so is spelled once. */
+static void write_attribution(lister *list, size_t position, attribution_writer *write) {
+    enum { MOST_KEPT_BYTES = 32 << 20 };
+    const dhi_trace *trace = &list->profile->trace;
+    const dhi_site *site = &trace->sites.items[trace->events.items[position].site];
+    dhi_str *kept = &list->attributions[trace->events.items[position].site];
+    if (!kept->data && site->count > 1 && list->kept_bytes < MOST_KEPT_BYTES) {
+        *kept = keep_attribution(list, &site->what, write);
+        if (!kept->data)
+            dhi_output_no_memory(list->output);
+    }
+    if (kept->data)
+        dhm_output_write(list->output, kept->data, kept->size);
+    else
+        write(list->output, &site->what);
+}
+
+static void write_csv_attribution(dhm_output *output, const dhm_attribution *what) {
+    dhi_cells_attribution(&(dhi_cells){output, true}, what);
+}
+
 static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_error *error) {
     lister *list = context;
     dhm_event event = event_at(list, position);
@@ -41,7 +84,7 @@ static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_
     dhi_cell_uint(&cells, position);
     dhi_cell_position(&cells, event.parent);
     dhi_cell_uint(&cells, depth);
-    dhi_cells_attribution(&cells, event.site);
+    write_attribution(list, position, write_csv_attribution);
     if (event.site->kind == DHM_EVENT_SPAN)
         dhi_cell_uint(&cells, event.start);
     else
@@ -54,22 +97,58 @@ static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_
     return dhi_output_status(list->output, error);
 }
 
+/* The keys that a report's row has, less the braces around them. */
+static void write_json_attribution(dhm_output *output, const dhm_attribution *what) {
+    dhm_output *object;
+    if (dhm_output_to_memory(&object, NULL) != DHM_OK) {
+        dhi_output_no_memory(output);
+        return;
+    }
+    dhi_emit emit = dhi_emit_start();
+    dhi_emit_attribution(&emit, emit.root, what);
+    if (dhi_emit_finish(&emit, 0, object, NULL) != DHM_OK)
+        dhi_output_no_memory(output);
+    dhi_str keys = dhi_str_of(dhm_output_bytes(object, NULL));
+    dhi_str_strip_prefix(&keys, "{");
+    dhi_str_strip_suffix(&keys, "}\n");
+    dhi_puts(output, ", ");
+    dhm_output_write(output, keys.data, keys.size);
+    dhm_output_free(object);
+}
+
+/* `lead` is all that comes before the value. */
+static void write_json_number(dhm_output *output, const char *lead, bool known, uint64_t value) {
+    dhi_puts(output, lead);
+    if (known)
+        dhi_printf(output, "%" PRIu64, value);
+    else
+        dhi_puts(output, "null");
+}
+
+/* Not through dhi_emit: a tree for each of millions of events costs far more than their text. */
 static dhm_status list_as_json(void *context, size_t position, size_t depth, dhm_error *error) {
     lister *list = context;
+    dhm_output *output = list->output;
     dhm_event event = event_at(list, position);
-    dhi_emit emit = dhi_emit_start();
-    dhi_emit_string(&emit, emit.root, "trace", trace_of(list, position));
-    dhi_emit_if(&emit, emit.root, "run", event.run >= 0, (uint64_t)event.run);
-    dhi_emit_uint(&emit, emit.root, "event", position);
-    dhi_emit_if(&emit, emit.root, "parent", event.parent >= 0, (uint64_t)event.parent);
-    dhi_emit_uint(&emit, emit.root, "depth", depth);
-    dhi_emit_attribution(&emit, emit.root, event.site);
-    dhi_emit_if(&emit, emit.root, "start", event.site->kind == DHM_EVENT_SPAN, event.start);
-    dhi_emit_uint(&emit, emit.root, "duration", event.duration);
-    dhi_emit_uint(&emit, emit.root, "self", event.self);
-    dhi_emit_uint(&emit, emit.root, "weight", event.weight);
-    dhi_emit_string(&emit, emit.root, "metadata", spell_metadata(list, &event));
-    return dhi_emit_finish(&emit, 0, list->output, error);
+    dhi_puts(output, "{\"trace\": ");
+    dhi_json_quote(output, trace_of(list, position));
+    write_json_number(output, ", \"run\": ", event.run >= 0, (uint64_t)event.run);
+    write_json_number(output, ", \"event\": ", true, position);
+    write_json_number(output, ", \"parent\": ", event.parent >= 0, (uint64_t)event.parent);
+    write_json_number(output, ", \"depth\": ", true, depth);
+    write_attribution(list, position, write_json_attribution);
+    write_json_number(output, ", \"start\": ", event.site->kind == DHM_EVENT_SPAN, event.start);
+    write_json_number(output, ", \"duration\": ", true, event.duration);
+    write_json_number(output, ", \"self\": ", true, event.self);
+    write_json_number(output, ", \"weight\": ", true, event.weight);
+    const char *metadata = spell_metadata(list, &event);
+    dhi_puts(output, ", \"metadata\": ");
+    if (metadata)
+        dhi_json_quote(output, metadata);
+    else
+        dhi_puts(output, "null");
+    dhi_puts(output, "}\n");
+    return dhi_output_status(output, error);
 }
 
 static dhm_status list_in_table(void *context, size_t position, size_t depth, dhm_error *error) {
@@ -119,11 +198,15 @@ dhm_status dhm_events_print(const dhm_profile *profile, const char *format, dhm_
         .profile = profile,
         .output = output,
         .grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)}};
+    list.attributions = dhi_arena_alloc(&list.arena, profile->trace.sites.count, sizeof(dhi_str));
+    if (!list.attributions)
+        return dhi_no_memory(error);
     if (visit == list_as_csv)
         dhi_puts(output, "trace,run,event,parent,depth," DHI_ATTRIBUTION_COLUMNS
                          ",start,duration,self,weight,metadata\n");
     dhm_status status = dhi_walk_events(profile, visit, &list, error);
     dhi_grid_flush(&list.grid);
     free(list.metadata.items);
+    dhi_arena_free(&list.arena);
     return status == DHM_OK ? dhi_output_status(output, error) : status;
 }
