@@ -188,14 +188,20 @@ static void print_row(const dhi_grid *grid, const dhi_cell *cells) {
     dhi_puts(grid->output, "\n");
 }
 
+static bool fills_new_column(const dhi_grid *grid) {
+    for (size_t i = 0; grid->column_count && i < grid->cells.count; i++)
+        if (!grid->widths[i % grid->column_count] && grid->cells.items[i].text[0])
+            return true;
+    return false;
+}
+
 void dhi_grid_flush(dhi_grid *grid) {
-    if (!grid->laid_out && grid->cells.count) {
+    if (fills_new_column(grid)) {
         dhi_cell titles[DHI_GRID_COLUMNS] = {0};
         for (size_t i = 0; i < grid->column_count; i++)
             titles[i] = (dhi_cell){grid->columns[i].title, "1"};
         lay_out(grid);
         print_row(grid, titles);
-        grid->laid_out = true;
     }
     for (size_t i = 0; i + grid->column_count <= grid->cells.count; i += grid->column_count)
         print_row(grid, &grid->cells.items[i]);

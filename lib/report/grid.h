@@ -1,5 +1,4 @@
-/* Aligned columns for a terminal, no wider than DHI_GRID_WIDTH. Cells are escaped, and cut to fit.
- */
+/* Aligned columns for a terminal. Cells are escaped, and cut to fit DHI_GRID_WIDTH. */
 #ifndef DHI_GRID_H
 #define DHI_GRID_H
 
@@ -37,7 +36,6 @@ typedef struct dhi_grid {
     bool colour;
     DHI_VEC(dhi_cell) cells;
     size_t widths[DHI_GRID_COLUMNS];
-    bool laid_out;
     dhi_arena arena;
 } dhi_grid;
 
@@ -54,8 +52,8 @@ void dhi_grid_ops(dhi_grid *grid, const char *ops);
 /* Colours the newest cell. */
 void dhi_grid_style(dhi_grid *grid, const char *style);
 
-/* Prints the rows so far, and frees them. The first call settles the widths and prints the titles.
- */
+/* Prints the rows so far, and frees them. The first call settles the widths and prints the titles,
+ * and so does a later one that has text for a column that was left out. */
 void dhi_grid_flush(dhi_grid *grid);
 
 /* Three significant digits in a readable unit, such as "74.5 us" or "1.20 Mcyc". */

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import unittest
 
+from executorch_files import delegate_event, etdump, event, execute
 from harness import TESTS, VIEWS, capture
 from samples import AWKWARD_NAMES, ExportCase, controls_in, every_capture
 
@@ -22,7 +23,7 @@ class Events(ExportCase):
             with self.subTest(words[0].parent.name):
                 rows, events = self.table("events", *words), self.events(*words)
                 self.assertEqual(len(rows), len(events))
-                for row, event in zip(rows, events):
+                for row, item in zip(rows, events):
                     for key in (
                         "run",
                         "event",
@@ -33,9 +34,9 @@ class Events(ExportCase):
                         "start",
                         "self",
                     ):
-                        self.assertEqual(row[key], "" if event[key] is None else str(event[key]))
-                    self.assertEqual(row["handles"].split(), list(map(str, event["handles"])))
-                in_runs = sum(event["self"] for event in events if event["run"] is not None)
+                        self.assertEqual(row[key], "" if item[key] is None else str(item[key]))
+                    self.assertEqual(row["handles"].split(), list(map(str, item["handles"])))
+                in_runs = sum(item["self"] for item in events if item["run"] is not None)
                 self.assertEqual(in_runs, self.report(*words)["total"])
 
     def test_formulas_stay_text(self):
@@ -58,10 +59,16 @@ class Events(ExportCase):
         rows = self.table("events", self.call([(-5, 1100, 1200)]))
         self.assertEqual(rows[-1]["name"], "-5")
 
+    def test_a_column_that_only_late_events_fill_is_in_the_table(self):
+        steps = [event("step", None, i + 1, i + 2) for i in range(999)]
+        early = self.write("early.etdump", etdump([execute(steps, 0, 2000)]))
+        events = [delegate_event("last", 0, 1, 2, b"tile=8"), event("DELEGATE_CALL", 0, 0, 5)]
+        late = self.write("late.etdump", etdump([execute(events, 0, 9)]))
+        table = self.dhmap("events", *[early] * 12, late).stdout
+        self.assertRegex(table, r"(?s)METADATA\n.* last +tile=8\n$")
+
     def test_jsonl_keeps_names_whole(self):
-        self.assertEqual(
-            [event["name"] for event in self.events(*self.awkward())[2:]], AWKWARD_NAMES
-        )
+        self.assertEqual([item["name"] for item in self.events(*self.awkward())[2:]], AWKWARD_NAMES)
 
     def test_no_text_format_has_control_characters(self):
         words = self.awkward()
