@@ -1,5 +1,7 @@
 #include "report/noise.h"
 
+#include "report/walk.h"
+
 #include <math.h>
 
 enum { TIME_UNITS = DHM_UNIT_TICKS + 1 };
@@ -55,14 +57,6 @@ static dhi_noise noise_of_sum(pool sum) {
                        sum.divisor > 0 ? sum.variance * sum.variance / sum.divisor : sum.freedom};
 }
 
-static bool is_outermost(const dhi_trace *trace, const dhi_event *event) {
-    if (event->parent == DHI_NONE)
-        return true;
-    const dhm_attribution *parent =
-        &trace->sites.items[trace->events.items[event->parent].site].what;
-    return !dhi_is_timed(parent->kind) || parent->unit != trace->sites.items[event->site].what.unit;
-}
-
 static void tally_run(gauge *work, const dhi_run *run) {
     double wall[TIME_UNITS] = {0};
     for (size_t i = run->first; i < run->first + run->count; i++) {
@@ -71,7 +65,7 @@ static void tally_run(gauge *work, const dhi_run *run) {
         if (!dhi_is_timed(what->kind))
             continue;
         work->methods[run->method][what->unit].used = true;
-        wall[what->unit] += is_outermost(work->trace, event) ? (double)event->duration : 0;
+        wall[what->unit] += dhi_is_outermost(work->trace, event) ? (double)event->duration : 0;
         if (dhi_event_weight(work->trace, event) == 1)
             add_sample(&work->sites[event->site], (double)event->self);
     }

@@ -201,6 +201,12 @@ class Inputs(DiffCase):
         self.refused("diff", cycles, trace, saying=["units differ", "counts cycles", "counts ns"])
         self.assertEqual(self.diff(cycles, trace, "--tick-unit", "cycles")["unit"], "cycles")
 
+    def test_a_methods_time_is_the_wall_time_where_two_clocks_count_cycles(self):
+        words = [self.write("run", etdump([run_of([("conv:OpId_1 (cycles)", 70)])]))]
+        words += ["--tick-unit", "cycles"]
+        [method] = self.diff(words[0], *words)["methods"]
+        self.assertEqual((method["old"], self.report(*words)["wall"]), (140, 140))
+
     def test_reports_that_cannot_be_compared_are_refused(self):
         trace = capture("cnn_portable")
         whole = self.saved("whole.json", *trace)

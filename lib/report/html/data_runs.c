@@ -2,6 +2,7 @@
 #include "report/html/data.h"
 
 #include "base/number.h"
+#include "report/walk.h"
 
 enum { MOST_RUNS = 1000 };
 
@@ -14,15 +15,6 @@ typedef struct chooser {
     size_t events_left, most_events;
 } chooser;
 
-/* Whether the event's time is already in its parent's. */
-static bool is_held(const dhi_trace *trace, const dhi_event *event, const dhi_site *site) {
-    if (event->parent == DHI_NONE)
-        return false;
-    const dhi_site *outer = &trace->sites.items[trace->events.items[event->parent].site];
-    return dhi_is_timed(outer->what.kind) && outer->what.unit == site->what.unit &&
-           (site->what.unit == DHM_UNIT_NS || outer->clock == site->clock);
-}
-
 /* The run's share of the profile's `wall`. */
 static uint64_t wall_of(const dhm_profile *profile, const dhi_run *run) {
     const dhi_trace *trace = &profile->trace;
@@ -30,9 +22,7 @@ static uint64_t wall_of(const dhm_profile *profile, const dhi_run *run) {
     uint64_t wall = 0;
     for (size_t i = run->first; i < run->first + run->count; i++) {
         const dhi_event *event = &trace->events.items[i];
-        const dhi_site *site = &trace->sites.items[event->site];
-        if (dhi_is_timed(site->what.kind) && site->what.unit == unit &&
-            !is_held(trace, event, site))
+        if (trace->sites.items[event->site].what.unit == unit && dhi_is_outermost(trace, event))
             wall = dhi_add_capped(wall, event->duration);
     }
     return wall;
