@@ -46,7 +46,7 @@ bool dhi_diff_label(dhm_diff *diff);
  */
 void dhi_change_absorb(dhi_change *sum, const dhi_change *part);
 
-/* Fills the change's times, noise and trend from its sides. */
+/* Fills the change's times, noise and trend from its sides and its runs. */
 void dhi_change_judge(dhi_change *made);
 
 /* Whether this method's change is the kind that dhm_diff_regressed reports. */

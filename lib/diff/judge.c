@@ -37,15 +37,24 @@ static double critical_value(double freedom) {
     return 1.95996 + x * (2.37227 + x * (2.82250 + x * (2.55585 + x * (1.58953 + x * 1.40609))));
 }
 
-static double noise_between(const dhi_amount sides[DHI_SIDES]) {
+/* A lone sample is no surer than one run of the other side, whose spread it is taken to share. */
+static double noise_of_lone_sample(dhi_noise other, size_t other_runs) {
+    return critical_value(other.freedom) * other.error * sqrt(1 + (double)other_runs);
+}
+
+static double noise_between(const dhi_change *made) {
+    const size_t runs[DHI_SIDES] = {made->change.old_runs, made->change.new_runs};
     double variance = 0;
     double divisor = 0;
     for (int side = 0; side < DHI_SIDES; side++) {
-        dhi_noise noise = sides[side].noise;
-        if (noise.freedom > 0) {
-            variance += noise.error * noise.error;
-            divisor += pow(noise.error, 4) / noise.freedom;
-        }
+        dhi_noise noise = made->sides[side].noise;
+        const dhi_amount *other = &made->sides[1 - side];
+        if (noise.freedom == 0)
+            continue;
+        if (other->present && other->noise.freedom == 0)
+            return noise_of_lone_sample(noise, runs[side]);
+        variance += noise.error * noise.error;
+        divisor += pow(noise.error, 4) / noise.freedom;
     }
     return divisor > 0 ? critical_value(variance * variance / divisor) * sqrt(variance) : 0;
 }
@@ -58,7 +67,7 @@ void dhi_change_judge(dhi_change *made) {
     change->old_time = sides[DHI_OLD].mean;
     change->new_time = sides[DHI_NEW].mean;
     change->has_noise = sides[DHI_OLD].noise.freedom > 0 || sides[DHI_NEW].noise.freedom > 0;
-    change->noise = noise_between(sides);
+    change->noise = noise_between(made);
     double growth = change->new_time - change->old_time;
     if (!sides[DHI_OLD].present || !sides[DHI_NEW].present)
         change->trend = sides[DHI_NEW].present ? DHM_TREND_APPEARED : DHM_TREND_VANISHED;

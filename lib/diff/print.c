@@ -58,6 +58,8 @@ const char *dhi_spell_gate(const dhm_diff *diff, char text[DHI_GATE_SIZE]) {
 static bool add_rest(dhi_diff_page *page, dhi_arena *arena, size_t first, size_t end) {
     const dhi_change *rows = page->diff->rows.items;
     dhi_change rest = {.change = {.name = dhi_arena_printf(arena, "(%zu more)", end - first),
+                                  .old_runs = rows[first].change.old_runs,
+                                  .new_runs = rows[first].change.new_runs,
                                   .unit = rows[first].change.unit}};
     for (size_t i = first; i < end; i++)
         dhi_change_absorb(&rest, &rows[i]);

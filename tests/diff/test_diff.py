@@ -173,6 +173,14 @@ class Noise(DiffCase):
         self.assertIsNone(diff["methods"][0]["noise"])
         self.assertIn("one sample", diff["warnings"][0])
 
+    def test_a_single_sample_is_taken_to_vary_as_the_other_side_does(self):
+        many = [900, 1100] * 5 + [1000]
+        for old, new in ((many, [1100]), ([900], many)):
+            method = self.gate(old, new, 1, 0)["methods"][0]
+            error = statistics.stdev(many) * math.sqrt(1 + 1 / len(many))
+            self.assertAlmostEqual(method["noise"] / error, 2.228, places=3)
+        self.gate(many, [1300], 1, 1)
+
     def test_warm_up_runs_can_be_skipped_on_both_sides(self):
         old, new = self.totals("old", [9000, 100, 101]), self.totals("new", [9000, 150, 151])
         self.diff(old, new, "--fail-above", 5)
