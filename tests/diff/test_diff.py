@@ -233,6 +233,18 @@ class Inputs(DiffCase):
         for phrase, path in cases.items():
             self.refused("diff", whole, path, saying=phrase)
 
+    def test_one_program_serves_sides_that_have_their_own_maps(self):
+        trace, _, record, *program = capture("cnn_xnnpack", program=True)
+        diff = self.diff(trace, trace, "--old-map", record, "--new-map", record, *program)
+        self.assertEqual(diff, self.diff(trace, trace, "--map", record, *program))
+
+    def test_a_sidecar_beside_its_program_is_not_overwritten(self):
+        trace, _, record, _, program = capture("sincos", program=True)
+        self.dhmap("pack", self.write("model.pte", program.read_bytes()), "--from", record)
+        for option in ("--program", "--old-program", "--new-program"):
+            words = [trace, trace, option, "model.pte", "-o", "model.pte.dhmap"]
+            self.refused("diff", *words, saying="overwrite")
+
     def test_bad_usage_is_refused(self):
         trace = self.totals("run", [5])
         for limit in ("", "-1", "nan", "5x"):

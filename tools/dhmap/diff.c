@@ -49,14 +49,9 @@ static bool settle(request *wanted) {
     return true;
 }
 
-/* --map and --program serve a side that has neither of its own. */
 static bool read_side(side *one, const cli_traces *traces) {
-    if (!one->map_path && !one->program) {
-        one->map_path = traces->map_path;
-        one->program = traces->program;
-    } else if (!one->map_path) {
-        one->map_path = traces->map_path;
-    }
+    one->map_path = one->map_path ? one->map_path : traces->map_path;
+    one->program = one->program ? one->program : traces->program;
     dhm_profile_options options = traces->options;
     dhm_map *map = NULL;
     if ((one->map_path || one->program) &&
@@ -71,13 +66,22 @@ static bool read_side(side *one, const cli_traces *traces) {
     return status == DHM_OK;
 }
 
+/* No input may be overwritten, not even a sidecar that was found beside its program. */
+static dhm_output *open_output(const request *wanted) {
+    const side *sides = wanted->sides;
+    char sidecars[2][4096] = {"", ""};
+    for (size_t i = 0; i < CLI_COUNT(sidecars); i++)
+        if (sides[i].program)
+            (void)snprintf(sidecars[i], sizeof sidecars[i], "%s.dhmap", sides[i].program);
+    const char *inputs[] = {sides[0].path, sides[0].map_path, sides[0].program, sidecars[0],
+                            sides[1].path, sides[1].map_path, sides[1].program, sidecars[1]};
+    return cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
+}
+
 static int print(const request *wanted, const dhm_diff *diff) {
     for (size_t i = 0; dhm_diff_warning(diff, i); i++)
         cli_note("warning: %s", dhm_diff_warning(diff, i));
-    const side *sides = wanted->sides;
-    const char *inputs[] = {sides[0].path, sides[0].map_path, sides[0].program,
-                            sides[1].path, sides[1].map_path, sides[1].program};
-    dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
+    dhm_output *output = open_output(wanted);
     dhm_error error;
     if (!output || cli_close_output(output, dhm_diff_print(diff, &wanted->print, output, &error),
                                     &error) != CLI_YES)
