@@ -4,7 +4,7 @@ import json
 import re
 import unittest
 
-from executorch_files import etdump, event, execute
+from executorch_files import delegate_event, etdump, event, execute
 from harness import capture
 from samples import ExportCase
 
@@ -33,6 +33,26 @@ class Content(Page):
         self.assertEqual(
             (page.count("<script"), page.count("</script"), page.count("<!--")), (2, 2, 0)
         )
+
+    def test_a_warning_of_the_map_is_listed_once(self):
+        source = {"methods": [{"name": "forward", "typo": 1}]}
+        data = self.data(self.page(self.call([]), "--map", self.write("map.json", source)))
+        lists = [value for key, value in data.items() if "warnings" in key.lower()]
+        texts = [data["strings"][at] for each in lists for at in each[1:]]
+        self.assertEqual(sum("typo" in text for text in texts), 1)
+
+    def test_a_page_that_cannot_be_cut_to_fit_is_still_written(self):
+        count = 1500
+        entries = [{"id": 0, "handles": [1]}]
+        calls = [{"backend": f"{i}{'<' * 990}", "entries": entries} for i in range(count)]
+        method = {"name": "forward", "nodes": [{"name": "sin"}], "instructions": calls}
+        events = []
+        for i in range(count):
+            events += [delegate_event(0, i, 4 * i, 4 * i + 3)]
+            events += [event("DELEGATE_CALL", i, 4 * i, 4 * i + 4)]
+        trace = self.write("run.etdump", etdump([execute(events, 0, 4 * count)]))
+        data = self.data(self.page(trace, "--map", self.write("map.json", {"methods": [method]})))
+        self.assertEqual(len(data["ops"][0][6]), count)
 
     def test_a_million_events_in_many_runs_fit_and_keep_the_telling_runs(self):
         steps = [event("step", None, i + 1, i + 2) for i in range(999)]

@@ -50,8 +50,10 @@ class Page(ExportCase):
             f"{name} {time / report['total']:.1%}" for name, time in report["accounted"].items()
         ]
         self.assertEqual(page.texts("#matches li"), shares)
-        words = capture("mapping_quirks_int")
+        source = self.write("map.json", {"methods": [{"name": "forward", "typo": 1}]})
+        words = [self.two_units(), "--map", source]
         warnings = [f"Warning: {text}" for text in self.report(*words)["warnings"]]
+        self.assertGreater(len(warnings), 1)
         self.assertEqual(self.open(*words).texts("#warnings p"), warnings)
 
     def test_a_choice_in_any_pane_lights_the_others(self):

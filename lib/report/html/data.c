@@ -115,8 +115,6 @@ void dhi_data_summary(dhi_data *data) {
     dhi_puts(data->output, "],\n");
     write_notes(data, "traces", trace->sources.items, trace->sources.count, true);
     write_notes(data, "warnings", trace->warnings.items, trace->warnings.count, false);
-    write_notes(data, "mapWarnings", map ? map->warnings.items : NULL,
-                map ? map->warnings.count : 0, false);
     write_totals(data);
     write_readings(data);
 }

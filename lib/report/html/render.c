@@ -66,10 +66,11 @@ static dhm_status fit_page(const dhi_data *blank, const dhi_sources *sources, si
         dhm_status status = write_data(&data, error);
         size_t size = 0;
         const char *json = status == DHM_OK ? dhm_output_bytes(data.output, &size) : NULL;
-        if (json && size <= LARGEST_DATA)
+        bool settled = size <= LARGEST_DATA || !allowance.events; /* or nothing is left to cut */
+        if (json && settled)
             write_page(sources, json, output);
         dhm_output_free(data.output);
-        if (size <= LARGEST_DATA)
+        if (settled)
             return status;
     }
 }

@@ -49,9 +49,7 @@ function showMatches(report) {
 }
 
 function showWarnings(report) {
-  const lists = [report.data.mapWarnings, report.data.warnings].map((list) => report.notes(list));
-  const texts = lists.flatMap((list) => list.texts);
-  const more = sum(lists, (list) => list.more);
+  const { texts, more } = report.notes(report.data.warnings);
   if (more) texts.push(`${grouped(more)} more are in the JSON report`);
   if (report.ops.some((op) => op.isRest))
     texts.push("the smallest ops share one row, whose time is in no module or line");
