@@ -32,7 +32,8 @@ typedef struct dhm_query {
 #define DHM_QUERY(...) (&(const dhm_query){.size = sizeof(dhm_query), __VA_ARGS__})
 
 /* Prints each source op that the query names, with the instruction and identifier that run it, and
- * stores their number in `*found`. Finding none is no failure, but an unknown method is. */
+ * stores their number in `*found`, which may be NULL. Finding none is no failure. Fails with
+ * DHM_ERROR_NOT_FOUND for an unknown method, and DHM_ERROR_ARGUMENT unless one thing is asked. */
 dhm_status dhm_map_lookup(const dhm_map *map, const dhm_query *query, const char *format,
                           dhm_output *output, size_t *found, dhm_error *error);
 

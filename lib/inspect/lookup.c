@@ -1,4 +1,5 @@
 /* Answers "what is this identifier?" and "what runs this op, module or line?". */
+#include "base/number.h"
 #include "inspect/spell.h"
 
 #include <dhmap/inspect.h>
@@ -10,12 +11,13 @@ typedef struct hit {
     const dhm_instruction *instruction; /* NULL where none runs the node */
     dhm_id id;
     dhm_handle handle;
-    const dhm_node *node; /* NULL where the graph lacks the handle */
+    const dhm_node *node;   /* NULL where the graph lacks the handle */
+    const dhm_frame *frame; /* the one that reports give; may be NULL */
 } hit;
 
 typedef struct finder {
     dhm_query query;
-    dhi_index index;
+    dhi_scope scope;
     bool *is_run; /* by node number: some instruction has its handle */
     DHI_VEC(hit) hits;
 } finder;
@@ -43,28 +45,52 @@ static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node 
                                   : on_line(node, query->file, query->line));
 }
 
+static bool keep_hit(finder *find, hit one) {
+    dhm_attribution what = {.nodes = &one.node, .node_count = one.node != NULL};
+    if (!dhi_describe_nodes(&find->scope, &find->scope.index.arena, &what))
+        return false;
+    one.frame = what.frame;
+    return dhi_vec_push(&find->hits, one);
+}
+
 static bool add_hits(finder *find, const dhm_instruction *call, dhm_id id, dhm_handle handle) {
-    dhi_nodes nodes = dhi_index_with_handle(&find->index, handle);
+    dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, handle);
     for (size_t i = 0; i < (nodes.count ? nodes.count : 1); i++) {
-        hit one = {find->index.method, call, id, handle, nodes.count ? nodes.items[i] : NULL};
+        hit one = {find->scope.index.method, call, id, handle, nodes.count ? nodes.items[i] : NULL};
         if (one.node)
             find->is_run[one.node->number] = true;
-        if (is_wanted(&find->query, handle, one.node) && !dhi_vec_push(&find->hits, one))
+        if (is_wanted(&find->query, handle, one.node) && !keep_hit(find, one))
             return false;
     }
     return true;
 }
 
-static bool search_by_id(finder *find, const dhm_instruction *call) {
+static bool add_entry(finder *find, const dhm_instruction *call, size_t position) {
     dhm_entry entry;
-    if (!dhm_entries_at(call->entries,
-                        dhi_entries_match(call->entries, find->query.id, find->query.any_id_type),
-                        &entry))
+    if (!dhm_entries_at(call->entries, position, &entry))
         return true;
     for (size_t i = 0; i < entry.handle_count; i++)
         if (!add_hits(find, call, entry.id, entry.handles[i]))
             return false;
     return entry.handle_count || add_hits(find, call, entry.id, DHM_NO_HANDLE);
+}
+
+/* 3 for "3" and the reverse; the identifier itself where it has no other type. */
+static dhm_id as_other_type(dhm_id id, char spelling[DHI_ID_TEXT_SIZE]) {
+    int64_t number;
+    if (id.kind == DHM_ID_INTEGER)
+        return dhm_id_string(dhi_id_spell(id, spelling));
+    return dhi_parse_canonical(dhi_str_of(id.text), &number) ? dhm_id_integer(number) : id;
+}
+
+/* One call may have an entry of each type. */
+static bool search_by_id(finder *find, const dhm_instruction *call) {
+    const dhm_query *query = &find->query;
+    char spelling[DHI_ID_TEXT_SIZE];
+    dhm_id twin = query->any_id_type ? as_other_type(query->id, spelling) : query->id;
+    size_t first = dhi_entries_match(call->entries, query->id, false);
+    size_t second = dhi_entries_match(call->entries, twin, false);
+    return add_entry(find, call, first) && (second == first || add_entry(find, call, second));
 }
 
 /* A handle is listed under each entry that has it, or else under the bare instruction. */
@@ -87,7 +113,8 @@ static bool search_by_source(finder *find, const dhm_instruction *call) {
 static bool search_indexed(finder *find, const dhm_method *method) {
     const dhm_query *query = &find->query;
     bool by_id = query->id.kind != DHM_ID_NONE;
-    find->is_run = dhi_arena_alloc(&find->index.arena, method->nodes.count, sizeof *find->is_run);
+    find->is_run =
+        dhi_arena_alloc(&find->scope.index.arena, method->nodes.count, sizeof *find->is_run);
     if (!find->is_run)
         return false;
     for (size_t i = 0; i < method->instructions.count; i++) {
@@ -99,30 +126,23 @@ static bool search_indexed(finder *find, const dhm_method *method) {
     for (size_t i = 0; !by_id && !query->has_instruction && i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
         hit one = {method, NULL, {0}, node->info.handle, node};
-        if (!find->is_run[i] && is_wanted(query, one.handle, node) &&
-            !dhi_vec_push(&find->hits, one))
+        if (!find->is_run[i] && is_wanted(query, one.handle, node) && !keep_hit(find, one))
             return false;
     }
     return true;
 }
 
 static dhm_status search_method(finder *find, const dhm_method *method, dhm_error *error) {
-    dhm_status status = dhi_index_build(&find->index, method, error);
+    find->scope = (dhi_scope){.method = method};
+    dhm_status status = dhi_index_build(&find->scope.index, method, error);
     if (status == DHM_OK && !search_indexed(find, method))
         status = dhi_no_memory(error);
-    dhi_index_free(&find->index);
+    dhi_index_free(&find->scope.index);
     return status;
 }
 
-static const dhm_frame *frame_of(const hit *one) {
-    const dhm_frame *frame = one->node ? dhm_node_user_frame(one->node) : NULL;
-    if (frame || !one->node || !one->node->info.frame_count)
-        return frame;
-    return &one->node->info.frames[one->node->info.frame_count - 1];
-}
-
 static void add_row(dhi_grid *grid, const hit *one) {
-    const dhm_frame *frame = frame_of(one);
+    const dhm_frame *frame = one->frame;
     dhi_grid_text(grid, one->method->map->methods.count > 1 ? one->method->name : NULL);
     if (one->instruction)
         dhi_grid_printf(grid, "%" PRIu32, one->instruction->index);
@@ -154,7 +174,7 @@ static dhm_status print_table(const finder *find, dhm_output *output, dhm_error 
 }
 
 static void emit_hit(dhi_emit *emit, cJSON *object, const hit *one) {
-    const dhm_frame *frame = frame_of(one);
+    const dhm_frame *frame = one->frame;
     dhi_emit_string(emit, object, "method", one->method->name);
     dhi_emit_if(emit, object, "instruction", one->instruction != NULL,
                 one->instruction ? one->instruction->index : 0);
@@ -185,6 +205,8 @@ static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error)
         1)
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "look up one thing: an identifier, a handle, a module or a line");
+    if (query->id.kind == DHM_ID_STRING && !query->id.text)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the identifier's text is NULL");
     if (query->method && !dhm_map_find_method(map, query->method))
         return dhi_fail(error, DHM_ERROR_NOT_FOUND, "%s has no method %s", dhi_map_label(map),
                         query->method);

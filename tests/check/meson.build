@@ -1,5 +1,10 @@
 c_tests += ['check/test_check', 'check/test_compose']
-python_tests += ['check/test_check_command', 'check/test_compose_command', 'check/test_delegation']
+python_tests += [
+  'check/test_check_command',
+  'check/test_compose_command',
+  'check/test_delegation',
+  'check/test_lookup',
+]
 
 if cc.has_link_argument('-Wl,--wrap=nothing')
   test(

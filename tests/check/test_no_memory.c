@@ -60,6 +60,9 @@ static dhm_status compose_and_show(const job *given) {
     if (status == DHM_OK)
         status = dhm_map_show(map, "json", given->output, NULL);
     if (status == DHM_OK)
+        status = dhm_map_lookup(map, DHM_QUERY(.id = dhm_id_integer(0)), NULL, given->output, NULL,
+                                NULL);
+    if (status == DHM_OK)
         status = dhm_map_why_operator(map, "aten.cos", NULL, given->output, NULL, NULL);
     dhm_map_free(map);
     return status;
