@@ -7,7 +7,7 @@ import statistics
 import unittest
 
 from executorch_files import delegate_event, etdump, etrecord, event, execute, node
-from harness import CAPTURES, Case, capture
+from harness import CAPTURES, TESTS, Case, capture
 
 OPS = ["conv", "norm", "relu", "add", "add"]
 
@@ -253,6 +253,47 @@ class Inputs(DiffCase):
         self.refused("diff", "-", "-", saying="standard input")
         self.refused("diff", trace, trace, "--by", "line", saying="op, module")
         self.refused("diff", trace, trace, "-o", trace, saying="overwrite")
+
+
+class Version1(DiffCase):
+    """The stored report is as the first release wrote it. Never write it anew."""
+
+    PATH = TESTS / "data" / "version1" / "cnn_xnnpack.report.json"
+
+    def setUp(self):
+        super().setUp()
+        self.stored = json.loads(self.PATH.read_text())
+
+    def test_diff_opens_it_whole(self):
+        diff = self.diff(self.PATH, self.PATH)
+        [method] = diff["methods"]
+        self.assertEqual((method["method"], method["old_runs"]), ("forward", 10))
+        self.assertEqual(method["old"], self.stored["wall"] / 10)
+        error = math.sqrt(2) * self.stored["methods"][0]["standard_error"]
+        self.assertAlmostEqual(method["noise"] / error, 2.101, places=3)
+        self.assertAlmostEqual(sum(row["old"] for row in diff["rows"]), self.stored["total"] / 10)
+        self.assertCountEqual(
+            [
+                (row["members"], row["module"], row["source"], row["old_backend"], row["old"])
+                for row in diff["rows"]
+                if row["members"]
+            ],
+            [
+                (row["members"], row["module"], row["source"], row["backend"], row["mean"])
+                for row in self.stored["rows"]
+                if row["match"] == "inferred"
+            ],
+        )
+
+    def test_its_rows_pair_with_those_of_its_trace(self):
+        diff = self.diff(self.PATH, *real("new", "cnn_xnnpack"))
+        self.assertEqual({row["trend"] for row in diff["rows"]}, {"unchanged"})
+
+    def test_reports_still_have_its_keys(self):
+        report = self.report(*capture("cnn_xnnpack", program=True), by="op")
+        self.assertLessEqual(self.stored.keys(), report.keys())
+        for key in ("rows", "methods"):
+            self.assertLessEqual(self.stored[key][0].keys(), report[key][0].keys())
 
 
 class Formats(DiffCase):
