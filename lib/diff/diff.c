@@ -37,7 +37,7 @@ static bool pair_methods(dhm_diff *diff, dhi_table *methods) {
                 return false;
             slot->number = slot->number ? slot->number : diff->methods.count;
             dhi_change *made = &diff->methods.items[slot->number - 1];
-            made->sides[side] = (dhi_amount){true, pace->mean, pace->noise};
+            made->sides[side] = (dhi_amount){true, pace->mean, pace->noise, 1};
             *(side == DHI_OLD ? &made->change.old_runs : &made->change.new_runs) = pace->runs;
         }
     return true;

@@ -11,6 +11,7 @@ typedef struct dhi_amount {
     bool present;
     double mean;
     dhi_noise noise;
+    size_t terms; /* how many means were added up */
 } dhi_amount;
 
 typedef struct dhi_change {

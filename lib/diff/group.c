@@ -165,7 +165,7 @@ static void add_to_group(grouper *work, int side, const dhi_timing *row, size_t 
     if (work->failed)
         return;
     dhi_change part = {.change = {.source = row->source, .estimate = row->estimate}};
-    part.sides[side] = (dhi_amount){true, row->mean, row->noise};
+    part.sides[side] = (dhi_amount){true, row->mean, row->noise, 1};
     part.change.old_backend = part.change.new_backend = row->backend;
     dhi_change_absorb(&rows->items[root->group - 1], &part);
 }

@@ -13,6 +13,7 @@ static void add_amount(dhi_amount *sum, dhi_amount part) {
     bool dominates = part.noise.error > sum->noise.error || sum->noise.freedom == 0;
     sum->present |= part.present;
     sum->mean += part.mean;
+    sum->terms += part.terms;
     sum->noise.error += part.noise.error;
     sum->noise.freedom = dominates ? part.noise.freedom : sum->noise.freedom;
 }
@@ -59,19 +60,25 @@ static double noise_between(const dhi_change *made) {
     return divisor > 0 ? critical_value(variance * variance / divisor) * sqrt(variance) : 0;
 }
 
+/* Reports round each mean, and a trace must not differ from its own report. */
+static bool differ_by_rounding(const dhi_amount *a, const dhi_amount *b) {
+    const double most_error = 0.0005;
+    return a->present && b->present &&
+           fabs(a->mean - b->mean) <= most_error * (double)(a->terms + b->terms);
+}
+
 void dhi_change_judge(dhi_change *made) {
-    /* Reports round to this, and a trace must not differ from its own report. */
-    const double precision = 0.001;
     const dhi_amount *sides = made->sides;
     dhm_change *change = &made->change;
-    change->old_time = sides[DHI_OLD].mean;
     change->new_time = sides[DHI_NEW].mean;
+    change->old_time = differ_by_rounding(&sides[DHI_OLD], &sides[DHI_NEW]) ? change->new_time
+                                                                            : sides[DHI_OLD].mean;
     change->has_noise = sides[DHI_OLD].noise.freedom > 0 || sides[DHI_NEW].noise.freedom > 0;
     change->noise = noise_between(made);
     double growth = change->new_time - change->old_time;
     if (!sides[DHI_OLD].present || !sides[DHI_NEW].present)
         change->trend = sides[DHI_NEW].present ? DHM_TREND_APPEARED : DHM_TREND_VANISHED;
-    else if (fabs(growth) <= change->noise + precision * (double)(1 + change->member_count))
+    else if (fabs(growth) <= change->noise)
         change->trend = DHM_TREND_UNCHANGED;
     else
         change->trend = growth > 0 ? DHM_TREND_SLOWER : DHM_TREND_FASTER;

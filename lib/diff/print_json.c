@@ -57,5 +57,5 @@ dhm_status dhi_diff_print_json(const dhi_diff_page *page, dhm_error *error) {
     for (size_t i = 0; i < page->rows.count; i++)
         emit_row(&emit, dhi_emit_object(&emit, rows, NULL), &page->rows.items[i].change);
     dhi_emit_strings(&emit, emit.root, "warnings", diff->warnings.items, diff->warnings.count);
-    return dhi_emit_finish(&emit, 1, page->output, error);
+    return dhi_emit_finish(&emit, 2, page->output, error);
 }

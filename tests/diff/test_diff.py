@@ -203,6 +203,15 @@ class Inputs(DiffCase):
                     self.assertAlmostEqual(row["noise"], wanted["noise"], places=1)
                     self.assertEqual({**row, "noise": 0}, {**wanted, "noise": 0})
 
+    def test_a_trace_equals_its_own_report_although_that_rounds(self):
+        words = [*capture("cnn_xnnpack", program=True), "--skip", 1]
+        report = self.saved("own.json", *words)
+        for more in ([], ["--by", "module"], ["--top", 1]):
+            table = self.dhmap("diff", report, *words, *more).stdout
+            self.assertIn("0.0%: unchanged", table)
+            for line in table.splitlines()[3:]:
+                self.assertRegex(line, r" 0 ns +(0\.0% +)?unchanged ")
+
     def test_different_units_are_refused(self):
         trace = self.totals("run", [5, 6])
         cycles = self.saved("cycles.json", trace, "--tick-unit", "cycles")
