@@ -46,7 +46,8 @@ dhm_status dhm_oplist_open(const char *path, const dhm_oplist_options *options, 
                            dhm_error *error);
 
 /* The operators and kernel keys of what no delegate took. Where the map does not name an op's
- * kernel, all of the op's overloads are listed, with a warning. */
+ * kernel, all of the op's overloads are listed, with a warning. Fails with DHM_ERROR_NOT_FOUND
+ * where it names neither a method's kernels nor its ops. */
 dhm_status dhm_oplist_from_map(const dhm_map *map, dhm_oplist **list, dhm_error *error);
 
 /* What making the list found doubtful, then NULL. */
@@ -59,7 +60,7 @@ dhm_status dhm_oplist_print(const dhm_oplist *list, dhm_output *output, dhm_erro
 dhm_status dhm_oplist_write(const dhm_oplist *list, const char *path, dhm_error *error);
 
 /* Building and merging. Adding to what a list holds merges: flags are or-ed, and the rest united.
- */
+ * Text that is NULL or not UTF-8 fails with DHM_ERROR_ARGUMENT. */
 
 typedef struct dhm_operator {
     size_t size;      /* sizeof(dhm_operator) */

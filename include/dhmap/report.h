@@ -32,8 +32,7 @@ typedef struct dhm_report_options {
     const char *source_root;
     const dhm_source_prefix *source_prefixes;
     size_t source_prefix_count;
-    /* Told of each source file that is left out. `message` is not escaped, and lasts for the call.
-     */
+    /* Told of each file that is left out. `message` is not escaped, and lasts for the call. */
     void (*warn)(void *context, const char *message);
     void *warn_context;
 } dhm_report_options;
