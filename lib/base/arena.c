@@ -1,27 +1,15 @@
 #include "base/arena.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
+#include "base/vec.h"
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 256, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 32 << 20 };
+#include <stdio.h>
+
+enum { ALIGNMENT = 8, FIRST_BLOCK = 256, LARGEST_BLOCK = 32 << 20 };
 
 struct dhi_arena_block {
     struct dhi_arena_block *previous;
     _Alignas(ALIGNMENT) unsigned char bytes[];
 };
-
-/* A large table's items are visited at random, and with small pages each visit misses the TLB. */
-static void prefer_huge_pages(unsigned char *bytes, size_t size) {
-#ifdef MADV_HUGEPAGE
-    size_t lead = (size_t)(-(uintptr_t)bytes % HUGE_PAGE);
-    if (size >= lead + HUGE_PAGE)
-        (void)madvise(bytes + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#else
-    (void)bytes;
-    (void)size;
-#endif
-}
 
 static bool add_block(dhi_arena *arena, size_t needed) {
     size_t capacity = arena->capacity < LARGEST_BLOCK / 2 ? arena->capacity * 2 : LARGEST_BLOCK;
@@ -29,10 +17,9 @@ static bool add_block(dhi_arena *arena, size_t needed) {
         capacity = FIRST_BLOCK;
     if (capacity < needed)
         capacity = needed;
-    struct dhi_arena_block *block = calloc(1, sizeof *block + capacity);
+    struct dhi_arena_block *block = dhi_calloc(1, sizeof *block + capacity);
     if (!block)
         return false;
-    prefer_huge_pages(block->bytes, capacity);
     block->previous = arena->block;
     *arena = (dhi_arena){block, 0, capacity};
     return true;

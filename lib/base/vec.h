@@ -27,9 +27,7 @@ void *dhi_vec_grow(void *items, size_t *capacity, size_t count, size_t extra, si
     (dhi_vec_reserve(vec, 1) && ((vec)->items[(vec)->count] = (value), (vec)->count++, true))
 
 /* calloc that is NULL only when out of memory, even for no items. */
-static inline void *dhi_calloc(size_t count, size_t size) {
-    return calloc(count ? count : 1, size);
-}
+void *dhi_calloc(size_t count, size_t size);
 
 /* qsort that accepts a NULL, empty array. */
 static inline void dhi_sort(void *items, size_t count, size_t size,
