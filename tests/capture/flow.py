@@ -3,6 +3,7 @@ its files and processes."""
 
 import csv
 import os
+import re
 import signal
 import subprocess
 import time
@@ -22,6 +23,9 @@ HOSTILE = [
     "é\n!x",
     "%s%q",
 ]
+
+# A test of a time-out tries these in turn, until one is long enough for the machine at that moment.
+TIMEOUTS = [2**power for power in range(-1, 8)]
 
 
 def is_running(pid):
@@ -55,6 +59,19 @@ class Capture(Case):
     def shell(self, script, *words, **options):
         return self.capture(*words, "--", "sh", "-c", script, **options)
 
+    def time_out(self, script, *words):
+        """Times out a script once it has printed "started" and the pids that must then end."""
+        for timeout in TIMEOUTS:
+            done = self.shell(
+                script, "--timeout", timeout, *words, status=1, stderr=subprocess.STDOUT
+            )
+            before, message, _ = done.stdout.partition(f"timed out after {timeout} s")
+            self.assertTrue(message, done.stdout)
+            if started := re.search(r"^started (.*)\n", before, re.M):
+                self.assert_ended(started[1].split())
+                return timeout, done.stdout
+        self.fail("the script never started")
+
     def assert_clean(self):
         self.assertEqual(os.listdir(self.remote), ["theirs"])
 
@@ -78,7 +95,7 @@ class Capture(Case):
 
     def assert_ended(self, pids):
         self.assertTrue(pids)
-        for _ in range(500):
+        for _ in range(6000):
             if not any(map(is_running, pids)):
                 return
             time.sleep(0.02)
@@ -129,6 +146,10 @@ class Flow:
         self.assertRegex(done.stderr, "cannot pull absent: .*No such file")
         self.assertEqual(os.listdir(self.out), ["b"])
 
+    def test_a_pipe_is_not_waited_on(self):
+        done = self.capture("--pull", "pipe", "--", "mkfifo", "pipe", status=2)
+        self.assertIn("cannot pull pipe: it is neither a file nor a folder", done.stderr)
+
     def test_keep_says_where(self):
         done = self.shell("echo >left", "--keep")
         kept = Path(done.stderr.split("kept on the device: ")[1].strip())
@@ -139,10 +160,8 @@ class Flow:
         self.addCleanup(bystander.wait)
         self.addCleanup(bystander.kill)
         # timeout(1) moves to a process group of its own.
-        script = "trap '' TERM; sleep 300 & echo $!; timeout 300 sleep 300 & echo $! $$; wait"
-        done = self.shell(script, "--timeout", 3, status=1)
-        self.assertIn("timed out after 3 s", done.stderr)
-        self.assert_ended(done.stdout.split())
+        children = "sleep 300 & first=$!; timeout 300 sleep 300 &"
+        self.time_out(f"trap '' TERM; {children} echo started $first $! $$; wait")
         self.assertIsNone(bystander.poll())
 
     def test_what_the_command_leaves_running_is_stopped(self):

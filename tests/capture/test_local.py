@@ -7,7 +7,7 @@ import pty
 import signal
 import unittest
 
-from flow import Capture, Flow
+from flow import TIMEOUTS, Capture, Flow
 from harness import CAPTURES
 from needs import need
 
@@ -37,11 +37,10 @@ class Local(Flow, Capture):
         for tool in ("sh", "mkdir", "rm", "cat", "sleep", "pgrep"):
             (self.folder / "few" / tool).symlink_to(need(self, tool))
         self.env["PATH"] = str(self.folder / "few")
-        script = "sleep 300 & echo $! $$; wait"
-        done = self.shell(script, "--cpus", 0, "--timeout", 2, "--repeat", 1, status=1)
-        self.assertIn("no taskset", done.stderr)
-        self.assert_ended(done.stdout.split())
-        self.assertGreaterEqual(float(self.rows()[0]["wall_seconds"]), 2)
+        script = "sleep 300 & echo started $! $$; wait"
+        timeout, said = self.time_out(script, "--cpus", 0, "--repeat", 1)
+        self.assertIn("no taskset", said)
+        self.assertGreaterEqual(float(self.rows()[0]["wall_seconds"]), timeout)
 
     def test_a_closed_pipe_still_cleans_up(self):
         child = self.start("--", "yes")
@@ -65,6 +64,23 @@ class Local(Flow, Capture):
         self.assertIn(b"a\t\\x1b]0;b", shown)
         self.assertNotIn("\r", self.capture("--", "true").stderr)
 
+    def test_a_terminal_gets_no_binary_report(self):
+        main, terminal = pty.openpty()
+        self.addCleanup(os.close, main)
+        self.addCleanup(os.close, terminal)
+        done = self.shell("echo >t", "--pull", "t", "--format", "pprof", status=2, stdout=terminal)
+        self.assertIn("binary format", done.stderr)
+        self.assertFalse(self.out.exists())
+
+    def test_a_result_never_overwrites_a_file_of_a_pushed_folder(self):
+        (self.out / "data").mkdir(parents=True)
+        mine = self.write("out/data/mine", "kept")
+        script = "mkdir -p data; echo >data/mine; echo >data/new"
+        done = self.shell(script, "--push", "out/data", "--pull", "data/mine", status=2)
+        self.assertIn("overwrite", done.stderr)
+        self.shell(script, "--push", "out/data", "--pull", "data/new")
+        self.assertEqual((mine.read_text(), mine.with_name("new").read_text()), ("kept", "\n"))
+
     def test_links_never_lead_a_removal_outside(self):
         script = f'ln -sfn "{self.folder}" link; mkdir -p locked/in; chmod 0 locked'
         self.write("mine", "kept")
@@ -73,7 +89,7 @@ class Local(Flow, Capture):
 
     def test_bad_requests_are_refused_before_anything_runs(self):
         self.out.mkdir()
-        for name in ("a", "out/a", "out/results.csv"):
+        for name in ("a", "out/a", "out/a.dhmap", "out/results.csv"):
             self.write(name, "x\n1\n")
         self.write("ragged.csv", "a,b\n1,2\n3\n")
         self.write("twice.csv", "a,a\n1,2\n")
@@ -87,6 +103,10 @@ class Local(Flow, Capture):
             (["--push", "a", "--push", "out/a"], "same name"),
             (["--push", "out/a", "--pull", "a"], "overwrite"),
             (["--vary-from", "out/results.csv"], "overwrite"),
+            (["--program", "out/a", "--pull", "a.dhmap"], "overwrite"),
+            (["--pull", "trace", "--trace", "t"], "--trace takes"),
+            (["--pull", "t", "--by", "op", "--skip", "few"], "--skip"),
+            (["--pull", "t", "--by", "op", "--clock-hz", "fast"], "--clock-hz"),
             (["--vary", "a"], "NAME=a,b,c"),
             (["--vary", "a=1", "--vary", "a=2"], "twice"),
             (["--vary-from", "ragged.csv"], "ragged.csv:3"),
@@ -170,8 +190,18 @@ class Sweeps(Capture):
         self.assertEqual([p.read_text() for p in sorted(self.out.glob("*/log"))], ["a", "c", "a"])
 
     def test_a_timeout_costs_only_its_run(self):
-        self.capture("--vary", "s=300,0", "--timeout", 2, "--", "sleep", "{s}", status=1)
-        self.assertEqual([row["status"] for row in self.rows()], ["timeout", "ok"])
+        for timeout in TIMEOUTS:
+            self.capture("--vary", "s=300,0", "--timeout", timeout, "--", "sleep", "{s}", status=1)
+            statuses = [row["status"] for row in self.rows()]
+            if statuses != ["timeout", "timeout"]:
+                break
+        self.assertEqual(statuses, ["timeout", "ok"])
+
+    def test_a_trace_that_is_pulled_twice_counts_once(self):
+        words = ["--push", CAPTURES / "sincos/run.etdump", "--format", "json"]
+        words += ["--pull", "all", "--pull", "all/run.etdump"]
+        done = self.shell("mkdir all; mv run.etdump all", *words)
+        self.assertEqual(json.loads(done.stdout), self.report(self.out / "all/run.etdump", by="op"))
 
     def test_the_report_is_of_the_traces_among_the_results(self):
         folder = CAPTURES / "cnn_xnnpack"

@@ -107,6 +107,12 @@ class Addresses(Capture):
         self.assertIn("=15 board sh -c", self.attempt("ssh://board/"))
         self.assertIn("-p 2222 me@::1 sh -c", self.attempt("ssh://me@[::1]:2222"))
 
+    def test_a_login_that_runs_no_script_is_quoted(self):
+        self.install("ssh", "#!/bin/sh\necho a notice >&2; echo no shell here; exit 1")
+        self.device = ("--device", "ssh://board")
+        said = self.capture("--", "true", status=2).stderr
+        self.assertIn("cannot reach the device: a notice no shell here", said)
+
     def test_what_is_no_address_is_refused(self):
         for address in ("", "-V", "-u@h", "u@-h", "@h", "h:", "h:x", "h/dir", "[::1", "[::1]x"):
             self.assertIn("HOST[:PORT]", self.attempt(f"ssh://{address}"))

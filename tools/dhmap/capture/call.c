@@ -32,15 +32,13 @@ static bool refuse_start(call *asked, const char *what, const char *why) {
 }
 
 static void deliver(call *asked, const char *bytes, size_t size) {
-    if (asked->marks_seen == 0) {
-        complain(asked, bytes, size);
-    } else if (asked->marks_seen > 1) {
+    if (asked->marks_seen > 1) {
         size_t used = strlen(asked->trailer);
         size_t room = sizeof asked->trailer - 1 - used;
         size_t kept = size < room ? size : room;
         memmove(asked->trailer + used, bytes, kept);
         asked->trailer[used + kept] = '\0';
-    } else if (asked->on_output) {
+    } else if (asked->marks_seen && asked->on_output) {
         asked->on_output(asked->context, PROCESS_OUT, bytes, size);
     } else {
         text_append(&asked->output, bytes, size);
@@ -54,7 +52,8 @@ static void separate_marks(call *asked, const char *bytes, size_t size) {
             bytes++;
             if (!asked->mark[++asked->matched]) {
                 asked->matched = 0;
-                asked->marks_seen++;
+                if (++asked->marks_seen == 1)
+                    text_free(&asked->output); /* a login script's */
             }
         } else if (asked->matched) {
             deliver(asked, asked->mark, asked->matched);
@@ -194,8 +193,8 @@ bool call_fail(call *asked, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* adb reports a failed transfer on standard output. */
-    if (!asked->script.size || !asked->complaint[0])
+    /* adb's failed transfer, and a login that runs no script, are explained on standard output. */
+    if (!asked->marks_seen || !asked->complaint[0])
         complain(asked, text_string(&asked->output), asked->output.size);
     const char *words = flatten(asked->complaint);
     if (words[0])

@@ -22,8 +22,7 @@ typedef struct call {
     void *context;
 
     text output;
-    char trailer[96]; /* after the second mark: the status, then what the script left in dhmap_note
-                       */
+    char trailer[96]; /* after the second mark: the status, then the script's dhmap_note */
 
     process client;
     char mark[24];
@@ -40,8 +39,7 @@ bool call_run(call *asked);
 /* The script's exit status, or -1 where the device did not give one. */
 int call_status(const call *asked);
 
-/* Prints the message and the device's own words, unless an interrupt was the cause. Returns false.
- */
+/* Prints the message and the device's own words, except after an interrupt. Returns false. */
 bool call_fail(call *asked, const char *format, ...) CLI_PRINTF(2);
 
 /* Kills the client if it still runs. */

@@ -1,7 +1,8 @@
+#include "paths.h"
 #include "runs.h"
-#include "transfer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void note_pinning(const request *asked, const device *target) {
     if (!asked->cpus)
@@ -18,7 +19,7 @@ static int capture(plan *whole) {
     if (device_open(&target, asked->device, &asked->ssh_options) &&
         device_make_directory(&target, asked->directory) &&
         (!whole->measures_power || power_find(&whole->meter, &target)) &&
-        make_folders(whole->out)) {
+        make_folders(whole->out, strlen(whole->out))) {
         note_pinning(asked, &target);
         status = runs_perform(whole, &target);
     }

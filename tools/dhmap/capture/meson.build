@@ -5,6 +5,7 @@ tool_sources += files(
   'console.c',
   'device.c',
   'job.c',
+  'paths.c',
   'plan.c',
   'power.c',
   'process.c',

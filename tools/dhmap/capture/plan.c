@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include "transfer.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <math.h>
@@ -59,23 +59,6 @@ static bool make_mask(variant *made, const char *cpus) {
                       : had_memory(true);
 }
 
-/* Drops "." parts and spare slashes, in place, so that a name has one spelling. */
-static void tidy_path(char *path) {
-    char *to = path + (path[0] == '/');
-    const char *start = to;
-    for (const char *part = path; *(part += strspn(part, "/"));) {
-        size_t size = strcspn(part, "/");
-        if (size != 1 || part[0] != '.') {
-            if (to > start)
-                *to++ = '/';
-            memmove(to, part, size);
-            to += size;
-        }
-        part += size;
-    }
-    *to = '\0';
-}
-
 static void fill_all(const plan *whole, size_t combination, const cli_words *patterns,
                      bool are_paths, strings *to) {
     for (size_t i = 0; i < patterns->count; i++) {
@@ -90,11 +73,22 @@ static const char *fill_one(variant *made, const plan *whole, size_t combination
     return pattern ? sweep_fill(&whole->varied, combination, pattern, &made->others) : NULL;
 }
 
+static bool may_be_pulled(const variant *made, const char *name) {
+    for (size_t i = 0; i < made->pulls.count; i++)
+        if (lies_in(name, made->pulls.items[i]) || lies_in(made->pulls.items[i], name))
+            return true;
+    return false;
+}
+
 static bool check_names(const variant *made, const request *asked) {
     for (size_t i = 0; i < made->pulls.count; i++)
         if (!stays_within(made->pulls.items[i]))
             return say("--pull takes a name within the command's directory, not '%s'",
                        made->pulls.items[i][0] ? made->pulls.items[i] : asked->pulls.items[i]);
+    for (size_t i = 0; i < made->trace_names.count; i++)
+        if (!may_be_pulled(made, made->trace_names.items[i]))
+            return say("--trace takes a name that --pull brings back, not '%s'",
+                       asked->trace_names.items[i]);
     for (size_t i = 0; i < made->pushes.count; i++) {
         const char *name = base_name(made->pushes.items[i]);
         if (!stays_within(name))
@@ -128,6 +122,11 @@ static void list_inputs(variant *made, const request *asked) {
     for (size_t i = 0; i < CLI_COUNT(named); i++)
         if (named[i])
             strings_add_word(&made->inputs, named[i]);
+    if (made->program) {
+        text sidecar = {0};
+        text_add(&sidecar, "%s.dhmap", made->program);
+        strings_take(&made->inputs, &sidecar);
+    }
     for (size_t i = 0; i < made->pushes.count; i++)
         strings_add_word(&made->inputs, made->pushes.items[i]);
 }
@@ -211,27 +210,37 @@ static const char *measure_name(size_t position) {
     return position == 0 ? "power" : NULL;
 }
 
+/* So that a bad map is refused before the runs, and not after them. */
+static bool check_map(const plan *whole) {
+    const cli_traces *traces = whole->traces;
+    if ((!traces->map_path && !traces->program) || varies(whole, traces->map_path) ||
+        varies(whole, traces->program) || (traces->map_path && strcmp(traces->map_path, "-") == 0))
+        return true;
+    dhm_map *map = cli_open_map(traces->map_path, traces->program, traces->options.force, true);
+    dhm_map_free(map);
+    return map != NULL;
+}
+
 static bool plan_report(plan *made) {
     const request *asked = made->asked;
-    const cli_traces *traces = &asked->traces;
+    cli_traces *traces = made->traces;
     size_t by = DHM_BY_OP;
     uint64_t top = 0;
     if (!cli_choice("--by", asked->by, view_name, &by) ||
         !cli_number("--top", asked->top, UINT32_MAX, &top) ||
-        !cli_choice("--format", asked->format, dhm_report_format, NULL))
+        !cli_choice("--format", asked->format, dhm_report_format, NULL) ||
+        !cli_settle_trace_options(traces))
         return false;
+    if (dhm_report_is_binary(asked->format) && isatty(STDOUT_FILENO))
+        return say("%s is a binary format, which a terminal cannot show; redirect it to a file",
+                   asked->format);
     made->report = *DHM_REPORT(.format = asked->format, .by = (dhm_by)by, .top = (size_t)top,
                                .colour = cli_wants_colour());
     bool has_map = traces->map_path || traces->program;
     made->reports = has_map || asked->trace_names.count || asked->by || asked->format || asked->top;
     if (made->reports && !asked->pulls.count)
         return say("a report needs a trace: name it with --pull");
-    if (!has_map || varies(made, traces->map_path) || varies(made, traces->program) ||
-        (traces->map_path && strcmp(traces->map_path, "-") == 0))
-        return true;
-    dhm_map *map = cli_open_map(traces->map_path, traces->program, traces->options.force, true);
-    dhm_map_free(map);
-    return map != NULL;
+    return check_map(made);
 }
 
 static bool plan_results(plan *made) {

@@ -1,11 +1,11 @@
 #include "runs.h"
 
+#include "paths.h"
 #include "results.h"
 #include "summary.h"
 #include "transfer.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef enum outcome { OK, FAILED, TIMEOUT, MISSING, ERROR, INTERRUPTED } outcome;
 
@@ -38,12 +38,9 @@ static void worsen(runner *work, int exit_status) {
 }
 
 static bool holds_a_result(const variant *one, const char *name) {
-    size_t size = strlen(name);
-    for (size_t i = 0; i < one->pulls.count; i++) {
-        const char *pull = one->pulls.items[i];
-        if (strncmp(pull, name, size) == 0 && (!pull[size] || pull[size] == '/'))
+    for (size_t i = 0; i < one->pulls.count; i++)
+        if (lies_in(one->pulls.items[i], name))
             return true;
-    }
     return false;
 }
 

@@ -1,14 +1,13 @@
 #include "summary.h"
 
-#include <stdlib.h>
+#include "paths.h"
+
 #include <string.h>
 
 static bool is_named(const strings *names, const char *name) {
-    for (size_t i = 0; i < names->count; i++) {
-        size_t size = strlen(names->items[i]);
-        if (strncmp(name, names->items[i], size) == 0 && (!name[size] || name[size] == '/'))
+    for (size_t i = 0; i < names->count; i++)
+        if (lies_in(name, names->items[i]))
             return true;
-    }
     return false;
 }
 

@@ -4,64 +4,13 @@
 
 #include "call.h"
 #include "console.h"
+#include "paths.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool stays_within(const char *path) {
-    for (const char *part = path; *part; part += strspn(part, "/")) {
-        size_t size = strcspn(part, "/");
-        if (size == 2 && strncmp(part, "..", 2) == 0)
-            return false;
-        part += size;
-    }
-    return path[0] && path[0] != '/';
-}
-
-static bool is_folder(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
-}
-
-static bool make_folders_in(const char *path, size_t size) {
-    text prefix = {0};
-    bool made = true;
-    for (size_t i = 0; made && i < size; i++) {
-        text_append(&prefix, path + i, 1);
-        made = had_memory(prefix.failed);
-        if (made && (i + 1 == size || path[i + 1] == '/') && mkdir(prefix.bytes, 0777) != 0) {
-            int reason = errno;
-            made = is_folder(prefix.bytes) ||
-                   say("%s: cannot make the folder: %s", prefix.bytes, strerror(reason));
-        }
-    }
-    text_free(&prefix);
-    return made;
-}
-
-bool make_folders(const char *path) {
-    return make_folders_in(path, strlen(path));
-}
-
-bool spares_inputs(const char *path, const strings *inputs) {
-    struct stat output;
-    struct stat input;
-    for (size_t i = 0; i < inputs->count; i++)
-        if (stat(path, &output) == 0 && stat(inputs->items[i], &input) == 0 &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
-            return say("%s: a result would overwrite a file that this capture uses; choose another "
-                       "--out",
-                       path);
-    return true;
-}
 
 /* adb would take a leading hyphen for an option. */
 static void add_local_path(strings *words, const char *path) {
@@ -177,7 +126,7 @@ static bool pull_file(const device *target, const char *name, const char *path) 
     text_append(&partial, path, folder_size);
     text_add(&partial, ".dhmap-%s.part", target->token);
     bool pulled =
-        had_memory(partial.failed) && make_folders_in(path, folder_size) &&
+        had_memory(partial.failed) && make_folders(path, folder_size) &&
         download(target, name, partial.bytes) &&
         (rename(partial.bytes, path) == 0 || say("%s: cannot write it: %s", path, strerror(errno)));
     if (!pulled && !partial.failed)
@@ -189,15 +138,14 @@ static bool pull_file(const device *target, const char *name, const char *path) 
 /* `listed` is a name that the device gave, so it is not trusted to lie within `name`. */
 static bool pull_listed(const device *target, const char *name, const char *listed,
                         const char *folder, const strings *inputs, strings *pulled) {
-    size_t size = strlen(name);
-    if (strncmp(listed, "./", 2) != 0 || strncmp(listed + 2, name, size) != 0 ||
-        (listed[2 + size] && listed[2 + size] != '/') || !stays_within(listed))
+    if (strncmp(listed, "./", 2) != 0 || !lies_in(listed + 2, name) || !stays_within(listed))
         return say("cannot pull %s: the device lists %s in it", name, listed);
     text path = {0};
     text_add(&path, "%s/%s", folder, listed + 2);
-    bool done = had_memory(path.failed) && spares_inputs(path.bytes, inputs) &&
-                pull_file(target, listed + 2, path.bytes) &&
-                had_memory(!strings_take(pulled, &path));
+    bool done = had_memory(path.failed);
+    if (done && !strings_have(pulled, path.bytes))
+        done = spares_inputs(path.bytes, inputs) && pull_file(target, listed + 2, path.bytes) &&
+               had_memory(!strings_take(pulled, &path));
     text_free(&path);
     return done;
 }
@@ -205,10 +153,12 @@ static bool pull_listed(const device *target, const char *name, const char *list
 bool transfer_pull(const device *target, const char *name, const char *folder,
                    const strings *inputs, strings *pulled) {
     call listing = {.device = target};
-    text_add(&listing.script,
-             "cd %q && if [ -d ./%q ]; then find -H ./%q -type f -print0; "
-             "else ls -dL ./%q >/dev/null && printf %s ./%q; fi",
-             text_string(&target->directory), name, name, name, "'%s\\0'", name);
+    text_add(
+        &listing.script,
+        "cd %q && set -- ./%q && if [ -d \"$1\" ]; then find -H \"$1\" -type f -print0; "
+        "elif [ -f \"$1\" ]; then printf %s \"$1\"; "
+        "else ls -dL \"$1\" >/dev/null && echo it is neither a file nor a folder >&2; false; fi",
+        text_string(&target->directory), name, "'%s\\0'");
     bool listed = call_run(&listing) || call_fail(&listing, "cannot pull %s", name);
     bool all = listed;
     const char *names = text_string(&listing.output);
