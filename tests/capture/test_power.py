@@ -1,13 +1,30 @@
 """--measure power, on a made-up sysfs folder whose current the command itself changes."""
 
+import shutil
 import unittest
 
 from flow import Capture
 
 QUICKLY = ["--measure", "power", "--power-interval", 0.01, "--power-window", 10]
 
+# A `cat` that counts the readings. One finds the battery and ten are idle; the rest wait for the
+# command to have set its current, so that no result depends on how soon it starts.
+GAUGE = """#!/bin/sh
+if [ "$1" = current_now ]; then
+    echo >>'{folder}/readings'
+    count=$(wc -l <'{folder}/readings')
+    [ ! -e '{folder}/climbing' ] || exec echo $count
+    until [ $count -le 11 ] || [ -e '{folder}/loaded' ]; do sleep 0.01; done
+fi
+exec {cat} "$@"
+"""
+
 
 class Power(Capture):
+    def setUp(self):
+        super().setUp()
+        self.install("cat", GAUGE.format(folder=self.folder, cat=shutil.which("cat")))
+
     def battery(self, current, voltage, status="Discharging", kind="now"):
         self.supply = self.folder / "power_supply"
         files = {"type": "Battery", "status": status}
@@ -18,8 +35,11 @@ class Power(Capture):
                 (self.supply / name / file).write_text(f"{value}\n")
         self.current = self.supply / "BAT0" / f"current_{kind}"
 
-    def measure(self, current, *words, then="exec sleep 300", **options):
-        script = f"echo $$; echo {current} >new; mv new {self.current}; {then}"
+    def measure(self, current, *words, first=":", then="exec sleep 300", **options):
+        self.write("readings", "")
+        loaded = self.folder / "loaded"
+        loaded.unlink(missing_ok=True)
+        script = f"echo $$; {first}; echo {current} >{self.current}; touch {loaded}; {then}"
         return self.shell(script, *QUICKLY, "--power-supply", self.supply, *words, **options)
 
     def figures(self, *columns):
@@ -64,21 +84,22 @@ class Power(Capture):
         self.assertIn("by its sign", done.stderr)
         self.assertIn("by its sign", self.measure(-700, status=2).stderr)
         self.battery(200, 4000)
-        script = f"echo $$; echo Charging >{self.supply}/BAT0/status; exec sleep 300"
-        words = [*QUICKLY, "--power-supply", self.supply / "BAT0", "--repeat", 3]
-        self.assert_ended(self.shell(script, *words, status=2).stdout.split())
+        self.supply /= "BAT0"
+        plug_in = f"echo Charging >{self.supply}/status"
+        self.assert_ended(self.measure(700, "--repeat", 3, first=plug_in, status=2).stdout.split())
         self.assertEqual([(row["status"], row["watts"]) for row in self.rows()], [("error", "")])
 
     def test_a_current_that_never_settles_ends_at_the_limit(self):
         self.battery(200, 4000)
-        climb = f"n=700; while :; do n=$((n+1)); echo $n >new; mv new {self.current}; done"
-        done = self.measure(700, "--power-limit", 1, "--power-tolerance", 0.1, then=climb)
+        self.write("climbing", "")
+        done = self.measure(700, "--power-limit", 1, "--power-tolerance", 0.1)
         self.assertIn("not steady", done.stderr)
         self.assertEqual(self.rows()[0]["steady"], "false")
 
     def test_a_command_with_results_runs_to_its_end(self):
         self.battery(200, 4000)
-        self.measure(700, "--pull", "t", then="sleep 1; echo >t; echo score: 3")
+        measured = f"until [ $(wc -l <{self.folder}/readings) = 21 ]; do sleep 0.01; done"
+        self.measure(700, "--pull", "t", then=f"{measured}; sleep 0.5; echo >t; echo score: 3")
         self.assertEqual(self.figures("score", "exit_code"), [3, 0])
         self.assertTrue((self.out / "t").exists())
 
