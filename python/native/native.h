@@ -16,7 +16,7 @@ PyObject *raise_error(const dhm_error *error);
 PyObject *raise_status(dhm_status status, const char *format, ...);
 PyObject *raise_wrong_type(const char *name, const char *wanted, PyObject *value);
 
-/* Turns each of the map's warnings into a dhmap.MapWarning. `map` may be NULL. */
+/* Turns each of the map's warnings into a dhmap.MapWarning. */
 bool warn_of_map(const dhm_map *map);
 
 /* arguments.c */

@@ -222,9 +222,7 @@ static PyObject *report(const request *wanted) {
     PyThreadState *thread = PyEval_SaveThread();
     dhm_status status = compute(wanted, &made, &error);
     PyEval_RestoreThread(thread);
-    PyObject *result = status != DHM_OK        ? raise_error(&error)
-                       : warn_of_map(made.map) ? hand_over(wanted, &made)
-                                               : NULL;
+    PyObject *result = status == DHM_OK ? hand_over(wanted, &made) : raise_error(&error);
     dhm_view_free(made.view);
     dhm_output_free(made.json);
     dhm_profile_free(made.profile);

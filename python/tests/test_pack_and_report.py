@@ -79,6 +79,14 @@ class Report(Case):
         self.assertEqual(rows, dhmap.report(TRACE, RECORD, program=program).rows)
         self.assertIn("inferred", {row["match"] for row in rows})
 
+    def test_each_warning_comes_once(self):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            report = dhmap.report(TRACE, RECORD, program=CAPTURES / "sincos/model.pte", force=True)
+        self.assertIn("does not describe", report.warnings[0])
+        self.assertEqual([str(warning.message) for warning in caught], report.warnings)
+        self.assertEqual({warning.filename for warning in caught}, {__file__})
+
     def delegate_trace(self):
         def run(start, length, note):
             events = [
