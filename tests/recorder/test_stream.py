@@ -204,8 +204,9 @@ class Stream(Case):
         worker = header() + span("early", 5) + span("task", 5, after=120) + FINISH
         report = self.read(main, worker)
         self.assertEqual(set(self.times(report)), {"(run)", "task"})
-        self.assertIn("outside", report["warnings"][0])
+        self.assertIn("1 event began outside", report["warnings"][0])
         self.assertIn("overlap", self.read(main, main, worker)["warnings"][0])
+        self.assertEqual(self.read(main, header("f") + span(1, 5) + FINISH)["runs"], {"f": 2})
         other = header("g") + span("task", 5, after=120) + FINISH
         self.assertEqual(self.read(main, other)["runs"], {"f": 1, "g": 1})
 

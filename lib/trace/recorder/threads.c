@@ -130,10 +130,11 @@ static dhm_status settle_the_rest(joiner *work, dhm_error *error) {
             continue;
         run->loading = !facts->ambiguous;
         DHI_TRY(dhi_trace_warn(
-            trace, error, "%s: %zu events %s", trace->sources.items[run->source], run->count,
-            run->loading ? "lie outside the other threads' runs, and count as loading"
-                         : "cannot be placed among runs that overlap, and count as a run "
-                           "of their own"));
+            trace, error, "%s: %zu event%s %s", trace->sources.items[run->source], run->count,
+            run->count == 1 ? "" : "s",
+            run->loading ? "began outside the other threads' runs, and will count as loading"
+                         : "cannot be placed among runs that overlap, and will count as a "
+                           "separate run"));
     }
     return DHM_OK;
 }
