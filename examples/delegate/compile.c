@@ -53,8 +53,7 @@ static bool build_graph(compiler *work) {
     return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, &work->error) == DHM_OK;
 }
 
-/* Appends a step that stands for `count` source ops from `first` on, and gives the last's result.
- */
+/* Appends a step that stands for `count` source ops from `first` on. */
 static bool emit(compiler *work, toy_kernel kernel, uint8_t a, uint8_t b, size_t first,
                  size_t count) {
     dhm_id id;

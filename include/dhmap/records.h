@@ -26,7 +26,7 @@ dhm_status dhm_records_read(const char *path, dhm_records **records, dhm_error *
 size_t dhm_records_column_count(const dhm_records *records);
 size_t dhm_records_row_count(const dhm_records *records);
 
-/* Each is NULL where there is none. The table owns the text, until that cell is set again. */
+/* Each is NULL where there is none. The text lasts until the table is freed or that cell is set. */
 const char *dhm_records_column(const dhm_records *records, size_t position);
 const char *dhm_records_cell(const dhm_records *records, size_t row, const char *column);
 
@@ -36,8 +36,7 @@ dhm_status dhm_records_add_column(dhm_records *records, const char *name, dhm_er
 /* Appends an empty row. */
 dhm_status dhm_records_add_row(dhm_records *records, dhm_error *error);
 
-/* Copies `text` into a cell. Fails with DHM_ERROR_NOT_FOUND where there is no such row or column.
- */
+/* Copies `text` into a cell. Fails with DHM_ERROR_NOT_FOUND where the table has no such cell. */
 dhm_status dhm_records_set(dhm_records *records, size_t row, const char *column, const char *text,
                            dhm_error *error);
 

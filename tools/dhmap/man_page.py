@@ -13,7 +13,7 @@ CLOSING = r""".SH "EXIT STATUS"
 Yes.
 .TP
 1
-No: nothing was found, a check failed, or there is a regression.
+No: nothing was found, a check or a captured run failed, or there is a regression.
 .TP
 2
 Bad usage or bad input.
@@ -30,7 +30,7 @@ finds.
 
 def ask(*words: str) -> str:
     command = [sys.argv[1], *words]
-    return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8").stdout.strip()
+    return subprocess.check_output(command, encoding="utf-8").strip()
 
 
 def literal(text: str) -> str:
