@@ -47,6 +47,16 @@ class Unknown(PartitionCase):
         p.output(p.step("Exp", p.step("Tanh", p.value(), op="novel")))
         self.expect(p, ("Tanh", "?"), ("Exp", [2]))
 
+    def test_too_many_alignments_do_not_rule_a_method_out(self):
+        steps = {"plain": ["Exp"] * 30_000, "novel": ["Novel"] * 75_000}
+        calls = {
+            name: [("delegate", BACKEND, Partition().chain(*kinds).payload())]
+            for name, kinds in steps.items()
+        }
+        self.write("model.pte", pte(calls))
+        self.write("run.etdump", etdump([run(steps["plain"])]))
+        self.refused("report", "run.etdump", "--program", "model.pte", saying="a tie")
+
 
 class Foreign(PartitionCase):
     def expect_nothing(self, partition, names, warning, **files):

@@ -67,7 +67,8 @@ static dhm_status judge(const dhi_index *index, const dhm_instruction *call, dhi
         return DHM_OK;
     dhi_xnn_inference inference = {0};
     dhm_status status = infer_order(NULL, call, sites, &inference, error);
-    *verdict = inference.verdicts ? DHI_FITS : DHI_DOES_NOT_FIT;
+    if (!inference.is_too_open)
+        *verdict = inference.verdicts ? DHI_FITS : DHI_DOES_NOT_FIT;
     dhi_arena_free(&inference.arena);
     return status;
 }

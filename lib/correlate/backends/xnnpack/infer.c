@@ -20,7 +20,6 @@ typedef struct inferrer {
     dhi_xnn_origin *origins;
     dhi_xnn_plan plan; /* the one being tried */
     size_t furthest;   /* the latest event at which a plan got stuck */
-    bool is_too_open;
 } inferrer;
 
 /* Names that say the same are of one kind, so there are few kinds however many names. */
@@ -115,7 +114,7 @@ static dhm_status try_runtime(inferrer *self, const dhi_xnn_runtime *runtime, dh
     dhm_status status = align(self, &alignment, error);
     if (status == DHM_OK && alignment.outcome == DHI_ALIGNED)
         status = weigh(self, &alignment, error);
-    self->is_too_open |= alignment.outcome == DHI_ALIGN_TOO_OPEN;
+    self->result->is_too_open |= alignment.outcome == DHI_ALIGN_TOO_OPEN;
     if (alignment.stuck_at > self->furthest)
         self->furthest = alignment.stuck_at;
     dhi_alignment_free(&alignment);
@@ -125,7 +124,7 @@ static dhm_status try_runtime(inferrer *self, const dhi_xnn_runtime *runtime, dh
 static void explain_failure(const inferrer *self, size_t step_count) {
     char *why = self->result->why;
     self->result->verdicts = NULL;
-    if (self->is_too_open)
+    if (self->result->is_too_open)
         (void)snprintf(why, DHI_WHY_SIZE,
                        "its %zu events and %zu steps align in too many ways to follow",
                        self->event_count, step_count);
@@ -144,7 +143,7 @@ static dhm_status try_runtimes(inferrer *self, dhm_error *error) {
     dhm_status status = DHM_OK;
     if (!dhi_xnn_possible_runtimes(&self->graph, self->names, self->event_count, &runtimes))
         status = dhi_no_memory(error);
-    for (size_t i = 0; status == DHM_OK && i < runtimes.count && !self->is_too_open; i++)
+    for (size_t i = 0; status == DHM_OK && i < runtimes.count && !self->result->is_too_open; i++)
         status = try_runtime(self, &runtimes.items[i], error);
     free(runtimes.items);
     return status;
@@ -162,7 +161,7 @@ static dhm_status infer(inferrer *self, const dhi_xnn_source *source,
         DHI_TRY(dhi_xnn_find_origins(&self->graph, partition, source, self->origins, error));
     DHI_TRY(dhi_xnn_rewrite(&self->graph, error));
     DHI_TRY(try_runtimes(self, error));
-    if (!self->result->verdicts || self->is_too_open)
+    if (!self->result->verdicts || self->result->is_too_open)
         explain_failure(self, partition->step_count);
     return DHM_OK;
 }

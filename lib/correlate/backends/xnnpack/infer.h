@@ -7,6 +7,7 @@
 typedef struct dhi_xnn_inference {
     dhi_xnn_verdict *verdicts; /* one for each event; NULL where the events do not align */
     char why[DHI_WHY_SIZE];    /* they do not */
+    bool is_too_open;          /* they may well align, but in too many ways to follow */
     dhi_arena arena;
 } dhi_xnn_inference;
 
