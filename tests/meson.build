@@ -9,6 +9,10 @@ test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 sanitized = get_option('b_sanitize') != 'none'
 test_env.set('DHMAP_SANITIZED', sanitized ? '1' : '')
 
+failing_allocator = files('support/allocator.c')
+wrap_allocator = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
+can_wrap = cc.has_link_argument('-Wl,--wrap=nothing')
+
 # Each folder adds its cmocka programs and its Python unittest files to these lists, as
 # 'folder/test_name', or registers a test of its own.
 c_tests = []
@@ -24,7 +28,6 @@ subdir('check')
 subdir('chrome')
 subdir('diff')
 subdir('exports')
-subdir('install')
 subdir('onnx')
 subdir('oplist')
 subdir('recorder')

@@ -3,12 +3,14 @@
 #include "base/cursor.h"
 #include "codec/unpack.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <zip.h>
 
+/* Callers clear errno first: libzip reports some failed allocations as other faults, or as none. */
 static dhm_status fail(zip_error_t *cause, const char *file, const char *what, dhm_error *error) {
-    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
+    if (zip_error_code_zip(cause) == ZIP_ER_MEMORY || errno == ENOMEM)
         return dhi_no_memory(error);
     /* libzip has no complaint about a member of the wrong size. */
     const char *why = zip_error_code_zip(cause) == ZIP_ER_OK
@@ -32,6 +34,7 @@ dhm_status dhi_archive_open(dhi_archive *archive, const dhi_input *input, dhm_er
     *archive = (dhi_archive){.input = input};
     zip_error_t cause;
     zip_error_init(&cause);
+    errno = 0;
     zip_source_t *source = zip_source_buffer_create(input->data, input->size, 0, &cause);
     archive->zip = source ? open_locked(source, &cause) : NULL;
     dhm_status status = DHM_OK;
@@ -84,6 +87,7 @@ dhm_status dhi_archive_read(dhi_archive *archive, const char *name, dhi_input *m
     if (!label)
         return dhi_no_memory(error);
     zip_stat_t about;
+    errno = 0;
     if (zip_stat(archive->zip, name, 0, &about) != 0)
         return fail(zip_get_error(archive->zip), label, "cannot be found", error);
     archive->inflated += about.size < PTRDIFF_MAX ? about.size : PTRDIFF_MAX;

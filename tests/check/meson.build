@@ -6,15 +6,15 @@ python_tests += [
   'check/test_lookup',
 ]
 
-if cc.has_link_argument('-Wl,--wrap=nothing')
+if can_wrap
   test(
     'check/test_no_memory',
     executable(
       'test_no_memory',
-      'test_no_memory.c',
+      ['test_no_memory.c', failing_allocator],
       include_directories: '../support',
       dependencies: [internal_dep, cmocka_dep],
-      link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
+      link_args: wrap_allocator,
     ),
   )
 endif

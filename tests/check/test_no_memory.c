@@ -1,24 +1,12 @@
 /* Fails each allocation of the lint, composition and operator lists in turn. */
 #include "testing.h"
 
+#include "allocator.h"
+
 #include <dhmap/audit.h>
 #include <dhmap/compose.h>
 #include <dhmap/inspect.h>
 #include <dhmap/oplist.h>
-
-static long allowed = -1; /* allocations before the one that fails; negative for none */
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-#define WRAP(name, parameters, arguments)                                                          \
-    void *__real_##name parameters;                                                                \
-    void *__wrap_##name parameters;                                                                \
-    void *__wrap_##name parameters {                                                               \
-        return allowed >= 0 && allowed-- == 0 ? NULL : __real_##name arguments;                    \
-    }
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *memory, size_t size), (memory, size))
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static const char first_text[] =
     "methods: [{name: forward,\n"
@@ -88,10 +76,9 @@ static void sweep(job *given, dhm_status (*work)(const job *)) {
     long position = 0;
     for (bool fired = true; fired; position++) {
         assert_ok(dhm_output_to_memory(&given->output, NULL));
-        allowed = position;
+        allocator_arm(position);
         dhm_status status = work(given);
-        fired = allowed < 0;
-        allowed = -1;
+        fired = allocator_disarm();
         dhm_output_free(given->output);
         assert_int_equal(status, fired ? DHM_ERROR_MEMORY : DHM_OK);
     }
@@ -119,10 +106,9 @@ static void a_failed_addition_leaves_a_list_as_it_was(void **state) {
     const dhm_operator *op = DHM_OPERATOR(.name = "f", .debug_info = models, .debug_info_count = 2);
     for (long position = 0, fired = true; fired; position++) {
         dhm_oplist *list = dhm_oplist_new();
-        allowed = position;
+        allocator_arm(position);
         dhm_status status = dhm_oplist_merge_operators(list, op, op, NULL);
-        fired = allowed < 0;
-        allowed = -1;
+        fired = allocator_disarm();
         assert_int_equal(status, fired ? DHM_ERROR_MEMORY : DHM_OK);
         assert_int_equal(dhm_oplist_is_selected(list, "f"), !fired);
         assert_ok(dhm_oplist_add_operator(list, op, NULL));

@@ -13,13 +13,14 @@ surroundings = executable(
 )
 test('reliability/test_surroundings', surroundings, env: test_env, timeout: 600)
 
-wrap_allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'
-if cc.has_link_argument('-Wl,--wrap=nothing')
+replaces_malloc = not sanitized and cc.has_function('__libc_malloc')
+if replaces_malloc or can_wrap
   allocation = executable(
     'test_allocation',
-    'test_allocation.c',
+    ['test_allocation.c', failing_allocator],
     dependencies: [exercise_dep, cmocka_dep],
-    link_args: wrap_allocators,
+    c_args: replaces_malloc ? ['-DREPLACE_MALLOC', '-fno-builtin'] : [],
+    link_args: replaces_malloc ? [] : wrap_allocator,
   )
   test('reliability/test_allocation', allocation, env: test_env, timeout: 600)
 endif

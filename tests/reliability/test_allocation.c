@@ -1,63 +1,33 @@
-/* Fails each allocation in turn: ours through the linker's --wrap, and cJSON's through its hooks.
- * The sanitizer build adds that nothing leaks. */
+/* Fails each allocation in turn. The sanitizer build adds that nothing leaks. */
 #include "testing.h"
 
+#include "allocator.h"
 #include "exercise.h"
 
 #include <dhmap/dhmap.h>
 #include <dhmap/import.h>
 
-#include <cJSON.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static long countdown = -1; /* allocations until the one that fails */
-
-static bool fails_now(void) {
-    if (countdown < 0 || countdown-- > 0)
-        return false;
-    errno = ENOMEM;
-    return true;
+static bool same_bytes(const dhm_output *a, const dhm_output *b) {
+    size_t sizes[2];
+    const char *first = dhm_output_bytes(a, &sizes[0]);
+    const char *second = dhm_output_bytes(b, &sizes[1]);
+    return sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *memory, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    return fails_now() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails_now() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size) {
-    return fails_now() ? NULL : __real_realloc(memory, size);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
-/* Disarms the countdown, and says whether it ran out. */
-static bool disarm(void) {
-    bool fired = countdown < 0;
-    countdown = -1;
-    return fired;
-}
-
-static bool fails_cleanly(const test_case *loaded, long position) {
+/* A library may get by without the memory, as qsort does; the result must then be whole. */
+static bool fails_cleanly(const test_case *loaded, const dhm_output *whole, long position) {
     dhm_output *output = NULL;
     dhm_error error;
     assert_ok(dhm_output_to_memory(&output, NULL));
-    countdown = position;
+    allocator_arm(position);
     dhm_status status = exercise(loaded, -1, output, &error);
-    bool fired = disarm();
+    bool fired = allocator_disarm();
+    bool got_by = status == DHM_OK && same_bytes(output, whole);
     dhm_output_free(output);
-    if (status != (fired ? DHM_ERROR_MEMORY : DHM_OK))
+    if (got_by ? fired && !allocator_reaches_libraries() : !fired || status != DHM_ERROR_MEMORY)
         fail_msg("%s, allocation %ld: %s", loaded->name, position,
                  status ? error.message : "the failure went unnoticed");
     return fired;
@@ -70,10 +40,14 @@ static void import_correlation_and_reports_fail_cleanly(void **state) {
     uint64_t seed = 3;
     test_case loaded;
     for (size_t i = 0; case_open(i, &loaded); i++) {
+        dhm_output *whole = NULL;
+        assert_ok(dhm_output_to_memory(&whole, NULL));
+        assert_ok(exercise(&loaded, -1, whole, NULL));
         long position = 0;
-        while (fails_cleanly(&loaded, position))
+        while (fails_cleanly(&loaded, whole, position))
             position += exhaustive ? 1 : 1 + (long)random_below(&seed, 1 + (uint32_t)position / 40);
         assert_true(position > 10);
+        dhm_output_free(whole);
         case_close(&loaded);
     }
 }
@@ -106,9 +80,9 @@ static void compile(dhm_map *map, dhm_builder *builder) {
 static dhm_output *compiled_sidecar(long position, bool *fired) {
     dhm_map *map = dhm_map_new();
     dhm_builder *builder = dhm_builder_new(DHM_IDS_MANUAL);
-    countdown = position;
+    allocator_arm(position);
     compile(map, builder);
-    *fired = disarm();
+    *fired = allocator_disarm();
     dhm_output *output = NULL;
     assert_ok(dhm_output_to_memory(&output, NULL));
     assert_ok(dhm_sidecar_print(map, output, NULL));
@@ -138,13 +112,14 @@ static void packing_leaves_no_file_behind(void **state) {
     assert_non_null(mkdtemp(folder));
     (void)snprintf(path, sizeof path, "%s/sidecar", folder);
     for (long position = 0;; position++) {
-        countdown = position;
+        allocator_arm(position);
         dhm_status status =
             dhm_pack(DHM_OPEN(.source = loaded.paths[MAP], .program = loaded.paths[PROGRAM]), path,
                      NULL, NULL);
-        bool fired = disarm();
-        assert_int_equal(status, fired ? DHM_ERROR_MEMORY : DHM_OK);
-        assert_int_equal(unlink(path), fired ? -1 : 0);
+        bool fired = allocator_disarm();
+        if (status != DHM_OK || !allocator_reaches_libraries())
+            assert_int_equal(status, fired ? DHM_ERROR_MEMORY : DHM_OK);
+        assert_int_equal(unlink(path), status == DHM_OK ? 0 : -1);
         if (!fired)
             break;
     }
@@ -153,7 +128,6 @@ static void packing_leaves_no_file_behind(void **state) {
 }
 
 int main(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){__wrap_malloc, free});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(import_correlation_and_reports_fail_cleanly),
         cmocka_unit_test(the_builder_and_graph_stay_usable),
