@@ -45,6 +45,10 @@ class Progress(Case):
     def test_reading_a_map_does(self):
         self.held_up(["show", "slow"], MODEL / "model.etrecord", "reading the map")
 
+    def test_comparing_does(self):
+        trace = MODEL / "run.etdump"
+        self.held_up(["diff", "slow", trace], trace, "reading the trace")
+
     def test_packing_does(self):
         words = ["pack", "slow", "--from", MODEL / "model.etrecord", "-o", "sidecar"]
         self.held_up(words, MODEL / "model.pte", "packing")

@@ -75,11 +75,14 @@ static int check(request *given) {
     cli_traces *traces = &given->traces;
     dhm_error error;
     dhm_findings *findings;
-    if (dhm_map_open_checked(
-            DHM_OPEN(.source = traces->map_path, .program = traces->program,
-                     .force = traces->options.force),
-            DHM_CHECK(.ignore = given->ignored.items, .ignore_count = given->ignored.count),
-            &traces->map, &findings, &error))
+    cli_progress_begin("checking the map");
+    dhm_status opened = dhm_map_open_checked(
+        DHM_OPEN(.source = traces->map_path, .program = traces->program,
+                 .force = traces->options.force),
+        DHM_CHECK(.ignore = given->ignored.items, .ignore_count = given->ignored.count),
+        &traces->map, &findings, &error);
+    cli_progress_end();
+    if (opened != DHM_OK)
         return cli_fail(&error);
     status = check_traces(given, min_coverage, findings);
     if (status == CLI_GO_ON)

@@ -72,6 +72,10 @@ int cli_fail(const dhm_error *error);
  * `inputs`, among which NULL is skipped. Returns NULL after printing why. */
 dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count);
 
+/* The sidecar that `program` alone finds, to list among the inputs; NULL where that is NULL. */
+enum { CLI_PATH_SIZE = 4096 };
+const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]);
+
 /* Finishes the output where `status` is DHM_OK, and frees it. Returns CLI_YES or CLI_BAD. */
 int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error);
 

@@ -58,8 +58,11 @@ static bool read_side(side *one, const cli_traces *traces) {
         !(map = cli_open_map(one->map_path, one->program, options.force, true)))
         return false;
     options.map = map;
+    options.progress = cli_progress_advance;
     dhm_error error;
+    cli_progress_begin("reading the trace");
     dhm_status status = dhm_timings_read(one->path, &options, &one->timings, &error);
+    cli_progress_end();
     dhm_map_free(map);
     if (status != DHM_OK)
         cli_fail(&error);
@@ -69,12 +72,11 @@ static bool read_side(side *one, const cli_traces *traces) {
 /* No input may be overwritten, not even a sidecar that was found beside its program. */
 static dhm_output *open_output(const request *wanted) {
     const side *sides = wanted->sides;
-    char sidecars[2][4096] = {"", ""};
-    for (size_t i = 0; i < CLI_COUNT(sidecars); i++)
-        if (sides[i].program)
-            (void)snprintf(sidecars[i], sizeof sidecars[i], "%s.dhmap", sides[i].program);
-    const char *inputs[] = {sides[0].path, sides[0].map_path, sides[0].program, sidecars[0],
-                            sides[1].path, sides[1].map_path, sides[1].program, sidecars[1]};
+    char sidecars[2][CLI_PATH_SIZE];
+    const char *inputs[] = {sides[0].path,    sides[0].map_path,
+                            sides[0].program, cli_sidecar_of(sides[0].program, sidecars[0]),
+                            sides[1].path,    sides[1].map_path,
+                            sides[1].program, cli_sidecar_of(sides[1].program, sidecars[1])};
     return cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
 }
 

@@ -55,6 +55,10 @@ static bool same_file(const char *a, const char *b) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]) {
+    return program && snprintf(path, CLI_PATH_SIZE, "%s.dhmap", program) > 0 ? path : NULL;
+}
+
 /* Anything else may be the terminal, or a pager that owns it. */
 static bool goes_to_disk(const char *path) {
     struct stat about;

@@ -133,11 +133,10 @@ dhm_output *cli_open_trace_output(const cli_traces *traces, const cli_words *pat
         cli_refuse("out of memory");
         return NULL;
     }
-    char sidecar[4096];
-    (void)snprintf(sidecar, sizeof sidecar, "%s.dhmap", traces->program ? traces->program : "");
+    char sidecar[CLI_PATH_SIZE];
     inputs[0] = traces->map_path;
     inputs[1] = traces->program;
-    inputs[2] = traces->program ? sidecar : NULL;
+    inputs[2] = cli_sidecar_of(traces->program, sidecar);
     for (size_t i = 0; i < paths->count; i++)
         inputs[i + OTHERS] = paths->items[i];
     dhm_output *output = cli_open_output(path, inputs, paths->count + OTHERS);

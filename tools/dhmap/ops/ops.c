@@ -21,10 +21,14 @@ dhm_oplist *ops_open(const char *path, const char *legacy_flags) {
         return NULL;
     dhm_error error;
     dhm_oplist *list;
-    if (dhm_oplist_open(path,
+    cli_progress_begin("reading the operators");
+    dhm_status status =
+        dhm_oplist_open(path,
                         DHM_OPLIST(.legacy_not_root = choice == TRAINING || choice == NONE,
                                    .legacy_not_for_training = choice == ROOT || choice == NONE),
-                        &list, &error)) {
+                        &list, &error);
+    cli_progress_end();
+    if (status != DHM_OK) {
         cli_fail(&error);
         return NULL;
     }
