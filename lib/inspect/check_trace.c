@@ -123,7 +123,8 @@ static bool lacks_entry(const dhi_site *site, dhi_place place) {
         return site->what.match == DHM_MATCH_UNKNOWN;
     if (site->key.id_kind == DHM_ID_NONE && !site->lookup)
         return false;
-    return !dhi_backend_named(site->what.backend ? site->what.backend : "") ||
+    const dhi_backend *backend = dhi_backend_named(site->what.backend);
+    return !backend || (backend->handler_only && !site->handler) ||
            is_like_entries(site, place.call);
 }
 

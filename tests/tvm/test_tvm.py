@@ -192,6 +192,14 @@ class OtherRuntimes(TvmCase):
                 self.row(report, "a", match="exact", nodes=["conv"], backend=backend)
                 self.row(report, "b", match="partition")
 
+    def test_check_holds_such_a_delegate_to_its_entries(self):
+        events = [delegate_event("stray", 0, 2, 3), event("DELEGATE_CALL", 0, 1, 8)]
+        call = {"backend": "tvm", "entries": [{"id": 0, "nodes": ["conv"]}]}
+        method = {"name": "forward", "nodes": [{"name": "conv"}], "instructions": [call]}
+        self.write("run", etdump([execute(events, 0, 9)]))
+        self.write("map", {"methods": [method]})
+        self.assertIn("id-unmapped", self.dhmap("check", "map", "--trace", "run").stdout)
+
 
 class Lwp(TvmCase):
     RECORDS = [(1, 0), (2, 10), (2, 20), (2, 30), (2, 45), (1, 200), (3, 300), (3, 307)]
