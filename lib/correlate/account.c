@@ -5,12 +5,6 @@
 
 enum { TIME_UNITS = DHM_UNIT_TICKS + 1 };
 
-/* Two clocks can be compared once both are in nanoseconds, and never before. */
-static bool comparable(const dhi_site *a, const dhi_site *b) {
-    return dhi_is_timed(a->what.kind) && dhi_is_timed(b->what.kind) &&
-           a->what.unit == b->what.unit && (a->what.unit == DHM_UNIT_NS || a->clock == b->clock);
-}
-
 /* Leaves in each event's `self` the time of its children, and adds the outermost events to `wall`.
  */
 static void sum_children(dhi_trace *trace, dhm_totals totals[TIME_UNITS]) {
@@ -18,7 +12,7 @@ static void sum_children(dhi_trace *trace, dhm_totals totals[TIME_UNITS]) {
         const dhi_event *event = &trace->events.items[i];
         const dhi_site *site = &trace->sites.items[event->site];
         dhi_event *parent = event->parent == DHI_NONE ? NULL : &trace->events.items[event->parent];
-        if (parent && comparable(site, &trace->sites.items[parent->site]))
+        if (parent && dhi_comparable(site, &trace->sites.items[parent->site]))
             parent->self = dhi_add_capped(parent->self, event->duration);
         else if (dhi_is_timed(site->what.kind) && site->method != DHI_LOADING)
             totals[site->what.unit].wall =
@@ -62,7 +56,7 @@ static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[TIME_UNITS], boo
         totals[unit].accounted[site->what.match] =
             dhi_add_capped(totals[unit].accounted[site->what.match], site->self);
         first[unit] = first[unit] ? first[unit] : site;
-        if (!comparable(site, first[unit]))
+        if (!dhi_comparable(site, first[unit]))
             DHI_TRY(dhi_trace_warn(
                 trace, error,
                 "the %s of the %s and %s clocks are added together; give each its rate with --clock-hz",

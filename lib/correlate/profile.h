@@ -63,6 +63,12 @@ size_t dhi_all_runs(const dhm_profile *profile);
 /* The time spent loading, in the most telling unit that any of it has. */
 uint64_t dhi_loading_time(const dhm_profile *profile, dhm_unit *unit);
 
+/* Two clocks can be compared once both are in nanoseconds, and never before. */
+static inline bool dhi_comparable(const dhi_site *a, const dhi_site *b) {
+    return dhi_is_timed(a->what.kind) && dhi_is_timed(b->what.kind) &&
+           a->what.unit == b->what.unit && (a->what.unit == DHM_UNIT_NS || a->clock == b->clock);
+}
+
 static inline bool dhi_is_claim(dhm_match match) {
     return match == DHM_MATCH_EXACT || match == DHM_MATCH_INFERRED;
 }

@@ -53,9 +53,12 @@ static dhm_status print_method(const dhm_method *method, dhm_output *output, dhm
                                          {"WHAT", DHI_CUT_END}, {"HANDLES", DHI_CUT_END},
                                          {"OPS", DHI_CUT_END},  {"MODULE", DHI_CUT_START}};
     dhi_puts(output, "\n");
-    dhi_print_paragraph(
-        output, "Method %s: %zu nodes, %zu instructions, %zu of them delegate calls", method->name,
-        method->nodes.count, method->instructions.count, count_delegates(method));
+    size_t nodes = method->nodes.count;
+    size_t calls = method->instructions.count;
+    size_t delegates = count_delegates(method);
+    dhi_print_paragraph(output, "Method %s: %zu node%s, %zu instruction%s, %zu of them %s",
+                        method->name, nodes, nodes == 1 ? "" : "s", calls, calls == 1 ? "" : "s",
+                        delegates, delegates == 1 ? "a delegate call" : "delegate calls");
     dhi_grid grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)};
     dhi_scope scope = {.method = method};
     dhm_status status = dhi_index_build(&scope.index, method, error);

@@ -1,3 +1,4 @@
+#include "import/xnnpack/words.h"
 #include "report/grid.h"
 #include "report/renderer.h"
 
@@ -83,7 +84,7 @@ static bool program_would_help(const dhm_profile *profile) {
         const dhi_site *site = &profile->trace.sites.items[i];
         const dhi_scope *scope = dhi_scope_of(profile, site->method);
         if (scope && scope->method && scope->method->listing == DHI_LISTS_TOP_LEVEL &&
-            site->role == DHI_ROLE_WORK && dhi_same(site->what.backend, "XnnpackBackend"))
+            site->role == DHI_ROLE_WORK && dhi_same(site->what.backend, DHI_XNN_BACKEND))
             return true;
     }
     return false;

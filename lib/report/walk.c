@@ -13,9 +13,7 @@ bool dhi_is_outermost(const dhi_trace *trace, const dhi_event *event) {
         return false;
     if (event->parent == DHI_NONE)
         return true;
-    const dhi_site *outer = &trace->sites.items[trace->events.items[event->parent].site];
-    return !dhi_is_timed(outer->what.kind) || outer->what.unit != site->what.unit ||
-           (site->what.unit != DHM_UNIT_NS && outer->clock != site->clock);
+    return !dhi_comparable(site, &trace->sites.items[trace->events.items[event->parent].site]);
 }
 
 uint32_t dhi_link_run(const dhi_trace *trace, const dhi_run *run, dhi_kin *tree) {
