@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Callable, NamedTuple, Optional, Union
 
@@ -64,9 +65,18 @@ def run_once(command: Command, times_itself: bool) -> Cost:
         return Cost(float(done.stdout) if times_itself else seconds, int(peak.read()) / 1024)
 
 
-def measure(command: Command, runs: int = 9, times_itself: bool = False) -> Cost:
-    costs = [run_once(command, times_itself) for _ in range(runs)]
+def summarise(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(c.seconds for c in costs), max(c.mebibytes for c in costs))
+
+
+def measure(command: Command, runs: int = 9, times_itself: bool = False) -> Cost:
+    return summarise([run_once(command, times_itself) for _ in range(runs)])
+
+
+def measure_in_turn(first: Command, second: Command, runs: int = 9) -> tuple[Cost, Cost]:
+    """A shared machine's speed drifts by more than a narrow target's margin, so they alternate."""
+    pairs = [(run_once(first, False), run_once(second, False)) for _ in range(runs)]
+    return summarise([pair[0] for pair in pairs]), summarise([pair[1] for pair in pairs])
 
 
 def executorch_python() -> Optional[Path]:
@@ -109,9 +119,9 @@ class Bench:
         self.dhmap = build / "tools" / "dhmap" / "dhmap"
         self.python = executorch_python()
 
-    def report(self, dump: Path) -> Cost:
+    def report(self, dump: Path) -> Command:
         maps: Command = ["--map", MODEL / "model.etrecord", "--program", MODEL / "model.pte"]
-        return measure([self.dhmap, "report", dump, *maps, "--by", "event", "--format", "json"])
+        return [self.dhmap, "report", dump, *maps, "--by", "event", "--format", "json"]
 
     def inspect(self, dump: Path, runs: int) -> Optional[Cost]:
         return (
@@ -129,7 +139,7 @@ class Bench:
         dump = self.repeated(1_000_000)
         compare(
             "Report on 1,000,000 ETDump events",
-            self.report(dump),
+            measure(self.report(dump)),
             "Inspector",
             self.inspect(dump, 1),
             300,
@@ -140,7 +150,7 @@ class Bench:
         dump = MODEL / "run.etdump"
         compare(
             "Report on `transformer_xnnpack`",
-            self.report(dump),
+            measure(self.report(dump)),
             "Inspector",
             self.inspect(dump, 3),
             300,
@@ -178,19 +188,16 @@ class Bench:
         program = self.scratch / "large.pte"
         inputs.padded_program((MODEL / "model.pte").read_bytes(), 2_000_000_000, program)
         os.sync()  # or writing the program back would be timed with the sidecar's fsync
-        ours = measure([self.dhmap, "pack", program, "--from", MODEL / "model.etrecord"], 5)
-        compare(
-            "`pack` of a 2 GB program",
-            ours,
-            "`xxhsum -H2`",
-            measure(["xxhsum", "-H2", program], 5),
-            1 / 1.5,
+        ours, theirs = measure_in_turn(
+            [self.dhmap, "pack", program, "--from", MODEL / "model.etrecord"],
+            ["xxhsum", "-H2", program],
         )
+        compare("`pack` of a 2 GB program", ours, "`xxhsum -H2`", theirs, 1 / 1.5)
         program.unlink()
 
     def scaling(self) -> None:
-        def modelled(name: str, **sizes: int) -> Cost:
-            return measure([self.dhmap, "report", *inputs.model(self.scratch / name, **sizes)], 5)
+        def modelled(name: str, **sizes: int) -> Command:
+            return [self.dhmap, "report", *inputs.model(self.scratch / name, **sizes)]
 
         tenfold("events", 1_000_000, lambda n: self.report(self.repeated(n)))
         tenfold("nodes", 5000, lambda n: modelled(f"nodes{n}", kernels=n))
@@ -198,8 +205,8 @@ class Bench:
         tenfold("methods", 300, lambda n: modelled(f"methods{n}", methods=n, kernels=10))
 
 
-def tenfold(what: str, size: int, cost_of: Callable[[int], Cost]) -> None:
-    small, large = cost_of(size), cost_of(10 * size)
+def tenfold(what: str, size: int, command_for: Callable[[int], Command]) -> None:
+    small, large = measure_in_turn(command_for(size), command_for(10 * size))
     slower, larger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
     verdict = "met" if slower <= 12 and larger <= 10 else "MISSED"
     print_row(
