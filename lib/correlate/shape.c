@@ -213,19 +213,22 @@ static dhm_status gather(trial *test) {
     return DHM_OK;
 }
 
+static dhm_status try_method(trial *test, dhi_scope *scope) {
+    char why[DHI_WHY_SIZE];
+    DHI_TRY(dhi_scope_prepare(scope, test->error));
+    candidate one = {scope, 0};
+    if (fits(test, scope, why) && !dhi_vec_push(&test->candidates, one))
+        return dhi_no_memory(test->error);
+    return DHM_OK;
+}
+
 static dhm_status find_candidates(trial *test, dhi_scope *stated) {
-    const dhi_listed only = {stated, NULL, 1};
-    const dhi_listed *lists[2] = {&only, NULL};
-    if (!stated)
-        DHI_TRY(dhi_shortlist_for(test->shortlist, test->profile, test->shape, lists, test->error));
-    for (size_t i = 0; i < DHI_COUNT(lists); i++)
-        for (const dhi_listed *link = lists[i]; link; link = link->next) {
-            candidate one = {link->scope, 0};
-            char why[DHI_WHY_SIZE];
-            DHI_TRY(dhi_scope_prepare(one.scope, test->error));
-            if (fits(test, one.scope, why) && !dhi_vec_push(&test->candidates, one))
-                return dhi_no_memory(test->error);
-        }
+    if (stated)
+        return try_method(test, stated);
+    dhi_shortlist *shortlist = test->shortlist;
+    DHI_TRY(dhi_shortlist_for(shortlist, test->profile, test->shape, test->error));
+    for (size_t i = 0; i < shortlist->methods.count; i++)
+        DHI_TRY(try_method(test, test->profile->methods.items[shortlist->methods.items[i]]));
     return narrow(test);
 }
 

@@ -1,73 +1,113 @@
 #include "correlate/shortlist.h"
 
-typedef struct kernel_key {
+typedef struct listed {
+    uint32_t method;
+    const struct listed *next;
+    size_t count; /* of this and all after it */
+} listed;
+
+/* The methods that allow one kernel: by its place and name, by either, and whatever it is. */
+enum { LISTS = 4 };
+typedef struct allowing {
+    const listed *lists[LISTS];
+    size_t count;
+} allowing;
+
+typedef struct clue_key {
     uint32_t instruction;
     char name[60]; /* longer names only share a list */
-} kernel_key;
+} clue_key;
 
-static kernel_key key_of(uint32_t instruction, const char *kernel) {
-    kernel_key key = {.instruction = instruction};
-    dhi_str name = dhi_str_first(dhi_kernel_name(kernel), sizeof key.name);
-    memcpy(key.name, name.data, name.size);
+static clue_key key_of(uint32_t instruction, dhi_str name) {
+    clue_key key = {.instruction = instruction};
+    if (name.size)
+        memcpy(key.name, name.data, dhi_str_first(name, sizeof key.name).size);
     return key;
 }
 
-static const dhi_listed *prepend(dhi_shortlist *shortlist, dhi_scope *scope,
-                                 const dhi_listed *next) {
-    dhi_listed link = {scope, next, next ? next->count + 1 : 1};
-    return dhi_arena_copy(&shortlist->by_kernel.arena, &link, 1, sizeof link);
-}
+typedef struct lister {
+    dhi_table *by_clue;
+    uint32_t method;
+} lister;
 
-static bool knows_its_kernels(const dhm_method *method) {
-    for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
-        if (call->kind == DHM_INSTRUCTION_KERNEL && !call->op)
-            return false;
-    }
-    return method->listing == DHI_LISTS_ALL;
-}
-
-static bool add_method(dhi_shortlist *shortlist, dhi_scope *scope) {
-    if (!(shortlist->all = prepend(shortlist, scope, shortlist->all)))
+static bool add_clue(void *context, uint32_t instruction, dhi_str name) {
+    const lister *work = context;
+    clue_key key = key_of(instruction, name);
+    dhi_slot *slot = dhi_table_put(work->by_clue, &key, sizeof key, NULL);
+    if (!slot)
         return false;
-    if (!knows_its_kernels(scope->method))
-        return (shortlist->open = prepend(shortlist, scope, shortlist->open)) != NULL;
-    for (size_t i = 0; i < scope->method->instructions.count; i++) {
-        const dhm_instruction *call = &scope->method->instructions.items[i].call;
-        if (call->kind != DHM_INSTRUCTION_KERNEL)
-            continue;
-        kernel_key key = key_of(call->index, call->op);
-        dhi_slot *slot = dhi_table_put(&shortlist->by_kernel, &key, sizeof key, NULL);
-        if (!slot || !(slot->pointer = (void *)prepend(shortlist, scope, slot->pointer)))
-            return false;
+    const listed *head = slot->pointer;
+    listed link = {work->method, head, head ? head->count + 1 : 1};
+    if (!head || head->method != work->method)
+        slot->pointer = dhi_arena_copy(&work->by_clue->arena, &link, 1, sizeof link);
+    return slot->pointer != NULL;
+}
+
+static dhm_status build(dhi_shortlist *shortlist, const dhm_profile *profile, dhm_error *error) {
+    for (uint32_t i = 0; !shortlist->built && i < profile->map->methods.count; i++) {
+        dhi_scope *scope = profile->methods.items[i];
+        DHI_TRY(dhi_scope_prepare(scope, error));
+        if (!dhi_fitter_clues(&scope->fitter, add_clue, &(lister){&shortlist->by_clue, i}))
+            return dhi_no_memory(error);
     }
-    return true;
+    shortlist->built = true;
+    return DHM_OK;
+}
+
+static allowing methods_allowing(const dhi_shortlist *shortlist, uint32_t at, dhi_str name) {
+    const dhi_str any = {0};
+    const clue_key keys[LISTS] = {key_of(at, name), key_of(at, any),
+                                  key_of(DHI_ANY_INSTRUCTION, name),
+                                  key_of(DHI_ANY_INSTRUCTION, any)};
+    allowing found = {0};
+    for (size_t i = 0; i < LISTS; i++) {
+        const dhi_slot *slot = dhi_table_find(&shortlist->by_clue, &keys[i], sizeof keys[i]);
+        found.lists[i] = slot ? slot->pointer : NULL;
+        found.count += found.lists[i] ? found.lists[i]->count : 0;
+    }
+    return found;
+}
+
+/* The run's rarest kernel rules out the most. `count` is SIZE_MAX where it has no telling one. */
+static allowing fewest_allowing(const dhi_shortlist *shortlist, dhi_sites shape) {
+    allowing fewest = {.count = SIZE_MAX};
+    for (size_t i = 0; i < shape.count && fewest.count > 1; i++) {
+        const dhi_site *site = shape.items[i];
+        bool is_kernel = site->role == DHI_ROLE_WORK || site->role == DHI_ROLE_KERNEL_CALL;
+        dhi_str name = dhi_telling_name(site->kernel);
+        if (!is_kernel || !name.size || site->key.instruction == DHI_NONE)
+            continue;
+        allowing found = methods_allowing(shortlist, site->key.instruction, name);
+        fewest = found.count < fewest.count ? found : fewest;
+    }
+    return fewest;
 }
 
 dhm_status dhi_shortlist_for(dhi_shortlist *shortlist, const dhm_profile *profile, dhi_sites shape,
-                             const dhi_listed *lists[2], dhm_error *error) {
-    for (size_t i = profile->map->methods.count; !shortlist->built && i-- > 0;)
-        if (!add_method(shortlist, profile->methods.items[i]))
-            return dhi_no_memory(error);
-    shortlist->built = true;
-    lists[0] = shortlist->all;
-    lists[1] = NULL;
-    /* The run's rarest kernel rules out the most. */
-    for (size_t i = 0; i < shape.count && lists[0]; i++) {
-        const dhi_site *site = shape.items[i];
-        if (!site->kernel || site->key.instruction == DHI_NONE)
-            continue;
-        kernel_key key = key_of(site->key.instruction, site->kernel);
-        const dhi_slot *slot = dhi_table_find(&shortlist->by_kernel, &key, sizeof key);
-        const dhi_listed *list = slot ? slot->pointer : NULL;
-        if (!list || list->count < lists[0]->count) {
-            lists[0] = list;
-            lists[1] = shortlist->open;
-        }
+                             dhm_error *error) {
+    size_t all = profile->map->methods.count;
+    allowing fewest = {.count = SIZE_MAX};
+    if (all > 1) {
+        DHI_TRY(build(shortlist, profile, error));
+        fewest = fewest_allowing(shortlist, shape);
     }
+    bool narrows = fewest.count < all;
+    shortlist->methods.count = 0;
+    if (!dhi_vec_reserve(&shortlist->methods, all))
+        return dhi_no_memory(error);
+    uint32_t *methods = shortlist->methods.items;
+    size_t count = 0;
+    for (; !narrows && count < all; count++)
+        methods[count] = (uint32_t)count;
+    for (size_t i = 0; narrows && i < LISTS; i++)
+        for (const listed *link = fewest.lists[i]; link; link = link->next)
+            methods[count++] = link->method;
+    /* Like handles, they are wanted sorted and unique. */
+    shortlist->methods.count = narrows ? dhi_handles_normalise(methods, count) : count;
     return DHM_OK;
 }
 
 void dhi_shortlist_free(dhi_shortlist *shortlist) {
-    dhi_table_free(&shortlist->by_kernel);
+    dhi_table_free(&shortlist->by_clue);
+    free(shortlist->methods.items);
 }

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* An unrolled loop gives one handle to any number of nodes, and of instructions. */
+enum { MOST_NODES = 256 };
+
 dhi_str dhi_kernel_name(const char *kernel) {
     dhi_str name = dhi_str_of(kernel);
     size_t scope = dhi_str_find_last(name, "::");
@@ -60,13 +63,16 @@ static bool may_stand_for(dhi_str kernel, const dhm_node *node) {
            (only_moves_data(op) || dhi_str_is(op, "squeeze") || dhi_str_is(op, "unsqueeze"));
 }
 
+static bool runs_unlisted(const dhm_node *node) {
+    return node->graph->parent || !node->info.has_handle;
+}
+
 dhm_status dhi_fitter_build(dhi_fitter *fitter, const dhi_index *index, dhm_error *error) {
     *fitter = (dhi_fitter){.index = index};
     for (size_t i = 0; i < index->method->nodes.count; i++) {
         const dhm_node *node = index->method->nodes.items[i];
         dhi_str op = stem(dhi_node_op_name(node->info.op));
-        if ((node->graph->parent || !node->info.has_handle) &&
-            !dhi_table_put(&fitter->unlisted, op.data, op.size, NULL))
+        if (runs_unlisted(node) && !dhi_table_put(&fitter->unlisted, op.data, op.size, NULL))
             return dhi_no_memory(error);
     }
     return DHM_OK;
@@ -105,8 +111,6 @@ static bool is_programs_kernel(const char *op, const char *kernel) {
 /* An op of the instruction's nodes where the kernel stands for none of them; otherwise NULL. */
 static const char *contradicting_node(const dhi_index *index, const dhm_instruction *listed,
                                       dhi_str kernel) {
-    /* An unrolled loop gives one handle to any number of nodes, and of instructions. */
-    enum { MOST_NODES = 256 };
     const char *op = NULL;
     size_t seen = 0;
     for (size_t i = 0; i < listed->handle_count; i++) {
@@ -165,4 +169,61 @@ bool dhi_call_fits(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_
                        "instruction %" PRIu32 " is %.120s, but the map has %.120s there",
                        call->index, actual, other);
     return !other;
+}
+
+dhi_str dhi_telling_name(const char *kernel) {
+    if (!kernel || dhi_str_starts(dhi_str_of(kernel), "executorch_prim::"))
+        return (dhi_str){0};
+    dhi_str name = stem(dhi_kernel_name(kernel));
+    bool is_lenient = only_moves_data(name) || is_late_fusion(name) ||
+                      dhi_str_starts(name, "sym_") || dhi_str_is(name, "select");
+    return is_lenient ? (dhi_str){0} : name;
+}
+
+/* What contradiction() lets through at the instruction. */
+static bool listed_clues(const dhi_index *index, const dhm_instruction *listed,
+                         dhi_clue_visitor *visit, void *context) {
+    if (listed->op)
+        return visit(context, listed->index, stem(dhi_kernel_name(listed->op))) &&
+               visit(context, listed->index, stem(dhi_node_op_name(listed->op)));
+    size_t seen = 0;
+    for (size_t i = 0; i < listed->handle_count; i++) {
+        dhi_nodes nodes = dhi_index_with_handle(index, listed->handles[i]);
+        for (size_t j = 0; j < nodes.count; j++) {
+            const dhm_node_info *info = &nodes.items[j]->info;
+            if (++seen > MOST_NODES)
+                return visit(context, listed->index, (dhi_str){0});
+            if (!visit(context, listed->index, stem(dhi_node_op_name(info->op))) ||
+                (info->source_op &&
+                 !visit(context, listed->index, stem(dhi_node_op_name(info->source_op)))))
+                return false;
+        }
+    }
+    return seen || visit(context, listed->index, (dhi_str){0});
+}
+
+/* What may_go_unlisted() lets through. */
+static bool unlisted_clues(const dhm_method *method, dhi_clue_visitor *visit, void *context) {
+    if (method->listing == DHI_LISTS_ALL)
+        return true;
+    if (method->listing == DHI_LISTS_SOME || !method->nodes.count)
+        return visit(context, DHI_ANY_INSTRUCTION, (dhi_str){0});
+    for (size_t i = 0; i < method->nodes.count; i++) {
+        const dhm_node *node = method->nodes.items[i];
+        dhi_str op = stem(dhi_node_op_name(node->info.op));
+        if (runs_unlisted(node) && op.size && !visit(context, DHI_ANY_INSTRUCTION, op))
+            return false;
+    }
+    return true;
+}
+
+bool dhi_fitter_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context) {
+    const dhm_method *method = fitter->index->method;
+    for (size_t i = 0; i < method->instructions.count; i++) {
+        const dhm_instruction *listed = &method->instructions.items[i].call;
+        if (listed->kind == DHM_INSTRUCTION_KERNEL &&
+            !listed_clues(fitter->index, listed, visit, context))
+            return false;
+    }
+    return unlisted_clues(method, visit, context);
 }

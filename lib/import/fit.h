@@ -38,4 +38,15 @@ void dhi_fitter_free(dhi_fitter *fitter);
 enum { DHI_WHY_SIZE = 400 };
 bool dhi_call_fits(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]);
 
+/* Clues rule out many methods at once, by a kernel's name alone. */
+
+/* The kernel's name as clues spell it; empty for NULL, and for one that passes insert or rename. */
+dhi_str dhi_telling_name(const char *kernel);
+
+/* A kernel with a telling name fits only where the method has a clue for it. An empty name stands
+ * for any. The visitor returns false to stop, and so then does dhi_fitter_clues. */
+#define DHI_ANY_INSTRUCTION UINT32_MAX
+typedef bool dhi_clue_visitor(void *context, uint32_t instruction, dhi_str name);
+bool dhi_fitter_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context);
+
 #endif

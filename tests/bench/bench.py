@@ -203,6 +203,11 @@ class Bench:
         tenfold("nodes", 5000, lambda n: modelled(f"nodes{n}", kernels=n))
         tenfold("partitions", 5000, lambda n: modelled(f"partitions{n}", partitions=n))
         tenfold("methods", 300, lambda n: modelled(f"methods{n}", methods=n, kernels=10))
+        tenfold(
+            "methods, with a record alone",
+            300,
+            lambda n: modelled(f"recorded{n}", methods=n, kernels=10)[:-2],
+        )
 
 
 def tenfold(what: str, size: int, command_for: Callable[[int], Command]) -> None:
