@@ -8,6 +8,7 @@ profile_sources = []
 subdir('codec')
 subdir('import')
 subdir('trace')
+subdir('files')
 subdir('correlate')
 subdir('report')
 subdir('inspect')

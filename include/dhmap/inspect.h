@@ -14,7 +14,7 @@ extern "C" {
 dhm_status dhm_map_show(const dhm_map *map, const char *format, dhm_output *output,
                         dhm_error *error);
 
-/* Give one of `id`, `handle`, `module` and `file`. */
+/* Give one of `id`, `handle`, `module` and `file`; or `instruction` alone, for its source ops. */
 typedef struct dhm_query {
     size_t size; /* sizeof(dhm_query) */
     dhm_id id;

@@ -68,6 +68,11 @@ typedef struct dhm_profile_options {
     /* Called now and then while a large file is read. */
     void (*progress)(void *context, const char *file, uint64_t done, uint64_t total);
     void *progress_context;
+    /* Each is "RANGES" or "NAME=RANGES", and keeps the runs at those places of each trace, from 0:
+     * "0", "1:", "2:10" (which leaves out 10) or "0,5". A NAME that is a method says whose runs
+     * they are. Any other labels a phase, which is reported apart. With none, every run is kept. */
+    const char *const *runs;
+    size_t run_count;
 } dhm_profile_options;
 
 #define DHM_PROFILE(...)                                                                           \
@@ -77,7 +82,8 @@ typedef struct dhm_profile dhm_profile;
 
 /* Reads the traces ("-" is standard input) into one profile, which the caller frees. `options` may
  * be NULL. Fails with DHM_ERROR_MISMATCH where the map is another model's, DHM_ERROR_AMBIGUOUS
- * where several methods fit a run, or DHM_ERROR_IO, _UNRECOGNISED, _MALFORMED, _VERSION or _LIMIT.
+ * where several methods fit a run, DHM_ERROR_ARGUMENT where `runs` chooses none, or DHM_ERROR_IO,
+ * _UNRECOGNISED, _MALFORMED, _VERSION or _LIMIT.
  */
 dhm_status dhm_profile_read(const char *const *paths, size_t path_count,
                             const dhm_profile_options *options, dhm_profile **profile,
@@ -98,8 +104,15 @@ const char *dhm_trace_format(size_t position, const char **title);
 
 const char *dhm_profile_warning(const dhm_profile *profile, size_t position);
 
-/* A method that ran, and how often. The name is "unknown" where nothing tells it. */
+/* Advice that casts no doubt on the result, such as which file would add to it. */
+const char *dhm_profile_note(const dhm_profile *profile, size_t position);
+
+/* A method that ran, and how often. The name is "unknown" where nothing tells it. A method comes
+ * once for each phase that it ran in. */
 const char *dhm_profile_method(const dhm_profile *profile, size_t position, size_t *runs);
+
+/* The phase of the method at that position, or NULL where its runs were given none. */
+const char *dhm_profile_phase(const dhm_profile *profile, size_t position);
 
 /* Times summed over all runs, loading apart. */
 typedef struct dhm_totals {
@@ -134,6 +147,8 @@ typedef struct dhm_attribution {
     const char *module; /* the deepest that holds them all; "" is the model itself */
     const dhm_frame *frame;
     const char *source; /* the frame as "model.py:15" */
+    const char *phase;  /* the name that the options gave its runs, or NULL */
+    const char *label;  /* a readable form of a `name` that is not; otherwise NULL */
 } dhm_attribution;
 
 /* One event. The caller sets `size`; the library fills as much of the rest as fits. */

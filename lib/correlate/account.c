@@ -7,16 +7,20 @@ enum { TIME_UNITS = DHM_UNIT_TICKS + 1 };
 
 /* Leaves in each event's `self` the time of its children, and adds the outermost events to `wall`.
  */
-static void sum_children(dhi_trace *trace, dhm_totals totals[TIME_UNITS]) {
+static void sum_children(dhm_profile *profile, dhm_totals totals[TIME_UNITS]) {
+    dhi_trace *trace = &profile->trace;
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         const dhi_site *site = &trace->sites.items[event->site];
         dhi_event *parent = event->parent == DHI_NONE ? NULL : &trace->events.items[event->parent];
-        if (parent && dhi_comparable(site, &trace->sites.items[parent->site]))
+        if (parent && dhi_comparable(site, &trace->sites.items[parent->site])) {
             parent->self = dhi_add_capped(parent->self, event->duration);
-        else if (dhi_is_timed(site->what.kind) && site->method != DHI_LOADING)
+        } else if (dhi_is_timed(site->what.kind) && site->method != DHI_LOADING) {
+            uint64_t *own = &profile->methods.items[site->method]->wall[site->what.unit];
+            *own = dhi_add_capped(*own, event->duration);
             totals[site->what.unit].wall =
                 dhi_add_capped(totals[site->what.unit].wall, event->duration);
+        }
     }
 }
 
@@ -78,7 +82,7 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
     dhm_totals totals[TIME_UNITS] = {
         {.unit = DHM_UNIT_NS}, {.unit = DHM_UNIT_CYCLES}, {.unit = DHM_UNIT_TICKS}};
     bool used[TIME_UNITS] = {0};
-    sum_children(trace, totals);
+    sum_children(profile, totals);
     DHI_TRY(subtract_children(trace, error));
     DHI_TRY(sum_sites(trace, totals, used, error));
     for (size_t unit = 0; unit < TIME_UNITS; unit++)

@@ -3,14 +3,11 @@
 #include "correlate/search.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-enum { EXAMPLES = 3 };
 
 typedef struct attributor {
     dhi_trace *trace;
-    size_t unmapped; /* identifiers that a delegate with entries logged but did not register */
-    char examples[512];
+    dhi_evidence unmapped;     /* identifiers that a delegate with entries did not register */
+    dhi_evidence contradicted; /* kernels that are not the op that the map has in their place */
     dhm_error *error;
 } attributor;
 
@@ -29,12 +26,7 @@ static const dhi_backend *backend_of(const dhi_partition *partition) {
         const dhi_backend *named = dhi_backend_named(partition->instruction->backend);
         return named && !named->handler_only ? named : NULL;
     }
-    for (const dhi_backend *const *backend = dhi_backends; *backend; backend++)
-        for (size_t i = 0; (*backend)->recognises && i < partition->sites.count; i++)
-            if (partition->sites.items[i]->key.instruction != DHI_NONE &&
-                (*backend)->recognises(partition->sites.items[i]))
-                return *backend;
-    return NULL;
+    return dhi_backend_recognising(partition->sites);
 }
 
 static void name_backend(dhi_partition *partition, const char *name) {
@@ -47,12 +39,9 @@ static void name_backend(dhi_partition *partition, const char *name) {
 
 static void note_unmapped(attributor *work, const dhi_partition *partition, const dhi_site *site) {
     char spelling[DHI_ID_TEXT_SIZE];
-    size_t used = strlen(work->examples);
-    if (work->unmapped++ < EXAMPLES)
-        (void)snprintf(work->examples + used, sizeof work->examples - used,
-                       "%s%.80s in %.40s[%" PRIu32 "]", used ? ", " : "",
-                       dhi_id_spell(dhi_site_id(site), spelling), partition->method_name,
-                       site->key.instruction);
+    dhi_evidence_contradict(&work->unmapped, "%.80s in %.40s[%" PRIu32 "]",
+                            dhi_id_spell(dhi_site_id(site), spelling), partition->method_name,
+                            site->key.instruction);
 }
 
 static dhm_status attribute_delegate(attributor *work, dhi_partition *partition) {
@@ -92,18 +81,47 @@ static dhm_status narrow_to_kernel(attributor *work, const dhi_index *index, dhi
     return DHM_OK;
 }
 
+/* Notes it where the kernel is not the map's op. With --force the map is believed all the same. */
+static bool is_contradicted(attributor *work, const dhi_partition *partition,
+                            const dhi_site *site) {
+    const dhi_scope *scope = dhi_scope_of(partition->profile, site->method);
+    dhi_call call = {site->key.instruction, DHM_INSTRUCTION_KERNEL, site->kernel, NULL};
+    char why[DHI_WHY_SIZE];
+    if (!scope->method || !site->kernel ||
+        dhi_fit_call(&scope->fitter, &call, why) != DHI_FIT_CONTRADICTS)
+        return false;
+    dhi_evidence_contradict(&work->contradicted, "%s", why);
+    return !work->trace->options.force;
+}
+
+/* Size arithmetic, and the copy that writes a buffer back, are the exporter's and not the model's.
+ */
+static bool is_exporters_own(const dhi_partition *partition, const dhi_site *site) {
+    const dhm_instruction *call = partition->instruction;
+    if (!call || !call->handle_count)
+        return dhi_kernel_is_bookkeeping(site->kernel) ||
+               dhi_str_is(dhi_kernel_name(site->kernel), "copy_");
+    dhi_nodes nodes = dhi_index_with_handle(partition->index, call->handles[0]);
+    return site->kernel ? dhi_kernel_is_bookkeeping(site->kernel)
+                        : nodes.count && dhi_node_is_bookkeeping(nodes.items[0]) &&
+                              dhi_node_is_bookkeeping(nodes.items[nodes.count - 1]);
+}
+
 static dhm_status attribute_kernel_site(attributor *work, const dhi_partition *partition,
                                         dhi_site *site) {
     const dhm_instruction *call = partition->instruction;
     dhi_basis basis =
         call ? dhi_method_find(partition->index->method, call->index)->basis : DHI_BASIS_STATED;
-    if (call && call->op) {
+    bool has_no_source = is_contradicted(work, partition, site);
+    if (call && call->op && !has_no_source) {
         site->kernel = call->op;
         site->type = call->op;
     } else {
         site->type = site->kernel;
     }
-    if (!call || (!call->handle_count && basis != DHI_BASIS_PLUMBING))
+    if (basis != DHI_BASIS_PLUMBING && is_exporters_own(partition, site))
+        return decide(work, site, DHM_MATCH_OVERHEAD);
+    if (has_no_source || !call || (!call->handle_count && basis != DHI_BASIS_PLUMBING))
         return decide(work, site, DHM_MATCH_UNKNOWN);
     dhm_match match = basis == DHI_BASIS_STATED     ? DHM_MATCH_EXACT
                       : basis == DHI_BASIS_INFERRED ? DHM_MATCH_INFERRED
@@ -166,13 +184,22 @@ static dhm_status conclude(attributor *work, const dhm_profile *profile) {
         DHI_TRY(dhi_trace_warn(work->trace, work->error,
                                "%s names none of the events, so it may be another model's",
                                dhi_map_label(profile->map)));
-    if (!work->unmapped)
+    size_t count = work->contradicted.contradictions;
+    if (count)
+        DHI_TRY(
+            dhi_trace_warn(work->trace, work->error, "%zu kernel%s not the map's op, so %s: %s",
+                           count, count == 1 ? " is" : "s are",
+                           work->trace->options.force
+                               ? "the source may be wrong"
+                               : "no source is given; if a late pass is the cause, add --program",
+                           work->contradicted.examples));
+    count = work->unmapped.contradictions;
+    if (!count)
         return DHM_OK;
     return dhi_trace_warn(
         work->trace, work->error,
-        "the map lacks %zu logged identifier%s, whose time stays with the partition: %s%s",
-        work->unmapped, work->unmapped == 1 ? "" : "s", work->examples,
-        work->unmapped > EXAMPLES ? " and others" : "");
+        "the map lacks %zu logged identifier%s, whose time stays with the partition: %s", count,
+        count == 1 ? "" : "s", work->unmapped.examples);
 }
 
 dhm_status dhi_attribute_sites(dhm_profile *profile, dhm_error *error) {

@@ -44,11 +44,21 @@ typedef struct dhi_backend {
     /* It serves only the sites whose `handler` names it, and may rely on their `detail`. A call
      * that a map gives the same name is matched as any unknown backend's. */
     bool handler_only;
+
+    /* Optional. Adds what the same sites say for or against the map's being this run's. */
+    dhm_status (*weigh)(const dhi_index *index, const dhm_instruction *instruction, dhi_sites sites,
+                        dhi_evidence *evidence, dhm_error *error);
+
+    bool needs_steps;       /* its events have a source only through the program's steps */
+    const char *graph_file; /* for a handler: the kind of file that names its source ops */
 } dhi_backend;
 
 /* Every backend, then NULL. */
 extern const dhi_backend *const dhi_backends[];
 const dhi_backend *dhi_backend_named(const char *name);
+
+/* The backend that surely logged one of these sites of an instruction, or NULL. */
+const dhi_backend *dhi_backend_recognising(dhi_sites sites);
 
 /* The distinct orders in which the partition's sites occurred within one call, or within one run
  * where it has no call event. Usually there is one. Valid while the backend is attributing. */

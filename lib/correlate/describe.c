@@ -4,12 +4,25 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Of the nodes that share a handle, the one that does the op's work. */
-static const dhm_node *principal(dhi_nodes nodes) {
-    for (size_t i = 0; i < nodes.count; i++)
-        if (!dhi_node_is_quantization(nodes.items[i]))
-            return nodes.items[i];
-    return nodes.count ? nodes.items[0] : NULL;
+/* An unrolled loop gives one handle to any number of nodes. */
+enum { MOST_SEARCHED = 64 };
+
+/* Quantize nodes and size arithmetic ride along with the ops that do the model's work. */
+static bool rides_along(const dhm_node *node) {
+    return dhi_node_is_quantization(node) || dhi_node_is_bookkeeping(node);
+}
+
+/* A constant that a decomposition made has no history, and so does not know its source op. */
+const dhm_node *dhi_principal_node(dhi_nodes nodes) {
+    const dhm_node *found = NULL;
+    for (size_t i = 0; i < nodes.count && !(found && found->info.source_op); i++) {
+        const dhm_node *node = nodes.items[i];
+        if (found && (node->info.handle != found->info.handle || i >= MOST_SEARCHED))
+            break;
+        if (!rides_along(node) && (!found || node->info.source_op))
+            found = node;
+    }
+    return found || !nodes.count ? found : nodes.items[0];
 }
 
 static const char *op_of(const dhm_node *node) {
@@ -29,24 +42,44 @@ static bool add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *node) 
     return slot != NULL;
 }
 
+/* Mostly a handle is one source op. In a program that was exported twice it can be several, such as
+ * the clone and the view that a reshape became. */
+static const dhm_node *first_of_its_op(const dhi_index *index, const dhm_node *node) {
+    dhi_nodes sharers = dhi_index_with_handle(index, node->info.handle);
+    for (size_t i = 0; i < sharers.count && i < MOST_SEARCHED; i++) {
+        const dhm_node *other = sharers.items[i];
+        if (!rides_along(other) && node->info.source_op &&
+            dhi_same(other->info.source_op, node->info.source_op))
+            return other;
+    }
+    return dhi_principal_node(sharers);
+}
+
 static bool list_members(dhi_scope *scope, dhi_arena *arena) {
     const dhi_node_vec *nodes = &scope->method->nodes;
     scope->members = dhi_arena_alloc(arena, nodes->count, sizeof *scope->members);
     dhi_table seen = {0};
     bool listed = scope->members != NULL;
-    for (size_t i = 0; listed && i < nodes->count; i++) {
-        const dhm_node *node = nodes->items[i];
-        if (node == principal(dhi_index_with_handle(&scope->index, node->info.handle)))
-            listed = add_member(scope, &seen, node);
-    }
+    for (size_t i = 0; listed && i < nodes->count; i++)
+        if (nodes->items[i] == first_of_its_op(&scope->index, nodes->items[i]))
+            listed = add_member(scope, &seen, nodes->items[i]);
     dhi_table_free(&seen);
     return listed;
 }
 
-const dhm_member *dhi_member_of(const dhi_scope *scope, dhm_handle handle) {
-    const dhm_node *node =
-        scope && scope->members ? principal(dhi_index_with_handle(&scope->index, handle)) : NULL;
+static const dhm_member *member_of_node(const dhi_scope *scope, const dhm_node *node) {
+    node = node && scope->members ? first_of_its_op(&scope->index, node) : NULL;
     return node ? &scope->members[node->number] : NULL;
+}
+
+const dhm_member *dhi_member_of(const dhi_scope *scope, const dhm_attribution *what,
+                                dhm_handle handle) {
+    if (!scope || !scope->members)
+        return NULL;
+    for (size_t i = 0; what->node_count <= MOST_SEARCHED && i < what->node_count; i++)
+        if (what->nodes[i]->info.handle == handle && !rides_along(what->nodes[i]))
+            return member_of_node(scope, what->nodes[i]);
+    return member_of_node(scope, dhi_principal_node(dhi_index_with_handle(&scope->index, handle)));
 }
 
 static int compare_by_number(const void *a, const void *b) {
@@ -71,9 +104,9 @@ bool dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *w
     return true;
 }
 
-/* Quantize nodes ride along with the real ops, and speak only where there is nothing else. */
+/* Nodes that ride along speak only where there is nothing else. */
 static bool speaks(const dhm_node *node, const dhm_node *lead) {
-    return !dhi_node_is_quantization(node) || dhi_node_is_quantization(lead);
+    return !rides_along(node) || rides_along(lead);
 }
 
 static dhi_str common_module(dhi_str a, dhi_str b) {
@@ -124,7 +157,7 @@ static const char *name_ops(const dhi_scope *scope, dhi_arena *arena, const dhm_
             continue;
         if (count == SHOWN)
             return dhi_arena_printf(arena, "%s + more", text);
-        const dhm_member *member = dhi_member_of(scope, node->info.handle);
+        const dhm_member *member = member_of_node(scope, node);
         text = dhi_arena_printf(arena, "%s%s%s", text, count ? " + " : "",
                                 member ? member->op : op_of(node));
         named[count++] = node->info.handle;
@@ -133,7 +166,7 @@ static const char *name_ops(const dhi_scope *scope, dhi_arena *arena, const dhm_
 }
 
 bool dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what) {
-    const dhm_node *lead = principal((dhi_nodes){what->nodes, what->node_count});
+    const dhm_node *lead = dhi_principal_node((dhi_nodes){what->nodes, what->node_count});
     if (!lead)
         return true;
     what->op = name_ops(scope, arena, lead, what);
@@ -157,6 +190,7 @@ static bool describe_served(const dhi_scope *scope, dhi_arena *arena, dhm_attrib
 static bool describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_site *site) {
     dhm_attribution *what = &site->what;
     what->method = scope->name;
+    what->phase = scope->phase;
     if (what->serves_count)
         return describe_served(scope, arena, what);
     if (what->handle_count && !what->node_count && !dhi_find_nodes(scope, arena, what))

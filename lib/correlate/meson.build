@@ -1,5 +1,6 @@
 profile_sources += files(
   'account.c',
+  'advice.c',
   'align.c',
   'attribute.c',
   'clocks.c',
@@ -9,9 +10,12 @@ profile_sources += files(
   'methods.c',
   'nest.c',
   'profile.c',
+  'run_choice.c',
   'search.c',
   'shape.c',
   'shortlist.c',
   'site.c',
+  'tie.c',
+  'verify.c',
 )
 subdir('backends')

@@ -14,7 +14,7 @@ static dhm_status start(const dhm_profile_options *options, dhm_profile **profil
     const dhm_map *map = (*profile)->map = trace->options.map;
     for (size_t i = 0; map && i < map->warnings.count; i++)
         DHI_TRY(dhi_trace_warn(trace, error, "%s", map->warnings.items[i]));
-    return DHM_OK;
+    return map && map->note ? dhi_trace_note(trace, error, "%s", map->note) : DHM_OK;
 }
 
 static dhm_status correlate(dhm_profile *profile, dhm_error *error) {
@@ -23,10 +23,14 @@ static dhm_status correlate(dhm_profile *profile, dhm_error *error) {
     DHI_TRY(dhi_trace_group_runs(&profile->trace, error));
     DHI_TRY(dhi_choose_methods(profile, error));
     DHI_TRY(dhi_attribute_sites(profile, error));
+    DHI_TRY(dhi_verify_claims(profile, error));
+    if (profile->trace.review_clocks)
+        DHI_TRY(profile->trace.review_clocks(&profile->trace, error));
     DHI_TRY(dhi_nest_events(&profile->trace, error));
     DHI_TRY(dhi_convert_clocks(&profile->trace, error));
     DHI_TRY(dhi_account_time(profile, error));
-    return dhi_describe_sites(profile, error);
+    DHI_TRY(dhi_describe_sites(profile, error));
+    return dhi_advise_on_files(profile, error);
 }
 
 static dhm_status finish(dhm_profile *made, dhm_status status, dhm_profile **profile,
@@ -99,6 +103,22 @@ const char *dhm_profile_warning(const dhm_profile *profile, size_t position) {
                                                     : NULL;
 }
 
+const char *dhm_profile_note(const dhm_profile *profile, size_t position) {
+    return profile && position < profile->trace.notes.count ? profile->trace.notes.items[position]
+                                                            : NULL;
+}
+
+const char *dhm_profile_phase(const dhm_profile *profile, size_t position) {
+    return profile && position < profile->ran.count
+               ? profile->methods.items[profile->ran.items[position]]->phase
+               : NULL;
+}
+
+const char *dhi_phase_title(dhi_arena *arena, const char *method, const char *phase) {
+    return method && phase ? dhi_arena_printf(arena, "%s (%s)", phase, method)
+                           : dhi_arena_text(arena, dhi_str_of(phase ? phase : method));
+}
+
 const char *dhm_profile_method(const dhm_profile *profile, size_t position, size_t *runs) {
     if (position >= profile->ran.count)
         return NULL;
@@ -106,6 +126,18 @@ const char *dhm_profile_method(const dhm_profile *profile, size_t position, size
     if (runs)
         *runs = scope->runs;
     return scope->name ? scope->name : "unknown";
+}
+
+const char *dhi_title_among_others(const dhm_profile *profile, uint32_t method) {
+    const dhi_scope *scope = dhi_scope_of(profile, method);
+    return scope && profile->ran.count > 1 ? scope->title : NULL;
+}
+
+bool dhi_has_phases(const dhm_profile *profile) {
+    for (size_t i = 0; i < profile->ran.count; i++)
+        if (dhm_profile_phase(profile, i))
+            return true;
+    return false;
 }
 
 size_t dhi_all_runs(const dhm_profile *profile) {

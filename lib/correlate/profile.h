@@ -8,15 +8,18 @@
 
 #include <dhmap/view.h>
 
-/* A method that runs may belong to. */
+/* A method that runs may belong to, or one phase of it. */
 typedef struct dhi_scope {
     const char *name;         /* NULL where unknown */
+    const char *phase;        /* NULL for the runs that were given none */
+    const char *title;        /* what tells it from the others that ran; NULL where unknown */
     const dhm_method *method; /* NULL where the map has none; `index` is then empty */
     dhi_index index;          /* these two are built by dhi_scope_prepare */
     dhi_fitter fitter;
     dhi_holders holders; /* built on first use */
     dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
     size_t runs;
+    uint64_t wall[DHM_UNIT_TICKS + 1]; /* of all its runs, by unit */
 } dhi_scope;
 
 struct dhm_profile {
@@ -35,6 +38,9 @@ dhm_status dhi_choose_methods(dhm_profile *profile, dhm_error *error);
 /* Gives every site its backend, kind, clock and match. */
 dhm_status dhi_attribute_sites(dhm_profile *profile, dhm_error *error);
 
+/* Withdraws the claims whose handles the graph lacks, or has on unrelated nodes. */
+dhm_status dhi_verify_claims(dhm_profile *profile, dhm_error *error);
+
 /* Gives every event its parent. */
 dhm_status dhi_nest_events(dhi_trace *trace, dhm_error *error);
 
@@ -47,6 +53,9 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error);
 /* Turns each site's handles into nodes, ops, a module and a line. */
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error);
 
+/* Notes which file would give rows the source ops that they lack. */
+dhm_status dhi_advise_on_files(dhm_profile *profile, dhm_error *error);
+
 dhm_status dhi_scope_prepare(dhi_scope *scope, dhm_error *error);
 
 /* Refuses a unit that is not known, or a rate that is not positive. */
@@ -56,6 +65,15 @@ dhm_status dhi_check_clock_options(const dhm_profile_options *options, dhm_error
 static inline dhi_scope *dhi_scope_of(const dhm_profile *profile, uint32_t method) {
     return method < profile->methods.count ? profile->methods.items[method] : NULL;
 }
+
+/* "decode (forward)" for a phase of a method, or the one of them that is not NULL. NULL when out of
+ * memory. */
+const char *dhi_phase_title(dhi_arena *arena, const char *method, const char *phase);
+
+/* The title of a site's or a row's scope where several ran; otherwise NULL. */
+const char *dhi_title_among_others(const dhm_profile *profile, uint32_t method);
+
+bool dhi_has_phases(const dhm_profile *profile);
 
 /* Of every method. */
 size_t dhi_all_runs(const dhm_profile *profile);
@@ -69,12 +87,22 @@ static inline bool dhi_comparable(const dhi_site *a, const dhi_site *b) {
            a->what.unit == b->what.unit && (a->what.unit == DHM_UNIT_NS || a->clock == b->clock);
 }
 
+/* What to call an event where a person reads it. */
+static inline const char *dhi_readable_name(const dhm_attribution *what) {
+    return what->label ? what->label : what->name;
+}
+
 static inline bool dhi_is_claim(dhm_match match) {
     return match == DHM_MATCH_EXACT || match == DHM_MATCH_INFERRED;
 }
 
-/* The source op that `handle` names, or NULL where no node has it. */
-const dhm_member *dhi_member_of(const dhi_scope *scope, dhm_handle handle);
+/* Of the nodes that share the first handle among these, the one that does the op's work; or NULL.
+ */
+const dhm_node *dhi_principal_node(dhi_nodes nodes);
+
+/* The source op that `handle` names among the nodes of `what`, or NULL where no node has it. */
+const dhm_member *dhi_member_of(const dhi_scope *scope, const dhm_attribution *what,
+                                dhm_handle handle);
 
 /* Fills `op`, `module`, `frame` and `source` from `nodes`. False when out of memory. */
 bool dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what);

@@ -39,7 +39,7 @@ static bool in_subgraph(const dhi_index *index, const dhi_instruction *instructi
 }
 
 /* Every listed instruction must have run, unless a jump can pass it by. */
-static bool nothing_missing(const trial *test, const dhi_index *index, char why[DHI_WHY_SIZE]) {
+static void weigh_absences(const trial *test, const dhi_index *index, dhi_evidence *evidence) {
     const dhm_method *method = index->method;
     size_t seen = 0;
     uint32_t skippable_below = 0;
@@ -56,23 +56,12 @@ static bool nothing_missing(const trial *test, const dhi_index *index, char why[
                        listed->call.kind == DHM_INSTRUCTION_DELEGATE;
         bool ran = !past_the_end && test->by_instruction.items[seen]->key.instruction == at;
         if (is_call && !ran && at >= skippable_below && !in_subgraph(index, listed)) {
-            (void)snprintf(why, DHI_WHY_SIZE, "the map's instruction %" PRIu32 " never ran", at);
-            return false;
+            dhi_evidence_rule_out(evidence, "the map's instruction %" PRIu32 " never ran", at);
+            return;
         }
         if (listed->call.kind == DHM_INSTRUCTION_JUMP && listed->call.target > skippable_below)
             skippable_below = listed->call.target;
     }
-    return true;
-}
-
-static bool fits(const trial *test, const dhi_scope *scope, char why[DHI_WHY_SIZE]) {
-    for (size_t i = 0; i < test->by_instruction.count; i++) {
-        dhi_call call;
-        if (call_of(test->by_instruction.items[i], &call) &&
-            !dhi_call_fits(&scope->fitter, &call, why))
-            return false;
-    }
-    return nothing_missing(test, &scope->index, why);
 }
 
 static bool names_site(const dhi_scope *scope, const dhi_site *site) {
@@ -86,21 +75,91 @@ static bool names_site(const dhi_scope *scope, const dhi_site *site) {
            (id.text && dhi_table_find(&scope->index.by_name, id.text, strlen(id.text)));
 }
 
+/* The sites of the instruction at `*next` that lie inside its call. Moves `*next` past the call. */
+static dhi_sites take_inner_sites(const trial *test, size_t *next) {
+    dhi_site **sites = test->by_instruction.items;
+    dhi_sites inner = {sites + *next, 0};
+    uint32_t at = sites[*next]->key.instruction;
+    for (; *next < test->by_instruction.count && sites[*next]->key.instruction == at; ++*next)
+        inner.count += sites[*next]->role == DHI_ROLE_WORK;
+    return inner;
+}
+
+/* The backend that the map has at the sites' instruction, if it has one that we know. */
+static const dhi_backend *backend_at(const dhi_scope *scope, dhi_sites inner,
+                                     const dhm_instruction **call) {
+    *call = inner.count
+                ? dhm_method_find_instruction(scope->method, inner.items[0]->key.instruction)
+                : NULL;
+    return *call ? dhi_backend_named((*call)->backend) : NULL;
+}
+
+/* Whether a delegate that registered identifiers logged some, but none of those. */
+static bool logs_only_strangers(const dhi_scope *scope, const dhm_instruction *call,
+                                dhi_sites inner) {
+    bool logs_any = false;
+    for (size_t i = 0; dhm_entries_count(call->entries) && i < inner.count; i++) {
+        if (names_site(scope, inner.items[i]))
+            return false;
+        logs_any |= inner.items[i]->key.id_kind != DHM_ID_NONE;
+    }
+    return logs_any;
+}
+
+static dhm_status weigh_delegate(const trial *test, const dhi_scope *scope, dhi_sites inner,
+                                 dhi_evidence *evidence) {
+    const dhm_instruction *call;
+    const dhi_backend *backend = backend_at(scope, inner, &call);
+    const dhi_backend *logger = backend ? dhi_backend_recognising(inner) : NULL;
+    if (logger && logger != backend && !backend->handler_only)
+        dhi_evidence_rule_out(evidence, "instruction %" PRIu32 " is %s, but the map has %s there",
+                              call->index, logger->name, backend->name);
+    else if (backend && backend->weigh)
+        return backend->weigh(&scope->index, call, inner, evidence, test->error);
+    else if (call && logs_only_strangers(scope, call, inner))
+        dhi_evidence_contradict(evidence, "instruction %" PRIu32 " logged none of its identifiers",
+                                call->index);
+    return DHM_OK;
+}
+
+/* A call in the right place has counted as agreement, which it is not where its inside disagrees.
+ */
+static dhm_status weigh_delegates(const trial *test, const dhi_scope *scope,
+                                  dhi_evidence *evidence) {
+    for (size_t next = 0; next < test->by_instruction.count && !evidence->is_decisive;) {
+        size_t before = evidence->contradictions;
+        DHI_TRY(weigh_delegate(test, scope, take_inner_sites(test, &next), evidence));
+        evidence->agreements -= evidence->contradictions > before && evidence->agreements;
+    }
+    return DHM_OK;
+}
+
+static dhm_status weigh(const trial *test, dhi_scope *scope, dhi_evidence *evidence) {
+    DHI_TRY(dhi_scope_prepare(scope, test->error));
+    evidence->agreements = evidence->contradictions = 0;
+    evidence->is_decisive = false;
+    evidence->examples[0] = '\0';
+    for (size_t i = 0; i < test->by_instruction.count && !evidence->is_decisive; i++) {
+        dhi_call call;
+        char why[DHI_WHY_SIZE];
+        if (call_of(test->by_instruction.items[i], &call))
+            dhi_weigh_fit(evidence, dhi_fit_call(&scope->fitter, &call, why), why);
+    }
+    if (!evidence->is_decisive)
+        weigh_absences(test, &scope->index, evidence);
+    return weigh_delegates(test, scope, evidence);
+}
+
 /* Whether any backend rules the method out, from the events inside its delegate calls. */
 static dhm_status backends_object(const trial *test, const dhi_scope *scope, bool *objects) {
-    dhi_site **sites = test->by_instruction.items;
     *objects = false;
-    for (size_t first = 0, end = 0; first < test->by_instruction.count && !*objects; first = end) {
-        uint32_t at = sites[first]->key.instruction;
-        size_t inner = 0;
-        for (; end < test->by_instruction.count && sites[end]->key.instruction == at; end++)
-            inner += sites[end]->role == DHI_ROLE_WORK;
-        const dhm_instruction *call = dhm_method_find_instruction(scope->method, at);
-        const dhi_backend *backend = call ? dhi_backend_named(call->backend) : NULL;
+    for (size_t next = 0; next < test->by_instruction.count && !*objects;) {
+        dhi_sites inner = take_inner_sites(test, &next);
+        const dhm_instruction *call;
+        const dhi_backend *backend = backend_at(scope, inner, &call);
         dhi_verdict verdict = DHI_CANNOT_TELL;
-        if (backend && backend->judge && inner)
-            DHI_TRY(backend->judge(&scope->index, call, (dhi_sites){sites + first, inner}, &verdict,
-                                   test->error));
+        if (backend && backend->judge)
+            DHI_TRY(backend->judge(&scope->index, call, inner, &verdict, test->error));
         *objects = verdict == DHI_DOES_NOT_FIT;
     }
     return DHM_OK;
@@ -140,18 +199,15 @@ static const char *source_of(const trial *test) {
     return test->profile->trace.sources.items[test->run->source];
 }
 
-static dhm_status report_tie(const trial *test) {
-    char names[512] = "";
-    for (size_t i = 0; i < test->candidates.count && i < 8; i++) {
-        size_t used = strlen(names);
-        (void)snprintf(names + used, sizeof names - used, "%s%.56s", i ? ", " : "",
-                       test->candidates.items[i].scope->name);
-    }
-    dhi_error_set(
-        test->error, DHM_ERROR_AMBIGUOUS,
-        "a tie: the methods %s%s fit a run equally well, and the trace names none; choose with --method",
-        names, test->candidates.count > 8 ? " and others" : "");
-    return dhi_error_in(test->error, DHM_ERROR_AMBIGUOUS, source_of(test));
+static const char *name_candidates(const trial *test) {
+    enum { MOST_NAMED = 4 };
+    dhi_arena *arena = &test->profile->trace.arena;
+    const char *names = "";
+    for (size_t i = 0; names && i < test->candidates.count && i <= MOST_NAMED; i++)
+        names = i == MOST_NAMED ? dhi_arena_printf(arena, "%s and others", names)
+                                : dhi_arena_printf(arena, "%s%s%.56s", names, i ? ", " : "",
+                                                   test->candidates.items[i].scope->name);
+    return names;
 }
 
 /* No method fits. With --force, the one that the user or the map singles out is taken anyway. */
@@ -164,12 +220,13 @@ static dhm_status report_misfit(trial *test, dhi_scope *named, uint32_t *method)
         dhi_scope *scope = only ? only : dhi_scope_of(profile, i);
         if (!scope)
             break;
-        DHI_TRY(dhi_scope_prepare(scope, test->error));
-        char why[DHI_WHY_SIZE] = "";
-        fits(test, scope, why);
+        dhi_evidence against;
+        DHI_TRY(weigh(test, scope, &against));
         size_t used = strlen(evidence);
-        (void)snprintf(evidence + used, sizeof evidence - used, "%sagainst method %.60s, %s",
-                       i ? "; " : "", scope->name, why);
+        (void)snprintf(evidence + used, sizeof evidence - used, "%sagainst method %.60s, %.*s",
+                       i ? "; " : "", scope->name,
+                       (int)(only ? sizeof evidence : strcspn(against.examples, ";")),
+                       against.examples);
     }
     const char *map = dhi_map_label(profile->map);
     if (profile->trace.options.force && only) {
@@ -213,53 +270,89 @@ static dhm_status gather(trial *test) {
     return DHM_OK;
 }
 
-static dhm_status try_method(trial *test, dhi_scope *scope) {
-    char why[DHI_WHY_SIZE];
-    DHI_TRY(dhi_scope_prepare(scope, test->error));
-    candidate one = {scope, 0};
-    if (fits(test, scope, why) && !dhi_vec_push(&test->candidates, one))
+/* The fewer its contradictions, the higher a method scores. */
+static dhm_status try_method(trial *test, dhi_scope *scope, bool *is_clean) {
+    dhi_evidence evidence;
+    DHI_TRY(weigh(test, scope, &evidence));
+    candidate one = {scope, SIZE_MAX - evidence.contradictions};
+    *is_clean |= !evidence.contradictions;
+    if (!dhi_evidence_refutes(&evidence) && !dhi_vec_push(&test->candidates, one))
         return dhi_no_memory(test->error);
     return DHM_OK;
 }
 
 static dhm_status find_candidates(trial *test, dhi_scope *stated) {
+    dhi_scope *const *scopes = test->profile->methods.items;
+    size_t all = test->profile->map->methods.count;
+    bool is_clean = false;
     if (stated)
-        return try_method(test, stated);
+        return try_method(test, stated, &is_clean);
     dhi_shortlist *shortlist = test->shortlist;
     DHI_TRY(dhi_shortlist_for(shortlist, test->profile, test->shape, test->error));
     for (size_t i = 0; i < shortlist->methods.count; i++)
-        DHI_TRY(try_method(test, test->profile->methods.items[shortlist->methods.items[i]]));
+        DHI_TRY(try_method(test, scopes[shortlist->methods.items[i]], &is_clean));
+    /* The shortlist holds every method that nothing contradicts, but may lack the next best. */
+    if (!is_clean && shortlist->methods.count < all) {
+        test->candidates.count = 0;
+        for (size_t i = 0; i < all; i++)
+            DHI_TRY(try_method(test, scopes[i], &is_clean));
+    }
+    keep_best(test);
     return narrow(test);
 }
 
-static dhi_scope *scope_named(const dhm_profile *profile, const char *name) {
-    const dhm_method *method = dhm_map_find_method(profile->map, name);
+static dhi_scope *scope_of(const dhm_profile *profile, const dhm_method *method) {
     return method ? dhi_scope_of(profile, (uint32_t)method->number) : NULL;
 }
 
-static dhm_status choose(trial *test, uint32_t *method) {
-    dhi_scope *stated = scope_named(test->profile, test->run->method_name);
-    dhi_scope *wanted = scope_named(test->profile, test->profile->trace.options.method);
+/* A kernel that is contradicted gets a warning with its row, but a delegate's call has none. */
+static dhm_status warn_of_delegates(const trial *test, const dhi_scope *scope) {
+    dhi_evidence evidence = {0};
+    for (size_t next = 0; next < test->by_instruction.count;) {
+        dhi_sites inner = take_inner_sites(test, &next);
+        const dhm_instruction *call;
+        const dhi_backend *backend = backend_at(scope, inner, &call);
+        if (backend && backend->weigh)
+            DHI_TRY(backend->weigh(&scope->index, call, inner, &evidence, test->error));
+    }
+    if (!evidence.contradictions)
+        return DHM_OK;
+    return dhi_trace_warn(&test->profile->trace, test->error,
+                          "%s may be another model's: %s; --program would tell",
+                          dhi_map_label(test->profile->map), evidence.examples);
+}
+
+static dhm_status choose(trial *test, dhi_scope *stated, dhi_method_choice *choice) {
+    const dhm_profile *profile = test->profile;
+    dhi_scope *wanted =
+        scope_of(profile, dhm_map_find_method(profile->map, profile->trace.options.method));
     DHI_TRY(gather(test));
     DHI_TRY(find_candidates(test, stated));
-    if (!test->candidates.count)
-        return report_misfit(test, stated ? stated : wanted, method);
-    const dhi_scope *chosen = test->candidates.items[0].scope;
-    for (size_t i = 0; wanted && i < test->candidates.count; i++)
-        chosen = test->candidates.items[i].scope == wanted ? wanted : chosen;
+    size_t count = test->candidates.count;
+    if (!count)
+        return report_misfit(test, stated ? stated : wanted, &choice->method);
     bool only_a_total = test->shape.count == 1 && test->shape.items[0]->role == DHI_ROLE_RUN;
-    /* A tie between methods that the user did not ask for does not matter: the run is dropped. */
-    if (test->candidates.count > 1 && !wanted && !only_a_total)
-        return report_tie(test);
-    *method = test->candidates.count > 1 && !wanted ? DHI_NONE : (uint32_t)chosen->method->number;
-    return DHM_OK;
+    if (count > 1 && only_a_total && !wanted)
+        return DHM_OK;
+    size_t chosen = 0;
+    for (size_t i = 0; i < count; i++)
+        chosen = test->candidates.items[i].scope == wanted ? i : chosen;
+    choice->method = (uint32_t)test->candidates.items[chosen].scope->method->number;
+    DHI_TRY(warn_of_delegates(test, test->candidates.items[chosen].scope));
+    if (count == 1)
+        return DHM_OK;
+    choice->rival = (uint32_t)test->candidates.items[chosen ? 0 : 1].scope->method->number;
+    choice->names = name_candidates(test);
+    return choice->names ? DHM_OK : dhi_no_memory(test->error);
 }
 
 dhm_status dhi_method_of_shape(dhm_profile *profile, dhi_shortlist *shortlist, const dhi_run *run,
-                               dhi_sites shape, uint32_t *method, dhm_error *error) {
+                               const dhm_method *stated, dhi_sites shape, dhi_method_choice *choice,
+                               dhm_error *error) {
     trial test = {
         .profile = profile, .shortlist = shortlist, .run = run, .shape = shape, .error = error};
-    dhm_status status = choose(&test, method);
+    *choice = (dhi_method_choice){DHI_NONE, DHI_NONE, NULL};
+    dhm_status status = choose(&test, scope_of(profile, stated), choice);
     free(test.by_instruction.items);
     free(test.candidates.items);
     return status;

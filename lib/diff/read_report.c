@@ -9,6 +9,7 @@ typedef struct reader {
     dhi_json json;
     dhm_timings *timings;
     const char *method; /* the only one wanted, or NULL */
+    const char *phase;  /* of the row or pace being read */
     DHI_VEC(dhm_member) members;
     bool has_view, has_unit, has_rows, has_methods;
 } reader;
@@ -115,6 +116,8 @@ static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
     const char **text = text_field(row, key);
     if (text)
         *text = read_text(in);
+    else if (dhi_str_is(key, "phase"))
+        in->phase = read_text(in);
     else if (dhi_str_is(key, "instruction"))
         (void)dhi_json_integer(&in->json, &row->instruction);
     else if (dhi_str_is(key, "members"))
@@ -135,8 +138,14 @@ static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
             "this report was cut by --top, so the ops beyond would seem to vanish; write it whole");
 }
 
-static bool is_wanted(const reader *in, const char *method) {
-    return !in->method || dhi_same(in->method, method);
+/* Whether the row or pace just read is wanted. If so, `*method` gains its phase. */
+static bool take_method(reader *in, const char **method) {
+    const char *phase = in->phase;
+    in->phase = NULL;
+    if (in->method && !dhi_same(in->method, *method))
+        return false;
+    *method = phase ? dhi_phase_title(&in->timings->arena, *method, phase) : *method;
+    return dhi_cursor_allocated(&in->json.cursor, *method != NULL);
 }
 
 static void read_row(reader *in) {
@@ -152,7 +161,7 @@ static void read_row(reader *in) {
     if (row.member_count)
         row.members = dhi_arena_copy(&in->timings->arena, in->members.items, row.member_count,
                                      sizeof(dhm_member));
-    if (is_wanted(in, row.method))
+    if (take_method(in, &row.method))
         dhi_cursor_allocated(&in->json.cursor, (row.members || !row.member_count) &&
                                                    dhi_vec_push(&in->timings->rows, row));
 }
@@ -163,6 +172,8 @@ static void read_pace(reader *in) {
     for (bool entered = dhi_json_object(&in->json); entered && dhi_json_key(&in->json, &key);) {
         if (dhi_str_is(key, "method"))
             pace.method = read_text(in);
+        else if (dhi_str_is(key, "phase"))
+            in->phase = read_text(in);
         else if (dhi_str_is(key, "runs"))
             pace.runs = read_count(in);
         else if (dhi_str_is(key, "unit"))
@@ -174,7 +185,7 @@ static void read_pace(reader *in) {
     }
     if (!pace.method || pace.mean < 0)
         refuse(in, DHM_ERROR_MALFORMED, "one of `methods` lacks its `method` or its `mean`");
-    if (is_wanted(in, pace.method))
+    if (take_method(in, &pace.method))
         dhi_cursor_allocated(&in->json.cursor, dhi_vec_push(&in->timings->paces, pace));
 }
 

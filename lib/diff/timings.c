@@ -25,8 +25,8 @@ static bool copy_row(dhm_timings *timings, const dhm_row *row, dhi_noise noise) 
                          .estimate = what->estimate,
                          .mean = row->mean,
                          .noise = noise};
-    return dhi_arena_keep(arena, what->method ? what->method : "unknown", &timing.method) &&
-           dhi_arena_keep(arena, what->name, &timing.name) &&
+    timing.method = dhi_phase_title(arena, what->method ? what->method : "unknown", what->phase);
+    return timing.method && dhi_arena_keep(arena, what->name, &timing.name) &&
            dhi_arena_keep(arena, what->module, &timing.module) &&
            dhi_arena_keep(arena, what->source, &timing.source) &&
            dhi_arena_keep(arena, what->backend, &timing.backend) &&
@@ -43,8 +43,9 @@ static bool copy_view(dhm_timings *timings, const dhm_view *view, const dhi_view
         kept = copy_row(timings, &view->rows.items[i].row, noise->rows[i]);
     for (size_t i = 0; kept && i < noise->paces.count; i++) {
         dhi_pace pace = noise->paces.items[i];
-        kept =
-            dhi_arena_keep(arena, pace.method, &pace.method) && dhi_vec_push(&timings->paces, pace);
+        pace.method = dhi_phase_title(arena, pace.method, pace.phase);
+        pace.phase = NULL;
+        kept = pace.method && dhi_vec_push(&timings->paces, pace);
     }
     for (size_t i = 0; kept && i < trace->warnings.count; i++) {
         const char *warning;

@@ -6,7 +6,8 @@
 
 #include <dhmap/diff.h>
 
-/* A row of the view by op. */
+/* A row of the view by op. Here and in the paces, a phase is a method of its own, named as
+ * dhi_phase_title does. */
 typedef struct dhi_timing {
     const char *method, *name; /* never NULL */
     const char *module, *source, *backend;

@@ -1,6 +1,6 @@
 #include "import/body_match.h"
 
-#include "import/fit.h"
+#include "map/op_names.h"
 
 /* Calls and nodes with the same op form a family, numbered from 1. Each family costs a pass over
  * the graph, so those beyond this many stay unmatched. */

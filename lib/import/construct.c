@@ -1,6 +1,6 @@
 #include "import/construct.h"
 
-#include "import/fit.h"
+#include "map/op_names.h"
 
 bool dhi_layout_of(const dhm_method *method, dhi_layout *layout) {
     size_t count = method->instructions.count;

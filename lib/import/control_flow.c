@@ -3,8 +3,8 @@
 #include "base/bounds.h"
 #include "import/body_match.h"
 #include "import/construct.h"
-#include "import/fit.h"
 #include "map/handles.h"
+#include "map/op_names.h"
 
 typedef struct walker {
     dhi_arena *arena; /* the map's */

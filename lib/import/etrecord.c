@@ -3,6 +3,7 @@
 #include "import/archive.h"
 #include "import/exported_graph.h"
 #include "import/importer.h"
+#include "map/op_names.h"
 
 #define GRAPH_MEMBER "edge_dialect_exported_program"
 
@@ -10,6 +11,8 @@ typedef struct record {
     dhi_archive archive;
     dhm_map *map;
     dhi_handle_vec handles; /* the list just read */
+    dhi_str graph_id;       /* of the exported program of the graph being read, where known */
+    bool nests_modules;     /* that graph does, and so its instructions were renumbered */
     dhm_error *error;
 } record;
 
@@ -135,12 +138,13 @@ static void read_methods(record *in, dhi_json *json, instruction_reader *read) {
 }
 
 /* The maps by instruction have been read by now. */
-static void read_graph(dhi_json *json, dhm_graph *graph) {
+static void read_graph(record *in, dhi_json *json, dhm_graph *graph) {
     dhi_lowered_calls calls = {0};
     dhi_cursor *cursor = &json->cursor;
-    dhi_read_exported_program(json, graph, &calls);
+    dhi_read_exported_program(json, graph, in->graph_id, &calls);
     if (cursor->status == DHM_OK)
         dhi_cursor_check(cursor, dhi_lowered_separate(graph->method, &calls, cursor->error));
+    in->nests_modules = calls.list.count > 0;
     dhi_lowered_free(&calls);
 }
 
@@ -152,7 +156,7 @@ static dhm_status read_member(record *in, const char *name, dhm_graph *graph,
     if (status == DHM_OK) {
         dhi_json json = dhi_json_over(dhi_cursor_text(&member, in->error));
         if (graph)
-            read_graph(&json, graph);
+            read_graph(in, &json, graph);
         else
             read_methods(in, &json, read);
         status = json.cursor.status;
@@ -176,25 +180,80 @@ static dhi_str method_of_member(const record *in, const char *member) {
     return name;
 }
 
-/* QNN's passes rename nodes and renumber every handle, so its maps and events speak of the graph
- * after them. Yields that member where the record has it, and otherwise `member`. */
-static const char *graph_that_ran(record *in, const dhm_method *method, const char *member) {
-    for (size_t i = 0; i < method->instructions.count; i++)
-        if (dhi_same(method->instructions.items[i].call.backend, "QnnBackend")) {
-            const char *later =
-                dhi_arena_printf(&in->map->arena, "edge_after_transform/%s", method->name);
-            return later && !dhi_archive_has(&in->archive, later) ? member : later;
-        }
-    return member;
+/* A record keeps the exported program of `forward` alone, and with it the id of its graph. */
+static dhm_status read_graph_id(record *in, dhi_str filed_as) {
+    in->graph_id = (dhi_str){0};
+    if (!dhi_str_is(filed_as, "forward") || !dhi_archive_has(&in->archive, "export_graph_id"))
+        return DHM_OK;
+    dhi_input member;
+    dhm_status status = dhi_archive_read(&in->archive, "export_graph_id", &member, in->error);
+    if (status == DHM_OK) {
+        dhi_str digits = dhi_str_first(dhi_str_trim(dhi_input_text(&member)), DHI_NUMBER_SIZE);
+        in->graph_id = dhi_str_of(dhi_arena_text(&in->map->arena, digits));
+        status = in->graph_id.data ? DHM_OK : dhi_no_memory(in->error);
+    }
+    dhi_input_close(&member);
+    return status;
 }
 
+static bool has_op_without_handle(const dhm_method *method) {
+    for (size_t i = 0; i < method->nodes.count; i++)
+        if (!method->nodes.items[i]->info.has_handle &&
+            !dhi_node_is_bookkeeping(method->nodes.items[i]))
+            return true;
+    return false;
+}
+
+static bool has_handles_of(const dhi_index *earlier, const dhm_method *later) {
+    for (size_t i = 0; i < later->nodes.count; i++) {
+        const dhm_node_info *wanted = &later->nodes.items[i]->info;
+        dhi_nodes nodes = dhi_index_with_handle(earlier, wanted->handle);
+        bool is_found = !wanted->has_handle;
+        for (size_t j = 0; j < nodes.count && !is_found; j++)
+            is_found = dhi_same(nodes.items[j]->info.op, wanted->op) &&
+                       dhi_same(nodes.items[j]->info.module, wanted->module);
+        if (!is_found)
+            return false;
+    }
+    return true;
+}
+
+/* Whether the graph of `member` gives every handle of `later` to the same op. */
+static dhm_status compare_graph(record *in, const char *member, const dhm_method *later,
+                                bool *agrees) {
+    dhm_map *scratch = dhm_map_new();
+    dhm_method *earlier = scratch ? dhi_map_method(scratch, dhi_str_of(later->name)) : NULL;
+    dhi_index index = {0};
+    dhm_status status =
+        earlier ? read_member(in, member, &earlier->graph, NULL) : dhi_no_memory(in->error);
+    if (status == DHM_OK)
+        status = dhi_index_build(&index, earlier, in->error);
+    *agrees = status == DHM_OK && has_handles_of(&index, later);
+    dhi_index_free(&index);
+    dhm_map_free(scratch);
+    return status;
+}
+
+/* Transform passes swap ops and may renumber every handle, so the record's maps speak of the graph
+ * after them. A pass that only built ops with no handles, such as linear from its parts, has lost
+ * their sources and nothing else. The graph before it then says more, and is as true. */
 static dhm_status read_graph_member(record *in, const char *member, dhm_method *method) {
-    member = method ? graph_that_ran(in, method, member) : NULL;
-    if (!member)
+    const char *later =
+        method ? dhi_arena_printf(&in->map->arena, "edge_after_transform/%s", method->name) : NULL;
+    if (!later)
         return dhi_no_memory(in->error);
     if (method->nodes.count)
         return dhi_fail(in->error, DHM_ERROR_MALFORMED, "the record holds two graphs of method %s",
                         method->name);
+    if (dhi_archive_has(&in->archive, later)) {
+        bool prefers_earlier = false;
+        DHI_TRY(read_member(in, later, &method->graph, NULL));
+        if (!in->nests_modules && has_op_without_handle(method))
+            DHI_TRY(compare_graph(in, member, method, &prefers_earlier));
+        if (!prefers_earlier)
+            return DHM_OK;
+        dhi_method_clear_graph(method);
+    }
     return read_member(in, member, &method->graph, NULL);
 }
 
@@ -218,6 +277,7 @@ static dhm_status read_graphs(record *in) {
         if (!name.data)
             continue;
         bool is_alias = lone && dhi_str_is(name, "forward");
+        DHI_TRY(read_graph_id(in, name));
         DHI_TRY(read_graph_member(
             in, member, is_alias ? in->map->methods.items[0] : dhi_map_method(in->map, name)));
     }
@@ -259,4 +319,10 @@ static bool is_zip(const dhi_input *input) {
     return dhi_has_magic(input, 0, "PK\x03\x04");
 }
 
-const dhi_importer dhi_etrecord_importer = {"an ETRecord", false, is_zip, read_etrecord};
+/* Checkpoints are ZIP archives too. A record's mark is its first member. */
+static bool is_record(const dhi_input *input) {
+    enum { FIRST_NAME_AT = 30 };
+    return dhi_has_magic(input, FIRST_NAME_AT, "ETRECORD_V");
+}
+
+const dhi_importer dhi_etrecord_importer = {"an ETRecord", false, is_zip, read_etrecord, is_record};

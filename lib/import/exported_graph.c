@@ -1,6 +1,8 @@
 #include "import/exported_graph.h"
 
 #include "base/number.h"
+#include "import/exported_values.h"
+#include "import/provenance.h"
 #include "import/traceback.h"
 
 typedef DHI_VEC(const char *) name_vec;
@@ -9,6 +11,7 @@ typedef DHI_VEC(const char *) name_vec;
 typedef struct place {
     dhm_graph *graph;
     dhi_lowered_calls *calls;
+    dhi_str graph_id;          /* see dhi_source_op */
     const dhm_node_info *host; /* the call of the lowered module that they are in, or NULL */
 } place;
 
@@ -20,6 +23,9 @@ typedef struct draft {
     dhi_frame_vec frames;
     DHI_VEC(size_t) subgraphs; /* where each one's JSON starts */
     size_t first_string;       /* where that argument starts, or 0 */
+    dhi_str history;           /* its `from_node` */
+    const char *wrapped;       /* the first operator among its arguments, or NULL */
+    bool mutates;
     dhi_arena arena;
 } draft;
 
@@ -50,6 +56,19 @@ static void note_string(draft *node) {
     dhi_json_skip(node->json);
 }
 
+static dhi_str without_module(dhi_str target) {
+    static const char *const prefixes[] = {"executorch.exir.dialects.edge.ops.",
+                                           "executorch.exir.dialects.backend.ops.", "torch.ops."};
+    for (size_t i = 0; i < DHI_COUNT(prefixes); i++)
+        dhi_str_strip_prefix(&target, prefixes[i]);
+    return target;
+}
+
+static void note_operator(draft *node) {
+    const char *op = keep(node, without_module(dhi_json_string(node->json)));
+    node->wrapped = node->wrapped ? node->wrapped : op;
+}
+
 /* An argument is a union, nested in lists and optionals; values appear as `name` or `as_name`. */
 static void read_argument(draft *node, name_vec *names) {
     dhi_json *json = node->json;
@@ -66,6 +85,8 @@ static void read_argument(draft *node, name_vec *names) {
                 note_subgraph(node);
             else if (dhi_str_is(key, "as_string"))
                 note_string(node);
+            else if (dhi_str_is(key, "as_operator"))
+                note_operator(node);
             else
                 read_argument(node, names);
         }
@@ -89,47 +110,6 @@ static void read_stack_trace(draft *node) {
     dhi_str traceback = dhi_json_string(node->json);
     dhi_cursor_allocated(&node->json->cursor,
                          dhi_read_traceback(&node->arena, traceback, &node->frames));
-}
-
-/* The stack's last entry is "key,path,class", or in older records "key:(path,class)". */
-static dhi_str innermost_module(dhi_str stack) {
-    size_t last = dhi_str_find_last(stack, ";");
-    dhi_str entry = dhi_str_from(stack, last == DHI_NOWHERE ? 0 : last + 1);
-    size_t class_at = dhi_str_find_last(entry, ",");
-    if (class_at == DHI_NOWHERE)
-        return (dhi_str){0};
-    dhi_str path = dhi_str_first(entry, class_at);
-    size_t older = dhi_str_ends(entry, ")") ? dhi_str_find(path, ":(") : DHI_NOWHERE;
-    if (older != DHI_NOWHERE) {
-        path = dhi_str_from(path, older + 2);
-    } else {
-        /* The key repeats the path, and both hold commas where a container was sliced. */
-        size_t commas = 0;
-        for (size_t i = 0; i < path.size; i++)
-            commas += path.data[i] == ',';
-        dhi_str dropped;
-        for (size_t i = 0; i <= commas / 2; i++)
-            dhi_str_split(&path, ',', &dropped);
-    }
-    while (dhi_str_strip_prefix(&path, "L['self']"))
-        dhi_str_strip_prefix(&path, ".");
-    return path;
-}
-
-/* `from_node` is JSON in a string, each ancestor nested in the next. Its last target is the op that
- * the author called, unless the chain forks at a fusion. */
-static dhi_str oldest_ancestor(dhi_str history) {
-    static const char marker[] = "\"target\": \"";
-    size_t at = dhi_str_find_last(history, marker);
-    if (at == DHI_NOWHERE || dhi_str_find(history, "}, {") != DHI_NOWHERE)
-        return (dhi_str){0};
-    dhi_str op = dhi_str_from(history, at + strlen(marker));
-    op = dhi_str_first(op, dhi_str_find(op, "\""));
-    size_t overload = dhi_str_find_last(op, ".");
-    if (overload == DHI_NOWHERE || overload == dhi_str_find(op, ".") ||
-        dhi_str_find(op, " ") != DHI_NOWHERE)
-        return (dhi_str){0};
-    return dhi_str_first(op, overload);
 }
 
 static void read_handle(draft *node) {
@@ -156,20 +136,12 @@ static void read_metadata(draft *node) {
         else if (dhi_str_is(key, "stack_trace"))
             read_stack_trace(node);
         else if (dhi_str_is(key, "nn_module_stack"))
-            node->info.module = keep(node, innermost_module(dhi_json_string(json)));
+            node->info.module = keep(node, dhi_innermost_module(dhi_json_string(json)));
         else if (dhi_str_is(key, "from_node"))
-            node->info.source_op = keep(node, oldest_ancestor(dhi_json_string(json)));
+            node->history = dhi_json_string(json);
         else
             dhi_json_skip(json);
     }
-}
-
-static dhi_str without_module(dhi_str target) {
-    static const char *const prefixes[] = {"executorch.exir.dialects.edge.ops.",
-                                           "executorch.exir.dialects.backend.ops.", "torch.ops."};
-    for (size_t i = 0; i < DHI_COUNT(prefixes); i++)
-        dhi_str_strip_prefix(&target, prefixes[i]);
-    return target;
 }
 
 static void read_fields(draft *node) {
@@ -191,8 +163,13 @@ static void read_fields(draft *node) {
     }
 }
 
-static void settle_info(draft *node) {
+static void complete_info(draft *node, dhi_str graph_id) {
     dhm_node_info *info = &node->info;
+    /* A custom op that writes to an argument is recorded inside this wrapper. */
+    node->mutates =
+        node->wrapped && dhi_str_starts(dhi_str_of(info->op), "higher_order.auto_functionalized");
+    info->op = node->mutates ? node->wrapped : info->op;
+    info->source_op = keep(node, dhi_source_op(node->history, dhi_str_of(info->op), graph_id));
     if (!info->name) /* older records name a node by its first result */
         info->name = node->outputs.count ? node->outputs.items[0] : info->op ? info->op : "";
     info->inputs = node->inputs.items;
@@ -214,10 +191,26 @@ static bool seek_key(dhi_json *json, const char *wanted) {
 
 static void read_graph(dhi_json *json, place into);
 
+/* Whether this is the method's own graph, and neither a body nor a nested module. */
+static bool is_outermost(place into) {
+    return !into.host && !into.graph->parent;
+}
+
+static void read_graph_module(dhi_json *json, place into) {
+    dhi_str key;
+    for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
+        if (dhi_str_is(key, "graph"))
+            read_graph(json, into);
+        else if (dhi_str_is(key, "signature") && is_outermost(into))
+            dhi_read_signature(json, into.graph->method);
+        else
+            dhi_json_skip(json);
+    }
+}
+
 static void read_program(dhi_json *json, place into) {
     for (bool program = dhi_json_object(json); program && seek_key(json, "graph_module");)
-        for (bool module = dhi_json_object(json); module && seek_key(json, "graph");)
-            read_graph(json, into);
+        read_graph_module(json, into);
 }
 
 /* Returns the module's backend, in the draft's arena. */
@@ -267,6 +260,8 @@ static void add_node(draft *node, place into) {
                               : dhi_lowered_note_op(into.calls, into.graph, &node->info);
     if (dhi_cursor_allocated(cursor, is_ready))
         dhi_cursor_check(cursor, dhm_graph_add(into.graph, &node->info, &added, cursor->error));
+    if (added)
+        added->mutates = node->mutates;
     for (size_t i = 0; i < node->subgraphs.count && cursor->status == DHM_OK; i++) {
         cursor->at = node->subgraphs.items[i];
         if (dhi_cursor_check(cursor, dhm_node_add_subgraph(added, &into.graph, cursor->error)))
@@ -277,7 +272,7 @@ static void add_node(draft *node, place into) {
 static void read_node(dhi_json *json, place into) {
     draft node = {.json = json, .info.size = sizeof node.info};
     read_fields(&node);
-    settle_info(&node);
+    complete_info(&node, into.graph_id);
     dhi_cursor *cursor = &json->cursor;
     size_t end = cursor->at;
     /* A body's own code has no module stack. */
@@ -297,11 +292,20 @@ static void read_node(dhi_json *json, place into) {
 }
 
 static void read_graph(dhi_json *json, place into) {
-    for (bool entered = dhi_json_object(json); entered && seek_key(json, "nodes");)
-        for (bool listed = dhi_json_array(json); listed && dhi_json_item(json);)
-            read_node(json, into);
+    dhi_str key;
+    for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
+        if (dhi_str_is(key, "nodes")) {
+            for (bool listed = dhi_json_array(json); listed && dhi_json_item(json);)
+                read_node(json, into);
+        } else if (dhi_str_is(key, "tensor_values") && is_outermost(into)) {
+            dhi_read_shapes(json, into.graph->method);
+        } else {
+            dhi_json_skip(json);
+        }
+    }
 }
 
-void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_lowered_calls *calls) {
-    read_program(json, (place){graph, calls, NULL});
+void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_str graph_id,
+                               dhi_lowered_calls *calls) {
+    read_program(json, (place){graph, calls, graph_id, NULL});
 }

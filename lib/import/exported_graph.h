@@ -6,7 +6,9 @@
 #include "import/lowered.h"
 
 /* Appends the program's nodes to `graph`. A call of a lowered module is replaced by that module's
- * ops, and noted in `calls`. Failures stay in the reader's cursor. */
-void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_lowered_calls *calls);
+ * ops, and noted in `calls`. `graph_id` is as for dhi_source_op. Failures stay in the reader's
+ * cursor. */
+void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_str graph_id,
+                               dhi_lowered_calls *calls);
 
 #endif

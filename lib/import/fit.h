@@ -1,21 +1,13 @@
-/* Whether a call that a program holds, or that a trace shows, can be the one that a map describes.
- */
+/* Holds a call that a program has, or that a trace shows, against the map's instruction there.
+ *
+ * This goes by kinds and names alone, which is all that a trace gives. A program also has shapes
+ * and edges, which flow/match.h uses. */
 #ifndef DHI_FIT_H
 #define DHI_FIT_H
 
+#include "import/evidence.h"
 #include "map/index.h"
-
-/* "add" for each of "aten.add.Tensor", "aten::add.out" and "Add". */
-dhi_str dhi_node_op_name(const char *op);
-
-/* "add" for each of "aten::add.out" and "add.out". */
-dhi_str dhi_kernel_name(const char *kernel);
-
-/* Whether the kernel is the node's op, as lowering respells it. */
-bool dhi_kernel_is_node(const char *kernel, const dhm_node *node);
-
-/* Whether the node only quantizes or dequantizes a value for the op beside it. */
-bool dhi_node_is_quantization(const dhm_node *node);
+#include "map/op_names.h"
 
 typedef struct dhi_call {
     uint32_t index;
@@ -27,6 +19,7 @@ typedef struct dhi_call {
 /* A method, with what fitting needs of it worked out once. */
 typedef struct dhi_fitter {
     const dhi_index *index;
+    bool *is_listed;    /* by node number: some instruction has the node's handle */
     dhi_table unlisted; /* the ops that may run at an instruction that the map leaves out */
 } dhi_fitter;
 
@@ -34,17 +27,27 @@ typedef struct dhi_fitter {
 dhm_status dhi_fitter_build(dhi_fitter *fitter, const dhi_index *index, dhm_error *error);
 void dhi_fitter_free(dhi_fitter *fitter);
 
+typedef enum dhi_fitness {
+    DHI_FIT_AGREES,
+    DHI_FIT_ALLOWED,     /* it says nothing either way */
+    DHI_FIT_CONTRADICTS, /* a late pass may have changed the op */
+    DHI_FIT_IMPOSSIBLE   /* the map was made with another program */
+} dhi_fitness;
+
 /* Where the call does not fit, `why` says how, as "instruction 3 is …, but the map has …". */
-enum { DHI_WHY_SIZE = 400 };
-bool dhi_call_fits(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]);
+dhi_fitness dhi_fit_call(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]);
+
+void dhi_weigh_fit(dhi_evidence *evidence, dhi_fitness fit, const char *why);
 
 /* Clues rule out many methods at once, by a kernel's name alone. */
 
-/* The kernel's name as clues spell it; empty for NULL, and for one that passes insert or rename. */
+/* The kernel's name as clues spell it; empty for NULL, and for the kinds of kernel that late passes
+ * insert or rename freely. */
 dhi_str dhi_telling_name(const char *kernel);
 
-/* A kernel with a telling name fits only where the method has a clue for it. An empty name stands
- * for any. The visitor returns false to stop, and so then does dhi_fitter_clues. */
+/* A kernel with a telling name goes uncontradicted only where the method has a clue for it. An
+ * empty name stands for any. The visitor returns false to stop, and so then does dhi_fitter_clues.
+ */
 #define DHI_ANY_INSTRUCTION UINT32_MAX
 typedef bool dhi_clue_visitor(void *context, uint32_t instruction, dhi_str name);
 bool dhi_fitter_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context);

@@ -11,6 +11,9 @@ typedef struct dhi_importer {
     bool (*recognises)(const dhi_input *input);
     /* Fills an empty map, which the caller frees on failure. */
     dhm_status (*read)(const dhi_input *input, dhm_map *map, dhm_error *error);
+    /* Optional. Where `recognises` also takes files that `read` is left to refuse: whether this one
+     * is the importer's own, as a file must be to be picked out of a folder. */
+    bool (*is_surely)(const dhi_input *input);
 } dhi_importer;
 
 /* Every importer, in the order tried, then NULL. */

@@ -2,6 +2,7 @@
 #include "import/lowered.h"
 
 #include "base/number.h"
+#include "import/xnnpack/words.h"
 #include "map/index.h"
 
 #include <inttypes.h>
@@ -108,7 +109,7 @@ static dhm_handle shift_of(const dhm_node *node) {
     return has_moved ? node->info.handle - (dhm_handle)own : 0;
 }
 
-static dhm_handle shift_of_call(const dhi_index *index, const dhm_instruction *call) {
+dhm_handle dhi_lowered_shift(const dhi_index *index, const dhm_instruction *call) {
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(index, call->handles[i]);
         if (nodes.count)
@@ -119,7 +120,7 @@ static dhm_handle shift_of_call(const dhi_index *index, const dhm_instruction *c
 
 /* A call with no handles may be any module's, so its steps lose theirs. */
 static void renumber_steps(const dhi_index *index, const dhm_instruction *call) {
-    dhm_handle shift = shift_of_call(index, call);
+    dhm_handle shift = dhi_lowered_shift(index, call);
     for (size_t i = 0; (shift || !call->handle_count) && i < call->step_count; i++) {
         dhm_step *step = (dhm_step *)&call->steps[i];
         dhm_handle *handles = (dhm_handle *)step->handles;
@@ -143,7 +144,7 @@ dhm_status dhi_lowered_renumber_steps(dhm_method *method, const dhm_method *comp
     dhm_status status = dhi_index_build(&index, method, error);
     for (size_t i = 0; status == DHM_OK && i < compiled->instructions.count; i++) {
         const dhm_instruction *actual = &compiled->instructions.items[i].call;
-        if (actual->step_count)
+        if (actual->step_count && dhi_same(actual->backend, DHI_XNN_BACKEND))
             renumber_steps(&index, dhm_method_find_instruction(method, actual->index));
     }
     dhi_index_free(&index);

@@ -6,7 +6,7 @@
 #ifndef DHI_LOWERED_H
 #define DHI_LOWERED_H
 
-#include "map/model.h"
+#include "map/index.h"
 
 typedef struct dhi_lowered_call {
     size_t first, end;   /* its ops among the method's nodes */
@@ -34,6 +34,9 @@ void dhi_lowered_free(dhi_lowered_calls *calls);
 /* Renumbers the calls' ops, instructions and entries, where any handle collides. */
 dhm_status dhi_lowered_separate(dhm_method *method, const dhi_lowered_calls *calls,
                                 dhm_error *error);
+
+/* How far that has moved the call's handles. */
+dhm_handle dhi_lowered_shift(const dhi_index *index, const dhm_instruction *call);
 
 /* Does the same for the steps that `method` has just been given from its program, `compiled`. */
 dhm_status dhi_lowered_renumber_steps(dhm_method *method, const dhm_method *compiled,

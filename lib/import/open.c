@@ -1,6 +1,7 @@
 /* Opens a source and a program of any format, and joins them. */
 #include "codec/unpack.h"
 #include "import/importer.h"
+#include "import/vulkan/payload.h"
 #include "map/fingerprint.h"
 
 #include <dhmap/import.h>
@@ -131,6 +132,7 @@ static dhm_status open_both(opening *work, dhm_error *error) {
         DHI_TRY(open_input(&work->source, given->source, given->source_bytes, given->source_size,
                            error));
         DHI_TRY(read_source(&work->source, &work->map, error));
+        dhi_vulkan_forget_positions(work->map);
     }
     return has_program ? join_program(work, error) : DHM_OK;
 }

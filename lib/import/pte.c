@@ -1,54 +1,36 @@
 /* ExecuTorch programs, plain or bundled. Weights are never touched. */
 #include "import/pte.h"
 
-#include "codec/flat.h"
+#include "import/pte_schema.h"
+#include "import/vulkan/payload.h"
 #include "import/xnnpack/payload.h"
 #include "import/xnnpack/words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Field positions in schema/program.fbs. */
-enum { PROGRAM_PLANS = 1, PROGRAM_INLINE_DATA = 3, PROGRAM_SEGMENTS = 4, BUNDLE_PROGRAM = 2 };
-enum { PLAN_NAME = 0, PLAN_VALUES = 2, PLAN_CHAINS = 5, PLAN_OPERATORS = 6, PLAN_DELEGATES = 7 };
-enum { CHAIN_INSTRUCTIONS = 2, UNION_TYPE = 0, UNION_VALUE = 1 };
-enum { CALL_INDEX = 0, CALL_ARGUMENTS = 1, JUMP_TARGET = 1 };
-enum { OPERATOR_NAME = 0, OPERATOR_OVERLOAD = 1, DELEGATE_ID = 0, DELEGATE_DATA = 1 };
-enum { DATA_LOCATION = 0, DATA_INDEX = 1, SEGMENT_OFFSET = 0, SEGMENT_SIZE = 1 };
-enum { TENSOR_TYPE = 0, TENSOR_DIM_ORDER = 3, LIST_ITEMS = 0 };
-
-/* Members of its unions, from 1. */
-enum { KERNEL_CALL = 1, DELEGATE_CALL, MOVE_CALL, JUMP_FALSE_CALL, FREE_CALL };
-enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
+/* The flow looks at a tensor up to this many times for each use of it. */
+enum { FLOW_VISITS = 4 };
 
 /* Byte positions in the extended header. */
 enum { HEADER_MAGIC = 8, HEADER_PROGRAM_SIZE = 16, HEADER_SEGMENT_BASE = 24 };
 
-typedef struct program {
-    dhi_flat flat;
-    dhm_map *map;
-    uint64_t segment_base;
-    dhi_flat_vector inline_data, segments;
-    dhi_flat_vector values, operators, delegates; /* of the current method */
-    DHI_VEC(char) key;
-} program;
-
-static const char *keep(program *in, dhi_str text) {
+static const char *keep(dhi_pte *in, dhi_str text) {
     const char *copy = dhi_arena_text(&in->map->arena, text);
     dhi_cursor_allocated(&in->flat.cursor, copy != NULL);
     return copy;
 }
 
-static dhi_flat_table value_at(program *in, uint64_t position, uint64_t *type) {
+dhi_flat_table dhi_pte_value(dhi_pte *in, uint64_t position, uint64_t *type) {
     dhi_flat_table value = dhi_flat_table_at(&in->flat, in->values, position);
     *type = dhi_flat_number(&in->flat, value, UNION_TYPE, 1, 0);
     return dhi_flat_child(&in->flat, value, UNION_VALUE);
 }
 
 /* The argument where it is a tensor, or its first tensor where it is a list; otherwise absent. */
-static dhi_flat_table tensor_of(program *in, uint64_t argument) {
+static dhi_flat_table tensor_of(dhi_pte *in, uint64_t argument) {
     uint64_t type;
-    dhi_flat_table value = value_at(in, argument, &type);
+    dhi_flat_table value = dhi_pte_value(in, argument, &type);
     if (type != VALUE_TENSOR_LIST && type != VALUE_OPTIONAL_TENSOR_LIST)
         return type == VALUE_TENSOR ? value : (dhi_flat_table){0};
     dhi_flat_vector items = dhi_flat_items(&in->flat, value, LIST_ITEMS, 4);
@@ -56,14 +38,14 @@ static dhi_flat_table tensor_of(program *in, uint64_t argument) {
         uint64_t item = dhi_flat_number_at(&in->flat, items, i, 4);
         if (item == UINT32_MAX) /* an absent optional */
             continue;
-        value = value_at(in, item, &type);
+        value = dhi_pte_value(in, item, &type);
         if (type == VALUE_TENSOR)
             return value;
     }
     return (dhi_flat_table){0};
 }
 
-static void append_to_key(program *in, const char *before, uint64_t number, const char *after) {
+static void append_to_key(dhi_pte *in, const char *before, uint64_t number, const char *after) {
     enum { ROOM = 32 };
     if (dhi_cursor_allocated(&in->flat.cursor, dhi_vec_reserve(&in->key, ROOM)))
         in->key.count += (size_t)snprintf(in->key.items + in->key.count, ROOM, "%s%" PRIu64 "%s",
@@ -72,7 +54,7 @@ static void append_to_key(program *in, const char *before, uint64_t number, cons
 
 /* "v1/6;0,1|6;0,1": each tensor argument's data type and dimension order. ExecuTorch spells the
  * key of a call with no tensors "v1". */
-static const char *kernel_key(program *in, dhi_flat_table call) {
+static const char *kernel_key(dhi_pte *in, dhi_flat_table call) {
     dhi_flat *flat = &in->flat;
     dhi_flat_vector arguments = dhi_flat_items(flat, call, CALL_ARGUMENTS, 4);
     in->key.count = 0;
@@ -89,7 +71,7 @@ static const char *kernel_key(program *in, dhi_flat_table call) {
     return in->key.count ? keep(in, (dhi_str){in->key.items, in->key.count}) : "v1";
 }
 
-static const char *operator_at(program *in, uint64_t position) {
+static const char *operator_at(dhi_pte *in, uint64_t position) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table op = dhi_flat_table_at(flat, in->operators, position);
     const char *name = keep(in, dhi_flat_string(flat, op, OPERATOR_NAME));
@@ -100,12 +82,12 @@ static const char *operator_at(program *in, uint64_t position) {
     return name;
 }
 
-static void read_kernel(program *in, dhi_flat_table arguments, dhm_instruction *call) {
+static void read_kernel(dhi_pte *in, dhi_flat_table arguments, dhm_instruction *call) {
     call->op = operator_at(in, dhi_flat_number(&in->flat, arguments, CALL_INDEX, 4, 0));
     call->kernel_key = kernel_key(in, arguments);
 }
 
-static dhi_cursor segment_at(program *in, uint64_t position) {
+static dhi_cursor segment_at(dhi_pte *in, uint64_t position) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table segment = dhi_flat_table_at(flat, in->segments, position);
     uint64_t offset = dhi_flat_number(flat, segment, SEGMENT_OFFSET, 8, 0);
@@ -114,7 +96,7 @@ static dhi_cursor segment_at(program *in, uint64_t position) {
     return dhi_cursor_slice(&flat->cursor, size ? start : 0, size);
 }
 
-static dhi_cursor payload_of(program *in, dhi_flat_table delegate) {
+static dhi_cursor payload_of(dhi_pte *in, dhi_flat_table delegate) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table data = dhi_flat_child(flat, delegate, DELEGATE_DATA);
     uint64_t position = dhi_flat_number(flat, data, DATA_INDEX, 4, 0);
@@ -125,22 +107,32 @@ static dhi_cursor payload_of(program *in, dhi_flat_table delegate) {
     return dhi_cursor_slice(&flat->cursor, bytes.at, bytes.count);
 }
 
-static void read_delegate(program *in, dhi_flat_table arguments, dhm_instruction *call) {
+static dhi_flat_table delegate_of(dhi_pte *in, dhi_flat_table call) {
     dhi_flat *flat = &in->flat;
-    dhi_flat_table delegate =
-        dhi_flat_table_at(flat, in->delegates, dhi_flat_number(flat, arguments, CALL_INDEX, 4, 0));
-    call->backend = keep(in, dhi_flat_string(flat, delegate, DELEGATE_ID));
-    if (!dhi_same(call->backend, DHI_XNN_BACKEND))
+    return dhi_flat_table_at(flat, in->delegates, dhi_flat_number(flat, call, CALL_INDEX, 4, 0));
+}
+
+dhi_flat dhi_pte_payload(dhi_pte *in, dhi_flat_table call) {
+    dhi_flat payload = {payload_of(in, delegate_of(in, call)), 0};
+    payload.budget = in->flat.budget;
+    return payload;
+}
+
+static void read_delegate(dhi_pte *in, dhi_flat_table arguments, dhm_instruction *call) {
+    dhi_flat *flat = &in->flat;
+    call->backend = keep(in, dhi_flat_string(flat, delegate_of(in, arguments), DELEGATE_ID));
+    bool is_xnnpack = dhi_same(call->backend, DHI_XNN_BACKEND);
+    if (!is_xnnpack && !dhi_same(call->backend, DHI_VULKAN_BACKEND))
         return;
-    /* One budget for all payloads, since many calls can name the same one. */
-    dhi_flat payload = {payload_of(in, delegate), 0};
-    payload.budget = flat->budget;
+    dhi_flat payload = dhi_pte_payload(in, arguments);
     if (flat->cursor.status == DHM_OK)
-        dhi_cursor_check(&flat->cursor, dhi_read_xnnpack_payload(&payload, in->map, call));
+        dhi_cursor_check(&flat->cursor, is_xnnpack
+                                            ? dhi_read_xnnpack_payload(&payload, in->map, call)
+                                            : dhi_read_vulkan_payload(&payload, in->map, call));
     flat->budget = payload.budget;
 }
 
-static void read_instruction(program *in, dhi_flat_table instruction, dhm_instruction *call) {
+static void read_instruction(dhi_pte *in, dhi_flat_table instruction, dhm_instruction *call) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table arguments = dhi_flat_child(flat, instruction, UNION_VALUE);
     uint64_t type = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
@@ -167,7 +159,17 @@ static void read_instruction(program *in, dhi_flat_table instruction, dhm_instru
     }
 }
 
-static void read_plan(program *in, dhi_flat_table plan) {
+/* The flow visits all that has just been read again, so it has a budget of its own. */
+static void read_flow(dhi_pte *in, dhi_flat_table plan, dhm_method *method) {
+    uint64_t budget = in->flat.budget;
+    in->flat.budget = in->flow_budget;
+    if (in->flat.cursor.status == DHM_OK)
+        dhi_pte_read_flow(in, plan, method);
+    in->flow_budget = in->flat.budget;
+    in->flat.budget = budget;
+}
+
+static void read_plan(dhi_pte *in, dhi_flat_table plan) {
     dhi_flat *flat = &in->flat;
     dhi_cursor *cursor = &flat->cursor;
     dhm_method *method = dhi_map_method(in->map, dhi_flat_string(flat, plan, PLAN_NAME));
@@ -187,18 +189,20 @@ static void read_plan(program *in, dhi_flat_table plan) {
                         "method %s has %zu chains, and only one is supported", method->name,
                         chains.count);
     dhi_flat_table chain = chains.count ? dhi_flat_table_at(flat, chains, 0) : (dhi_flat_table){0};
-    dhi_flat_vector instructions = dhi_flat_items(flat, chain, CHAIN_INSTRUCTIONS, 4);
-    for (uint32_t i = 0; i < instructions.count && cursor->status == DHM_OK; i++) {
+    in->instructions = dhi_flat_items(flat, chain, CHAIN_INSTRUCTIONS, 4);
+    for (uint32_t i = 0; i < in->instructions.count && cursor->status == DHM_OK; i++) {
         dhi_instruction *made = dhi_method_instruction(method, i, NULL);
         dhi_cursor_allocated(cursor, made != NULL);
         if (made)
-            read_instruction(in, dhi_flat_table_at(flat, instructions, i), &made->call);
+            read_instruction(in, dhi_flat_table_at(flat, in->instructions, i), &made->call);
     }
+    read_flow(in, plan, method);
 }
 
-static void read_program(program *in) {
+static void read_program(dhi_pte *in) {
     dhi_flat *flat = &in->flat;
     dhi_cursor *cursor = &flat->cursor;
+    in->flow_budget = FLOW_VISITS * flat->budget;
     dhi_str magic = dhi_cursor_bytes(cursor, 4, 4);
     if (!dhi_str_is(magic, "ET12"))
         dhi_cursor_fail(cursor, 4, DHM_ERROR_VERSION,
@@ -224,15 +228,15 @@ static dhi_cursor unbundle(dhi_cursor file) {
     return dhi_cursor_slice(&bundle.cursor, bytes.at, bytes.count);
 }
 
-static program open_program(const dhi_input *input, dhm_map *map, dhm_error *error) {
+static dhi_pte open_program(const dhi_input *input, dhm_map *map, dhm_error *error) {
     dhi_cursor file = dhi_cursor_binary(input, error);
-    return (program){.flat = dhi_flat_over(dhi_has_magic(input, 4, "BP") ? unbundle(file) : file),
+    return (dhi_pte){.flat = dhi_flat_over(dhi_has_magic(input, 4, "BP") ? unbundle(file) : file),
                      .map = map};
 }
 
 dhm_status dhi_pte_operators(const dhi_input *input, dhm_map *map, dhi_pte_names *names,
                              dhm_error *error) {
-    program in = open_program(input, map, error);
+    dhi_pte in = open_program(input, map, error);
     dhi_flat *flat = &in.flat;
     dhi_flat_vector plans = dhi_flat_items(flat, dhi_flat_follow(flat, 0), PROGRAM_PLANS, 4);
     for (size_t i = 0; i < plans.count && flat->cursor.status == DHM_OK; i++) {
@@ -244,7 +248,7 @@ dhm_status dhi_pte_operators(const dhi_input *input, dhm_map *map, dhi_pte_names
 }
 
 static dhm_status read_pte(const dhi_input *input, dhm_map *map, dhm_error *error) {
-    program in = open_program(input, map, error);
+    dhi_pte in = open_program(input, map, error);
     read_program(&in);
     free(in.key.items);
     return in.flat.cursor.status;

@@ -1,5 +1,6 @@
 #include "inspect/delegation.h"
 
+#include "map/op_names.h"
 #include "oplist/placement.h"
 #include "report/grid.h"
 
@@ -31,7 +32,8 @@ static bool add_nodes(tally_vec *tallies, const dhi_index *index) {
     dhi_placement *placements = dhi_place_nodes(index);
     bool added = placements != NULL;
     for (size_t i = 0; added && i < nodes->count; i++)
-        added = add(tallies, placements[i].where, placements[i].call, nodes->items[i]->info.op);
+        added = dhi_node_is_bookkeeping(nodes->items[i]) ||
+                add(tallies, placements[i].where, placements[i].call, nodes->items[i]->info.op);
     free(placements);
     return added;
 }
@@ -40,7 +42,8 @@ static bool add_nodes(tally_vec *tallies, const dhi_index *index) {
 static bool add_calls(tally_vec *tallies, const dhm_method *method) {
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i].call;
-        if (call->op && !add(tallies, DHI_LEFT_BEHIND, call, call->op))
+        if (call->op && !dhi_kernel_is_bookkeeping(call->op) &&
+            !add(tallies, DHI_LEFT_BEHIND, call, call->op))
             return false;
         for (size_t j = 0; j < call->step_count; j++)
             if (!add(tallies, DHI_DELEGATED, call, call->steps[j].type))

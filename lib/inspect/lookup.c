@@ -38,6 +38,11 @@ static bool on_line(const dhm_node *node, const char *file, uint32_t line) {
     return false;
 }
 
+static int count_subjects(const dhm_query *query) {
+    return (query->id.kind != DHM_ID_NONE) + query->has_handle + (query->module != NULL) +
+           (query->file != NULL);
+}
+
 static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node *node) {
     if (query->id.kind != DHM_ID_NONE || query->has_handle)
         return !query->has_handle || handle == query->handle;
@@ -110,9 +115,27 @@ static bool search_by_source(finder *find, const dhm_instruction *call) {
     return done;
 }
 
+/* One hit for each source op of the instruction, at the node that does the op's work. */
+static bool list_instruction(finder *find, const dhm_instruction *call) {
+    for (size_t i = 0; i < call->handle_count; i++) {
+        dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, call->handles[i]);
+        hit one = {find->scope.method, call, {0}, call->handles[i], dhi_principal_node(nodes)};
+        for (size_t j = nodes.count; j-- > 0;)
+            one.node = dhi_kernel_is_node(call->op, nodes.items[j]) ? nodes.items[j] : one.node;
+        if (!keep_hit(find, one))
+            return false;
+    }
+    return call->handle_count ||
+           keep_hit(find, (hit){find->scope.method, call, {0}, DHM_NO_HANDLE});
+}
+
 static bool search_indexed(finder *find, const dhm_method *method) {
     const dhm_query *query = &find->query;
     bool by_id = query->id.kind != DHM_ID_NONE;
+    if (!count_subjects(query)) {
+        const dhm_instruction *call = dhm_method_find_instruction(method, query->instruction);
+        return !call || list_instruction(find, call);
+    }
     find->is_run =
         dhi_arena_alloc(&find->scope.index.arena, method->nodes.count, sizeof *find->is_run);
     if (!find->is_run)
@@ -151,9 +174,10 @@ static void add_row(dhi_grid *grid, const hit *one) {
     dhi_grid_text(grid, one->instruction ? one->instruction->backend : NULL);
     dhi_grid_id(grid, one->id);
     dhi_grid_handles(grid, &one->handle, one->handle != DHM_NO_HANDLE);
-    dhi_grid_text(grid, !one->node           ? NULL
-                        : one->node->info.op ? one->node->info.op
-                                             : one->node->info.name);
+    if (one->node)
+        dhi_grid_text(grid, one->node->info.op ? one->node->info.op : one->node->info.name);
+    else
+        dhi_grid_text(grid, one->instruction ? one->instruction->op : NULL);
     dhi_grid_text(grid, one->node ? one->node->info.module : NULL);
     if (frame)
         dhi_grid_printf(grid, "%s:%" PRIu32, dhi_base_name(frame->file), frame->line);
@@ -186,6 +210,8 @@ static void emit_hit(dhi_emit *emit, cJSON *object, const hit *one) {
     dhi_emit_string(emit, object, "module", one->node ? one->node->info.module : NULL);
     dhi_emit_string(emit, object, "file", frame ? frame->file : NULL);
     dhi_emit_if(emit, object, "line", frame != NULL, frame ? frame->line : 0);
+    dhi_emit_string(emit, object, "source_op", one->node ? one->node->info.source_op : NULL);
+    dhi_emit_string(emit, object, "kernel", one->instruction ? one->instruction->op : NULL);
 }
 
 static dhm_status print_json(const finder *find, dhm_output *output, dhm_error *error) {
@@ -200,11 +226,11 @@ static dhm_status print_json(const finder *find, dhm_output *output, dhm_error *
 
 static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error) {
     const dhm_query *query = &find->query;
-    if ((query->id.kind != DHM_ID_NONE) + query->has_handle + (query->module != NULL) +
-            (query->file != NULL) !=
-        1)
-        return dhi_fail(error, DHM_ERROR_ARGUMENT,
-                        "look up one thing: an identifier, a handle, a module or a line");
+    int subjects = count_subjects(query);
+    if (subjects > 1 || (!subjects && !query->has_instruction))
+        return dhi_fail(
+            error, DHM_ERROR_ARGUMENT,
+            "look up one thing: an identifier, a handle, a module, a line or an instruction");
     if (query->id.kind == DHM_ID_STRING && !query->id.text)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the identifier's text is NULL");
     if (query->method && !dhm_map_find_method(map, query->method))

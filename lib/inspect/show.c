@@ -21,8 +21,9 @@ static void add_source(dhi_grid *grid, const dhi_scope *scope, const dhm_handle 
         !dhi_describe_nodes(scope, &grid->arena, &what))
         dhi_output_no_memory(grid->output);
     dhi_grid_handles(grid, handles, count);
-    dhi_grid_text(grid, what.op);
+    dhi_grid_ops(grid, what.op);
     dhi_grid_text(grid, what.module);
+    dhi_grid_text(grid, what.source);
 }
 
 static void add_instruction(dhi_grid *grid, const dhi_scope *scope, const dhm_instruction *call) {
@@ -49,9 +50,10 @@ static void add_instruction(dhi_grid *grid, const dhi_scope *scope, const dhm_in
 }
 
 static dhm_status print_method(const dhm_method *method, dhm_output *output, dhm_error *error) {
-    static const dhi_column columns[] = {{"AT", DHI_RIGHT},     {"KIND", DHI_LEFT},
-                                         {"WHAT", DHI_CUT_END}, {"HANDLES", DHI_CUT_END},
-                                         {"OPS", DHI_CUT_END},  {"MODULE", DHI_CUT_START}};
+    static const dhi_column columns[] = {{"AT", DHI_RIGHT},        {"KIND", DHI_LEFT},
+                                         {"WHAT", DHI_CUT_END},    {"HANDLES", DHI_CUT_END},
+                                         {"OPS", DHI_CUT_END},     {"MODULE", DHI_CUT_START},
+                                         {"SOURCE", DHI_CUT_START}};
     dhi_puts(output, "\n");
     size_t nodes = method->nodes.count;
     size_t calls = method->instructions.count;
@@ -97,6 +99,13 @@ static void emit_instruction(dhi_emit *emit, cJSON *object, const dhm_instructio
         cJSON *item = dhi_emit_object(emit, entries, NULL);
         dhi_emit_id(emit, item, "id", entry.id);
         dhi_emit_numbers(emit, item, "handles", entry.handles, entry.handle_count);
+    }
+    cJSON *steps = dhi_emit_array(emit, object, "steps");
+    for (size_t i = 0; i < call->step_count; i++) {
+        cJSON *item = dhi_emit_object(emit, steps, NULL);
+        dhi_emit_string(emit, item, "type", call->steps[i].type);
+        dhi_emit_numbers(emit, item, "handles", call->steps[i].handles,
+                         call->steps[i].handle_count);
     }
 }
 

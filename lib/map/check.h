@@ -59,6 +59,14 @@ void dhi_check_calls(const dhi_index *index, dhm_findings *findings);
 /* Whether the node computes something, and so should have a handle and be run. */
 bool dhi_node_is_operator(const dhm_node *node);
 
+/* False for the nodes that an exporter adds with a neighbour's handle, wherever that was written.
+ */
+bool dhi_node_owns_handle(const dhm_node *node);
+
+/* How the map shows that two nodes have different sources, as "modules"; or NULL where it does not.
+ */
+const char *dhi_source_difference(const dhm_node *a, const dhm_node *b);
+
 /* Spells a node for a message, as "sin (aten.sin)". */
 enum { DHI_NODE_TEXT_SIZE = 256 };
 const char *dhi_node_spell(const dhm_node *node, char text[DHI_NODE_TEXT_SIZE]);

@@ -1,5 +1,6 @@
 /* Lints a method's graph: operators with no handle, and handles on unrelated nodes. */
 #include "map/check.h"
+#include "map/op_names.h"
 
 #include <inttypes.h>
 
@@ -10,17 +11,11 @@ bool dhi_node_is_operator(const dhm_node *node) {
            !dhi_str_among(dhi_str_of(node->info.op), passive, DHI_COUNT(passive));
 }
 
-/* A quantizer's nodes borrow the handle of a neighbour, wherever they were written. */
-static bool owns_its_handle(const dhm_node *node) {
-    static const char *const borrowers[] = {"quantize_", "choose_qparams", "uantizeLinear"};
-    for (size_t i = 0; node->info.op && i < DHI_COUNT(borrowers); i++)
-        if (strstr(node->info.op, borrowers[i]))
-            return false;
-    return dhi_node_is_operator(node);
+bool dhi_node_owns_handle(const dhm_node *node) {
+    return dhi_node_is_operator(node) && !dhi_node_is_quantization(node);
 }
 
-/* How the map shows that two nodes have different sources, or NULL where it does not. */
-static const char *difference(const dhm_node *a, const dhm_node *b) {
+const char *dhi_source_difference(const dhm_node *a, const dhm_node *b) {
     if (a->info.origin && b->info.origin)
         return dhi_same(a->info.origin, b->info.origin) ? NULL : "origins";
     /* A body that two branches share takes the module of each. */
@@ -84,12 +79,13 @@ static void check_sharers(const dhi_index *index, dhi_nodes nodes, size_t *leade
     for (size_t i = 0; i < nodes.count; i++) {
         const dhm_node *node = nodes.items[i];
         follow_edges(index, node, leaders);
-        if (!owns_its_handle(node))
+        if (!dhi_node_owns_handle(node))
             continue;
         first = first ? first : node;
-        const dhm_node *other = previous && difference(previous, node) ? previous : first;
-        if (difference(other, node)) {
-            report_reuse(findings, other, node, difference(other, node));
+        const dhm_node *other =
+            previous && dhi_source_difference(previous, node) ? previous : first;
+        if (dhi_source_difference(other, node)) {
+            report_reuse(findings, other, node, dhi_source_difference(other, node));
             return;
         }
         if (share_a_source(first, node))
@@ -97,7 +93,7 @@ static void check_sharers(const dhi_index *index, dhi_nodes nodes, size_t *leade
         previous = node;
     }
     for (size_t i = 0; first && i < nodes.count; i++)
-        if (owns_its_handle(nodes.items[i]) &&
+        if (dhi_node_owns_handle(nodes.items[i]) &&
             leader_of(leaders, nodes.items[i]->number) != leader_of(leaders, first->number)) {
             report_reuse(findings, first, nodes.items[i], NULL);
             return;

@@ -7,18 +7,27 @@ dhm_map *dhm_map_new(void) {
     return calloc(1, sizeof(dhm_map));
 }
 
-static void free_method(dhm_method *method) {
+void dhi_method_clear_graph(dhm_method *method) {
     for (size_t i = 0; i < method->nodes.count; i++) {
         dhm_node *node = method->nodes.items[i];
         for (size_t j = 0; j < node->subgraphs.count; j++)
             free(node->subgraphs.items[j]->nodes.items);
         free(node->subgraphs.items);
     }
+    free(method->graph.nodes.items);
+    free(method->nodes.items);
+    free((void *)method->values.arguments.items);
+    free((void *)method->values.results.items);
+    dhi_table_free(&method->values.shapes);
+    method->graph.nodes = method->nodes = (dhi_node_vec){0};
+    method->values = (dhi_values){0};
+}
+
+static void free_method(dhm_method *method) {
+    dhi_method_clear_graph(method);
     for (size_t i = 0; i < method->instructions.count; i++)
         if (method->instructions.items[i].call.entries)
             dhi_entries_free(method->instructions.items[i].call.entries);
-    free(method->graph.nodes.items);
-    free(method->nodes.items);
     free(method->instructions.items);
 }
 

@@ -15,6 +15,7 @@ core_sources += files(
   'index.c',
   'instruction.c',
   'map.c',
+  'op_names.c',
   'sidecar_fields.c',
   'sidecar_pack.c',
   'sidecar_read.c',

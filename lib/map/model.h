@@ -16,6 +16,7 @@ struct dhm_node {
     dhm_graph *graph;
     size_t number; /* its position in the method's `nodes` */
     DHI_VEC(dhm_graph *) subgraphs;
+    bool mutates; /* it changes an operand in place, and its later results stand for those */
 };
 
 struct dhm_graph {
@@ -28,7 +29,7 @@ struct dhm_graph {
 /* How an instruction came by its handles. */
 typedef enum dhi_basis {
     DHI_BASIS_STATED,   /* the exporter named them */
-    DHI_BASIS_INFERRED, /* from the order of a subgraph's nodes */
+    DHI_BASIS_INFERRED, /* from the order or the edges of the graph's nodes */
     DHI_BASIS_PLUMBING  /* it drives a branch or loop, and has no source op */
 } dhi_basis;
 
@@ -44,6 +45,20 @@ typedef enum dhi_listing {
     DHI_LISTS_ALL        /* as the program does */
 } dhi_listing;
 
+/* A tensor's sizes. A negative size is symbolic, and equal ones are the same symbol. */
+typedef struct dhi_shape {
+    const int64_t *sizes;
+    size_t rank;
+    int64_t data_type; /* in its source's own code; only to tell whether two differ */
+} dhi_shape;
+
+/* What a record says of the values of a method's top graph. A sidecar does not keep it. */
+typedef struct dhi_values {
+    dhi_table shapes; /* name -> dhi_shape */
+    /* The names of what the caller passes in and gets back; NULL for one that has no name. */
+    DHI_VEC(const char *) arguments, results;
+} dhi_values;
+
 struct dhm_method {
     dhm_map *map;
     const char *name;
@@ -52,6 +67,8 @@ struct dhm_method {
     dhi_node_vec nodes; /* of every graph, in the order added */
     DHI_VEC(dhi_instruction) instructions;
     dhi_listing listing;
+    dhi_values values;
+    const struct dhi_flow *flow; /* in a program's own map: see import/flow/flow.h */
 };
 
 struct dhm_map {
@@ -63,6 +80,7 @@ struct dhm_map {
     DHI_VEC(dhm_method *) methods;
     dhi_table methods_by_name;
     DHI_VEC(const char *) warnings;
+    const char *note; /* for the reports that use it; may be NULL */
 };
 
 /* The words that a sidecar uses for each enum's values, in order and ending in NULL. */
@@ -73,6 +91,9 @@ extern const char *const dhi_listing_names[];
 
 /* Finds the method, or adds it. NULL when out of memory. */
 dhm_method *dhi_map_method(dhm_map *map, dhi_str name);
+
+/* Removes every node, and what is known of their values. */
+void dhi_method_clear_graph(dhm_method *method);
 
 /* Finds the instruction, or adds a kernel call with nothing in it; `added` may be NULL. The pointer
  * holds until the next one is added. NULL when out of memory. */

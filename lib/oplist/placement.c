@@ -2,8 +2,8 @@
  * kernel call claims the node that it is, and the delegate has the rest. */
 #include "oplist/placement.h"
 
-#include "import/fit.h"
 #include "map/check.h"
+#include "map/op_names.h"
 
 /* What runs one handle. */
 typedef struct runners {
@@ -80,7 +80,7 @@ static dhi_placement place_unnamed(const placer *work, const dhm_node *node) {
 }
 
 static dhi_placement place(const placer *work, const dhm_node *node) {
-    if (!dhi_node_is_operator(node))
+    if (!dhi_node_is_operator(node) || dhi_node_is_bookkeeping(node))
         return (dhi_placement){DHI_NOT_AN_OP};
     dhi_nodes nodes = dhi_index_with_handle(work->index, node->info.handle);
     const runners *run = nodes.count ? &work->runners[nodes.items[0]->number] : NULL;

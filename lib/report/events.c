@@ -93,6 +93,7 @@ static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_
     dhi_cell_uint(&cells, event.self);
     dhi_cell_uint(&cells, event.weight);
     dhi_cell_text(&cells, spell_metadata(list, &event));
+    dhi_cell_text(&cells, event.site->phase);
     dhi_cells_end_row(&cells);
     return dhi_output_status(list->output, error);
 }
@@ -154,6 +155,7 @@ static dhm_status list_as_json(void *context, size_t position, size_t depth, dhm
 static dhm_status list_in_table(void *context, size_t position, size_t depth, dhm_error *error) {
     enum { CELLS_HELD = 100000, DEEPEST_INDENT = 6 };
     lister *list = context;
+    const dhi_trace *trace = &list->profile->trace;
     dhi_grid *grid = &list->grid;
     dhm_event event = event_at(list, position);
     const dhm_attribution *what = event.site;
@@ -161,7 +163,9 @@ static dhm_status list_in_table(void *context, size_t position, size_t depth, dh
         dhi_grid_text(grid, "load");
     else
         dhi_grid_printf(grid, "%" PRId64, event.run);
-    dhi_grid_text(grid, list->profile->ran.count > 1 ? what->method : NULL);
+    dhi_grid_text(
+        grid, dhi_title_among_others(
+                  list->profile, trace->sites.items[trace->events.items[position].site].method));
     if (what->instruction < 0)
         dhi_grid_text(grid, NULL);
     else
@@ -169,7 +173,7 @@ static dhm_status list_in_table(void *context, size_t position, size_t depth, dh
     dhi_grid_amount(grid, (double)event.duration, what->unit);
     dhi_grid_match(grid, what->match);
     dhi_grid_printf(grid, "%*s%s", (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "",
-                    what->name);
+                    dhi_readable_name(what));
     dhi_grid_text(grid, what->op);
     dhi_grid_text(grid, what->module);
     dhi_grid_text(grid, spell_metadata(list, &event));
@@ -203,7 +207,7 @@ dhm_status dhm_events_print(const dhm_profile *profile, const char *format, dhm_
         return dhi_no_memory(error);
     if (visit == list_as_csv)
         dhi_puts(output, "trace,run,event,parent,depth," DHI_ATTRIBUTION_COLUMNS
-                         ",start,duration,self,weight,metadata\n");
+                         ",start,duration,self,weight,metadata,phase\n");
     dhm_status status = dhi_walk_events(profile, visit, &list, error);
     dhi_grid_flush(&list.grid);
     free(list.metadata.items);

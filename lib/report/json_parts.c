@@ -31,6 +31,8 @@ void dhi_emit_attribution(dhi_emit *emit, cJSON *object, const dhm_attribution *
     dhi_emit_string(emit, object, "source", what->source);
     dhi_emit_string(emit, object, "file", what->frame ? what->frame->file : NULL);
     dhi_emit_string(emit, object, "unit", dhm_unit_name(what->unit));
+    dhi_emit_string(emit, object, "phase", what->phase);
+    dhi_emit_string(emit, object, "label", what->label);
 }
 
 void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]) {

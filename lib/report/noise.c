@@ -108,6 +108,7 @@ static bool conclude(const gauge *work, dhi_view_noise *measured) {
             const method_tally *method = &work->methods[profile->ran.items[i]][unit];
             dhi_pace pace = {.unit = (dhm_unit)unit, .mean = method->runs.mean};
             pace.method = dhm_profile_method(profile, i, &pace.runs);
+            pace.phase = dhm_profile_phase(profile, i);
             pace.noise = pace.runs > 1 ? noise_of_mean(method->runs) : noise_of_sum(method->sites);
             if (method->used && !dhi_vec_push(&measured->paces, pace))
                 return false;

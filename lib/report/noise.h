@@ -13,6 +13,7 @@ typedef struct dhi_noise {
 /* One method's wall time a run, in one unit. */
 typedef struct dhi_pace {
     const char *method;
+    const char *phase; /* may be NULL */
     size_t runs;
     dhm_unit unit;
     double mean;

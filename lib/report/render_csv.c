@@ -20,6 +20,7 @@ static void write_row(dhi_cells *cells, const dhm_row *row) {
         dhi_cell_text(cells, NULL);
     else
         dhi_cell_real(cells, row->mean);
+    dhi_cell_text(cells, row->what->phase);
     dhi_cells_end_row(cells);
 }
 
@@ -27,7 +28,8 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
                          dhm_output *output, dhm_error *error) {
     (void)options;
     dhi_cells cells = {output, false};
-    dhi_puts(output, DHI_ATTRIBUTION_COLUMNS ",runs,count,total,self,min,p10,p50,p90,max,mean\n");
+    dhi_puts(output,
+             DHI_ATTRIBUTION_COLUMNS ",runs,count,total,self,min,p10,p50,p90,max,mean,phase\n");
     for (size_t i = 0; i < view->rows.count; i++)
         write_row(&cells, &view->rows.items[i].row);
     return dhi_output_status(output, error);

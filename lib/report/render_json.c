@@ -55,6 +55,7 @@ static void emit_comparable_rows(dhi_emit *emit, const dhm_view *view) {
         dhi_emit_string(emit, object, "unit", dhm_unit_name(pace->unit));
         dhi_emit_real(emit, object, "mean", pace->mean);
         emit_noise(emit, object, pace->noise);
+        dhi_emit_string(emit, object, "phase", pace->phase);
     }
     dhi_view_noise_free(&measured);
 }
@@ -65,6 +66,33 @@ static void emit_totals(dhi_emit *emit, cJSON *object, const dhm_totals *totals)
     dhi_emit_accounted(emit, object, totals->accounted);
 }
 
+static const char *key_of_runs(const dhm_profile *profile, size_t position, size_t *count) {
+    const char *method = dhm_profile_method(profile, position, count);
+    const char *phase = dhm_profile_phase(profile, position);
+    return phase ? phase : method;
+}
+
+/* A phase that holds runs of several methods is still one key. */
+static void emit_runs(dhi_emit *emit, const dhm_profile *profile) {
+    cJSON *runs = dhi_emit_object(emit, emit->root, "runs");
+    dhi_table sums = {0};
+    size_t count = 0;
+    const char *key;
+    for (size_t i = 0; !emit->failed && (key = key_of_runs(profile, i, &count)); i++) {
+        dhi_slot *sum = dhi_table_put(&sums, key, strlen(key), NULL);
+        emit->failed |= !sum;
+        if (sum)
+            sum->number += count;
+    }
+    for (size_t i = 0; !emit->failed && (key = key_of_runs(profile, i, NULL)); i++) {
+        dhi_slot *sum = dhi_table_find(&sums, key, strlen(key));
+        if (sum->number)
+            dhi_emit_uint(emit, runs, key, sum->number);
+        sum->number = 0;
+    }
+    dhi_table_free(&sums);
+}
+
 static void emit_header(dhi_emit *emit, const dhm_view *view) {
     const dhm_profile *profile = view->profile;
     cJSON *root = emit->root;
@@ -72,11 +100,7 @@ static void emit_header(dhi_emit *emit, const dhm_view *view) {
     dhi_emit_int(emit, root, "version", DHM_REPORT_VERSION);
     dhi_emit_string(emit, root, "by", dhm_by_name(view->options.by));
     dhi_emit_string(emit, root, "unit", dhm_unit_name(profile->totals[0].unit));
-    cJSON *runs = dhi_emit_object(emit, root, "runs");
-    size_t count = 0;
-    const char *name;
-    for (size_t i = 0; (name = dhm_profile_method(profile, i, &count)); i++)
-        dhi_emit_uint(emit, runs, name, count);
+    emit_runs(emit, profile);
     emit_totals(emit, root, &profile->totals[0]);
     cJSON *others = dhi_emit_object(emit, root, "other_units");
     for (size_t i = 1; i < profile->unit_count; i++)
@@ -104,6 +128,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     emit_rows(&emit, load, loading, NULL);
     const dhi_trace *trace = &view->profile->trace;
     dhi_emit_strings(&emit, emit.root, "warnings", trace->warnings.items, trace->warnings.count);
+    dhi_emit_strings(&emit, emit.root, "notes", trace->notes.items, trace->notes.count);
     dhm_status status = dhi_emit_finish(&emit, 2, output, error);
     dhm_view_free(loading);
     return status;

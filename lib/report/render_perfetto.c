@@ -57,6 +57,7 @@ static void write_nodes(dhm_output *output, const char *key, const dhm_attributi
 static void write_attribution(dhm_output *output, const dhm_attribution *what) {
     write_text(output, "event", what->name);
     write_text(output, "method", what->method);
+    write_text(output, "phase", what->phase);
     if (what->instruction >= 0)
         dhi_printf(output, ",\"instruction\":%" PRId64, what->instruction);
     write_text(output, "backend", what->backend);
@@ -184,14 +185,13 @@ static bool make_titles(writer *work) {
     work->titles = dhi_arena_alloc(&work->arena, trace->sites.count, sizeof *work->titles);
     for (size_t i = 0; work->titles && i < trace->sites.count; i++) {
         const dhm_attribution *what = &trace->sites.items[i].what;
-        work->titles[i] = what->name;
-        if (!what->op || dhi_same(what->op, what->name))
+        const char *name = work->titles[i] = dhi_readable_name(what);
+        if (!what->op || dhi_same(what->op, name))
             continue;
         bool op_leads =
             dhi_is_claim(what->match); /* otherwise it is "for aten.conv2d" or a kernel */
-        work->titles[i] =
-            dhi_arena_printf(&work->arena, "%s | %s", op_leads ? what->op : what->name,
-                             op_leads ? what->name : what->op);
+        work->titles[i] = dhi_arena_printf(&work->arena, "%s | %s", op_leads ? what->op : name,
+                                           op_leads ? name : what->op);
         if (!work->titles[i])
             return false;
     }

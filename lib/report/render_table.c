@@ -1,4 +1,3 @@
-#include "import/xnnpack/words.h"
 #include "report/grid.h"
 #include "report/renderer.h"
 
@@ -8,16 +7,12 @@ static void print_heading(const dhm_profile *profile, dhm_output *output) {
     char text[DHI_AMOUNT_SIZE];
     for (size_t i = 0; i < profile->ran.count; i++) {
         const dhi_scope *scope = profile->methods.items[profile->ran.items[i]];
-        const char *plural = scope->runs == 1 ? "" : "s";
-        const dhm_totals *totals = &profile->totals[0];
-        if (profile->ran.count > 1)
-            dhi_print_paragraph(output, "%s: %zu run%s", dhm_profile_method(profile, i, NULL),
-                                scope->runs, plural);
-        else
-            dhi_print_paragraph(
-                output, "%s%s%zu run%s, %s a run", scope->name ? scope->name : "",
-                scope->name ? ": " : "", scope->runs, plural,
-                dhi_format_amount((double)totals->wall / (double)scope->runs, totals->unit, text));
+        dhm_unit unit = profile->totals[0].unit;
+        const char *title = scope->title || profile->ran.count == 1 ? scope->title : "unknown";
+        dhi_print_paragraph(
+            output, "%s%s%zu run%s, %s a run", title ? title : "", title ? ": " : "", scope->runs,
+            scope->runs == 1 ? "" : "s",
+            dhi_format_amount((double)scope->wall[unit] / (double)scope->runs, unit, text));
     }
     dhm_unit unit;
     uint64_t loading = dhi_loading_time(profile, &unit);
@@ -53,7 +48,8 @@ static void add_times(dhi_grid *grid, const dhm_view *view, const dhm_row *row) 
         dhi_grid_text(grid, NULL);
 }
 
-static void add_row(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
+static void add_row(dhi_grid *grid, const dhm_view *view, const dhi_row *whole) {
+    const dhm_row *row = &whole->row;
     const dhm_attribution *what = row->what;
     dhm_by by = view->options.by;
     add_times(grid, view, row);
@@ -61,7 +57,7 @@ static void add_row(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
         dhi_grid_text(grid, row->is_rest ? NULL : dhm_event_kind_name(what->kind));
     else
         dhi_grid_match(grid, what->match);
-    dhi_grid_text(grid, view->profile->ran.count > 1 ? what->method : NULL);
+    dhi_grid_text(grid, dhi_title_among_others(view->profile, whole->method));
     if (by == DHM_BY_EVENT && what->instruction >= 0)
         dhi_grid_printf(grid, "%" PRId64, what->instruction);
     else
@@ -69,7 +65,7 @@ static void add_row(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
     if (by == DHM_BY_OP || by == DHM_BY_TYPE)
         dhi_grid_ops(grid, what->name);
     else
-        dhi_grid_text(grid, what->name);
+        dhi_grid_text(grid, by == DHM_BY_EVENT ? dhi_readable_name(what) : what->name);
     bool names_op = by == DHM_BY_EVENT || by == DHM_BY_LINE || by == DHM_BY_MODULE;
     dhi_grid_ops(grid, names_op ? what->op : NULL);
     dhi_grid_text(grid,
@@ -77,23 +73,10 @@ static void add_row(dhi_grid *grid, const dhm_view *view, const dhm_row *row) {
     dhi_grid_text(grid, by == DHM_BY_OP || by == DHM_BY_MODULE ? what->source : NULL);
 }
 
-/* XNNPACK registers nothing: its events are found from the program, which a record does not hold.
- */
-static bool program_would_help(const dhm_profile *profile) {
-    for (size_t i = 0; i < profile->trace.sites.count; i++) {
-        const dhi_site *site = &profile->trace.sites.items[i];
-        const dhi_scope *scope = dhi_scope_of(profile, site->method);
-        if (scope && scope->method && scope->method->listing == DHI_LISTS_TOP_LEVEL &&
-            site->role == DHI_ROLE_WORK && dhi_same(site->what.backend, DHI_XNN_BACKEND))
-            return true;
-    }
-    return false;
-}
-
 static void print_accounts(const dhm_profile *profile, dhm_output *output) {
     dhi_puts(output, "\n");
-    if (program_would_help(profile))
-        dhi_puts(output, "Add --program to see which ops the XNNPACK events are.\n");
+    for (size_t i = 0; dhm_profile_note(profile, i); i++)
+        dhi_print_paragraph(output, "Note: %s", dhm_profile_note(profile, i));
     /* The main unit comes last, so that the table always ends with it. */
     for (size_t i = profile->unit_count; i-- > 0;) {
         const dhm_totals *totals = &profile->totals[i];
@@ -118,7 +101,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
         {"SHARE", DHI_RIGHT},
         {by == DHM_BY_MODULE ? "TOTAL/RUN" : "P90", DHI_RIGHT},
         {"MATCH", DHI_LEFT},
-        {"METHOD", DHI_CUT_END},
+        {dhi_has_phases(view->profile) ? "PHASE" : "METHOD", DHI_CUT_END},
         {"AT", DHI_RIGHT},
         {titles[by], by == DHM_BY_OP || by == DHM_BY_TYPE ? DHI_CUT_END : DHI_CUT_MIDDLE},
         {"OP", DHI_CUT_END},
@@ -131,7 +114,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
                      .colour = options->colour};
     print_heading(view->profile, output);
     for (size_t i = 0; i < view->rows.count; i++)
-        add_row(&grid, view, &view->rows.items[i].row);
+        add_row(&grid, view, &view->rows.items[i]);
     dhi_grid_flush(&grid);
     print_accounts(view->profile, output);
     return dhi_output_status(output, error);

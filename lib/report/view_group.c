@@ -74,7 +74,7 @@ static const char *op_label(grouper *work, const dhi_site *site) {
     if (site->role == DHI_ROLE_DELEGATE_CALL)
         return dhi_arena_printf(&work->scratch, "(%s call %" PRId64 ")",
                                 what->backend ? what->backend : "delegate", what->instruction);
-    return site->kernel ? site->kernel : what->name;
+    return site->kernel ? site->kernel : dhi_readable_name(what);
 }
 
 static const char *type_label(grouper *work, const dhi_site *site) {
@@ -151,6 +151,7 @@ static const char *agreed(const char *a, const char *b) {
 static void blend(dhm_attribution *row, const dhm_attribution *site) {
     row->instruction = row->instruction == site->instruction ? row->instruction : -1;
     row->backend = agreed(row->backend, site->backend);
+    row->label = agreed(row->label, site->label);
     row->track = agreed(row->track, site->track);
     row->op = agreed(row->op, site->op);
     row->module = agreed(row->module, site->module);
@@ -184,7 +185,7 @@ static bool list_members(dhm_view *view, dhi_row *row, const dhi_scope *scope) {
     dhm_member *members = dhi_arena_alloc(&view->arena, row->what.handle_count, sizeof *members);
     row->row.members = members;
     for (size_t i = 0; members && i < row->what.handle_count; i++) {
-        const dhm_member *member = dhi_member_of(scope, row->what.handles[i]);
+        const dhm_member *member = dhi_member_of(scope, &row->what, row->what.handles[i]);
         if (member)
             members[row->row.member_count++] = *member;
     }
@@ -205,9 +206,10 @@ static bool finish_row(dhm_view *view, dhi_row *row, const dhi_handle_vec *handl
     if (!dhi_handles_keep(&view->arena, handles->items, handles->count, &row->what.handles,
                           &row->what.handle_count))
         return false;
-    if (row->what.handle_count && !dhi_find_nodes(scope, &view->arena, &row->what))
+    /* The members go by the nodes that the row's first site ran, before those become all. */
+    if (by == DHM_BY_OP && !list_members(view, row, scope))
         return false;
-    return by != DHM_BY_OP || list_members(view, row, scope);
+    return !row->what.handle_count || dhi_find_nodes(scope, &view->arena, &row->what);
 }
 
 static bool in_view(const dhm_view *view, const dhi_site *site) {

@@ -24,6 +24,7 @@ static dhi_row *module_row(tree *modules, const dhi_row *below, dhi_str path) {
                        .born = (uint32_t)view->rows.count,
                        .row.runs = below->row.runs,
                        .what = {.method = below->what.method,
+                                .phase = below->what.phase,
                                 .instruction = -1,
                                 .match = below->what.match,
                                 .kind = DHM_EVENT_DURATION,

@@ -1,5 +1,4 @@
 profile_sources += files(
-  'etdump.c',
   'readers.c',
   'trace.c',
 )
@@ -7,4 +6,5 @@ subdir('recorder')
 subdir('armnn')
 subdir('tvm')
 subdir('chrome')
+subdir('etdump')
 subdir('tables')

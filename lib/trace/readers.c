@@ -13,21 +13,13 @@ extern const dhi_reader dhi_tvm_lwp_reader;
 extern const dhi_reader dhi_chrome_reader;
 extern const dhi_reader dhi_tvm_csv_reader;
 extern const dhi_reader dhi_litert_reader;
-extern const dhi_reader dhi_csv_reader;
+extern const dhi_reader dhi_etdump_log_reader;
 
 /* Those that search a whole file for their mark come after those that large files belong to. */
 const dhi_reader *const dhi_readers[] = {
-    &dhi_etdump_reader,
-    &dhi_recorder_reader,
-    &dhi_tvm_json_reader,
-    &dhi_tvm_lwp_reader,
-    &dhi_chrome_reader,
-    &dhi_armnn_json_reader,
-    &dhi_armnn_log_reader,
-    &dhi_tvm_csv_reader,
-    &dhi_litert_reader,
-    &dhi_csv_reader,
-    NULL,
+    &dhi_etdump_reader, &dhi_recorder_reader,   &dhi_tvm_json_reader,  &dhi_tvm_lwp_reader,
+    &dhi_chrome_reader, &dhi_armnn_json_reader, &dhi_armnn_log_reader, &dhi_tvm_csv_reader,
+    &dhi_litert_reader, &dhi_etdump_log_reader, &dhi_csv_reader,       NULL,
 };
 
 const char *dhm_trace_format(size_t position, const char **title) {
@@ -60,6 +52,20 @@ static const char *mistaken_kind(const dhi_input *input) {
     return dhi_str_find(start, "\"format\": \"dhmap\"") != DHI_NOWHERE ? "a sidecar" : NULL;
 }
 
+const dhi_reader *dhi_reader_for(const dhi_input *input) {
+    const dhi_reader *const *reader = dhi_readers;
+    while (*reader && !(*reader)->recognises(input))
+        reader++;
+    return mistaken_kind(input) ? NULL : *reader;
+}
+
+static const dhi_reader *reader_named(const char *name) {
+    const dhi_reader *const *reader = dhi_readers;
+    while (*reader && !dhi_same(name, (*reader)->name))
+        reader++;
+    return *reader;
+}
+
 static bool describes_a_table(const dhm_profile_options *options) {
     return options->id_column || options->duration_column || options->start_column ||
            options->end_column || options->separator;
@@ -69,11 +75,9 @@ static dhm_status choose(const dhi_input *input, const dhm_profile_options *opti
                          const dhi_reader **chosen, dhm_error *error) {
     const char *forced = options->format;
     const char *mistaken = forced ? NULL : mistaken_kind(input);
-    for (const dhi_reader *const *reader = dhi_readers; *reader && !mistaken; reader++)
-        if (forced ? dhi_same(forced, (*reader)->name) : (*reader)->recognises(input)) {
-            *chosen = *reader;
-            return DHM_OK;
-        }
+    *chosen = forced ? reader_named(forced) : dhi_reader_for(input);
+    if (*chosen)
+        return DHM_OK;
     *chosen = &dhi_csv_reader;
     if (!forced && !mistaken && describes_a_table(options))
         return DHM_OK;

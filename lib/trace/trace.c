@@ -128,16 +128,28 @@ dhi_str dhi_event_metadata(const dhi_trace *trace, const dhi_event *event) {
     return (dhi_str){trace->metadata.items + extra->metadata_at, extra->metadata_size};
 }
 
+static bool DHI_PRINTF(3, 0)
+    add_remark(dhi_trace *trace, dhi_remarks *remarks, const char *format, va_list arguments) {
+    const char *text = dhi_arena_vprintf(&trace->arena, format, arguments);
+    bool added;
+    return text && dhi_table_put(&trace->warned, text, strlen(text), &added) &&
+           (!added || dhi_vec_push(remarks, text));
+}
+
 dhm_status dhi_trace_warn(dhi_trace *trace, dhm_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = dhi_arena_vprintf(&trace->arena, format, arguments);
+    bool added = add_remark(trace, &trace->warnings, format, arguments);
     va_end(arguments);
-    bool added;
-    if (!text || !dhi_table_put(&trace->warned, text, strlen(text), &added) ||
-        (added && !dhi_vec_push(&trace->warnings, text)))
-        return dhi_no_memory(error);
-    return DHM_OK;
+    return added ? DHM_OK : dhi_no_memory(error);
+}
+
+dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bool added = add_remark(trace, &trace->notes, format, arguments);
+    va_end(arguments);
+    return added ? DHM_OK : dhi_no_memory(error);
 }
 
 void dhi_trace_progress(dhi_trace *trace, const dhi_input *input, size_t done) {
@@ -204,6 +216,7 @@ void dhi_trace_free(dhi_trace *trace) {
     free(trace->tracks.items);
     free(trace->sources.items);
     free(trace->warnings.items);
+    free(trace->notes.items);
     free(trace->scratch.items);
     dhi_table_free(&trace->sites_by_key);
     dhi_table_free(&trace->tracks_by_name);

@@ -102,6 +102,8 @@ typedef struct dhi_run {
     size_t first, count; /* its events, once reading is over */
 } dhi_run;
 
+typedef DHI_VEC(const char *) dhi_remarks;
+
 typedef struct dhi_trace {
     DHI_VEC(dhi_event) events;
     DHI_VEC(dhi_site) sites;
@@ -111,7 +113,12 @@ typedef struct dhi_trace {
     DHI_VEC(char) metadata;
     DHI_VEC(const char *) tracks;
     DHI_VEC(const char *) sources; /* the files' names; the last is being read */
-    DHI_VEC(const char *) warnings;
+    dhi_remarks warnings, notes;
+    /* A reader may set these three. */
+    const char *graph_file; /* the kind of file that names its source ops, for a note */
+    bool has_program;       /* a compiled program adds to what that file says */
+    /* Has the last word on the sites' clocks, once all is known of the sites but their time. */
+    dhm_status (*review_clocks)(struct dhi_trace *trace, dhm_error *error);
     dhm_profile_options options; /* but for `map`, valid only while the profile is being made */
     dhm_map *own_map; /* the graph that the traces describe, for where the user gives none */
     dhi_arena arena;
@@ -154,8 +161,11 @@ dhi_str dhi_event_metadata(const dhi_trace *trace, const dhi_event *event);
 /* A copy that lives as long as the profile, or NULL when out of memory. */
 const char *dhi_trace_keep(dhi_trace *trace, dhi_str text);
 
-/* Adds a warning, unless the same words are there already. */
+/* Adds a warning, which casts doubt on the result, or a note, which does not; unless the same words
+ * are there already. */
 dhm_status dhi_trace_warn(dhi_trace *trace, dhm_error *error, const char *format, ...)
+    DHI_PRINTF(3, 4);
+dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format, ...)
     DHI_PRINTF(3, 4);
 
 /* Call it often in a large file, with the number of bytes read from its start. It tells the user

@@ -43,6 +43,8 @@ class Row(_OptionalFields):
     module: str | None
     source: str | None
     file: str | None
+    phase: str | None
+    label: str | None
     unit: str
     count: int
     total: int
@@ -71,6 +73,7 @@ class Report(Sequence[Row]):
         self.methods: list[dict[str, Any]] = document.get("methods", [])  # by op only
         self.load: dict[str, Any] = document["load"]
         self.warnings: list[str] = document["warnings"]
+        self.notes: list[str] = document.get("notes", [])
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -106,6 +109,12 @@ def _by_backend(setting: object) -> list[tuple[object, object]]:
     return [] if setting is None else [(None, setting)]
 
 
+def _run_words(runs: object) -> tuple[object, ...]:
+    if isinstance(runs, Mapping):
+        return tuple(f"{name}={ranges}" for name, ranges in runs.items())
+    return () if runs is None else tuple(runs) if isinstance(runs, (list, tuple)) else (runs,)
+
+
 def report(
     traces: Input | Sequence[FilePath],
     map: Input | None = None,
@@ -129,9 +138,12 @@ def report(
     end_column: str | None = None,
     separator: str | None = None,
     decimal_mark: str | None = None,
+    runs: str | Sequence[str] | Mapping[str, str] | None = None,
 ) -> Report:
     """Attributes the events of one or more traces, as `dhmap report` does with the same options.
 
+    `traces` may also be a folder, or the trace, program and map in any order. `runs` is what --runs
+    takes, as "1:", ["prefill=0", "decode=1:"] or {"prefill": "0", "decode": "1:"}.
     Bytes are a file's content. `tick_unit` and `clock_hz` may be dicts by backend.
     `samples` adds each row's raw samples and their runs; `metadata` adds the bytes that each of
     its events carried.
@@ -160,6 +172,7 @@ def report(
         end_column=end_column,
         separator=separator,
         decimal_mark=decimal_mark,
+        runs=_run_words(runs),
     )
     document = json.loads(text)
     for row, fields in zip(document["rows"], raw_fields):

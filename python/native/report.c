@@ -1,6 +1,7 @@
 /* Hands Python the library's JSON report, and the raw samples and metadata that JSON leaves out. */
 #include "native.h"
 
+#include <dhmap/files.h>
 #include <dhmap/report.h>
 
 #include <math.h>
@@ -17,6 +18,7 @@ typedef struct request {
 } request;
 
 typedef struct results {
+    dhm_files *files;
     dhm_map *map;
     dhm_profile *profile;
     dhm_output *json;
@@ -80,6 +82,15 @@ static void read_clocks(arguments *all, dhm_profile_options *options) {
     }
 }
 
+static void read_runs(arguments *all, dhm_profile_options *options) {
+    PyObject *given;
+    options->run_count = tuple_argument(all, "runs", &given);
+    const char **runs = arguments_allocate(all, options->run_count, sizeof *runs);
+    options->runs = runs;
+    for (size_t i = 0; !all->failed && i < options->run_count; i++)
+        runs[i] = text_value(all, PyTuple_GetItem(given, (Py_ssize_t)i), "runs");
+}
+
 static dhm_by read_view(arguments *all) {
     const char *name = text_argument(all, "by");
     if (!name)
@@ -105,6 +116,7 @@ static void read_request(arguments *all, request *wanted) {
     profile->instruction = count_argument(all, "instruction");
     profile->format = text_argument(all, "trace_format");
     read_clocks(all, profile);
+    read_runs(all, profile);
     profile->id_argument = text_argument(all, "id_arg");
     profile->id_column = text_argument(all, "id_column");
     profile->duration_column = text_argument(all, "duration_column");
@@ -119,19 +131,33 @@ static void read_request(arguments *all, request *wanted) {
     wanted->wants_metadata = flag_argument(all, "metadata");
 }
 
+/* Sorts the paths into their roles, and opens the map. Content in memory keeps the role it has. */
+static dhm_status open_inputs(const request *wanted, results *made, dhm_error *error) {
+    dhm_open_options inputs = wanted->inputs;
+    dhm_status status =
+        dhm_files_find(DHM_FILES(.paths = wanted->paths,
+                                 .path_count = wanted->content.bytes ? 0 : wanted->path_count,
+                                 .map = inputs.source_bytes ? "-" : inputs.source,
+                                 .program = inputs.program_bytes ? "-" : inputs.program),
+                       &made->files, error);
+    if (status != DHM_OK || (!made->files->map && !made->files->program))
+        return status;
+    inputs.source = inputs.source_bytes ? inputs.source : made->files->map;
+    inputs.program = inputs.program_bytes ? inputs.program : made->files->program;
+    return dhm_map_open(&inputs, &made->map, error);
+}
+
 static dhm_status read_profile(const request *wanted, results *made, dhm_error *error) {
-    const dhm_open_options *inputs = &wanted->inputs;
-    if (inputs->source || inputs->source_bytes || inputs->program || inputs->program_bytes) {
-        dhm_status status = dhm_map_open(inputs, &made->map, error);
-        if (status != DHM_OK)
-            return status;
-    }
+    dhm_status status = open_inputs(wanted, made, error);
+    if (status != DHM_OK)
+        return status;
     dhm_profile_options options = wanted->profile;
     options.map = made->map;
     if (wanted->content.bytes)
         return dhm_profile_parse(wanted->content.bytes, wanted->content.size, "the trace", &options,
                                  &made->profile, error);
-    return dhm_profile_read(wanted->paths, wanted->path_count, &options, &made->profile, error);
+    return dhm_profile_read(made->files->traces, made->files->trace_count, &options, &made->profile,
+                            error);
 }
 
 /* Runs without the interpreter's lock. */
@@ -227,6 +253,7 @@ static PyObject *report(const request *wanted) {
     dhm_output_free(made.json);
     dhm_profile_free(made.profile);
     dhm_map_free(made.map);
+    dhm_files_free(made.files);
     return result;
 }
 

@@ -1,4 +1,4 @@
-"""ExecuTorch's backends other than XNNPACK. No device wrote these dumps: they follow the source."""
+"""ExecuTorch's backends whose runtimes need a device. These dumps follow their source."""
 
 import json
 import unittest
@@ -12,63 +12,6 @@ GPU = 7_000_000_000
 
 def logged(identifier, start, end, metadata=None):
     return delegate_event(identifier, 0, start, end, metadata)
-
-
-def shader(kernel, node_id, dispatch):
-    """Its arguments are not valid JSON, as the runtime's can fail to be."""
-    operator = f'"name": "aten.x", "delegate_node_id": {node_id}, "args": [{{"type": NONE, }}]'
-    operator = "" if node_id is None else f'"operator": {{{operator}}}, '
-    return f'{{{operator}"kernel_name": "{kernel}", "operator_id": 1, "dispatch_id": {dispatch}}}'
-
-
-class Vulkan(PartitionCase):
-    SHADERS = [
-        shader("nchw_to_image_texture3d_float", None, 0),
-        shader("conv2d_float", 0, 1),
-        shader("pad_float", 1, 2),
-        shader("relu_float", 1, 3),
-        shader("sub_float", 12, 4),
-        '{Blit_FLOAT_to_HALF, "dispatch_id": 5}',
-        shader("image_to_nchw_texture3d_float", 1, 6),
-    ]
-    EVENTS = [
-        logged("ETVK_COPY_INPUTS", 300, 500),
-        logged("ETVK_COMPUTE_GRAPH_EXECUTE", 1000, 9000),
-        *(logged(name, GPU + i * 1000, GPU + i * 1000 + 900) for i, name in enumerate(SHADERS)),
-        logged("ETVK_COPY_OUTPUTS", 9100, 9400),
-        logged("ETVK_EXECUTE", 200, 9800),
-    ]
-
-    def words(self):
-        return self.inputs("VulkanBackend", self.EVENTS, {0: [1, 2], 1: [3]}, runs=2)
-
-    def test_shaders_match_by_node_id_and_staging_is_overhead(self):
-        report = self.report(*self.words())
-        found = [self.facts(report, name, "match", "handles") for name in self.SHADERS]
-        exact = [("exact", [1, 2]), ("exact", [3]), ("exact", [3])]
-        self.assertEqual(found, [("overhead", []), *exact, *[("partition", [])] * 2, found[0]])
-        self.assertIn('"12" in forward[0]', report["warnings"][0])
-
-    def test_shaders_nest_under_the_phase_that_ended_before_them(self):
-        for words in (self.words(), self.words()[:1]):
-            report = self.report(*words)
-            self.assertEqual((report["wall"], report["total"]), (20_000, 20_000))
-            self.assertEqual(self.row(report, "ETVK_COMPUTE_GRAPH_EXECUTE")["self"], 2 * 1700)
-            self.assertEqual(
-                self.facts(report, "ETVK_EXECUTE", "self", "match"), (2200, "partition")
-            )
-            self.assertEqual(self.row(report, "ETVK_COPY_INPUTS")["match"], "overhead")
-
-    def test_without_a_map_shaders_count_as_their_kernel(self):
-        report = self.report(self.trace(self.EVENTS), by="type")
-        for name in ("conv2d_float", "Blit_FLOAT_to_HALF"):
-            self.assertEqual(self.facts(report, name, "self", "backend"), (900, "VulkanBackend"))
-
-    def test_shaders_stay_nanoseconds_whatever_the_host_counts(self):
-        report = self.report(*self.words(), "--clock-hz", "5e8")
-        self.assertEqual(
-            (report["wall"], self.row(report, self.SHADERS[1])["total"]), (40_000, 1800)
-        )
 
 
 class Qnn(PartitionCase):
@@ -157,12 +100,13 @@ class Nxp(PartitionCase):
         logged(3, 0x30, 0x130, b"\x03"),
     ]
 
-    def test_kernels_are_npu_cycles_and_empty_entries_overhead(self):
+    def test_kernels_are_npu_cycles_and_the_last_event_sums_them_up(self):
         words = self.inputs("NeutronBackend", self.EVENTS, {0: [1, 2], 1: [], 2: [4], 3: []})
         report = self.report(*words)
         found = [self.facts(report, str(i), "match", "self", "unit") for i in range(4)]
-        expected = [("exact", 32), ("overhead", 32), ("exact", 96), ("overhead", 256)]
+        expected = [("exact", 32), ("overhead", 32), ("exact", 96), ("overhead", 0)]
         self.assertEqual(found, [(*each, "cycles") for each in expected])
+        self.assertEqual(self.facts(report, "3", "kind", "total"), ("summary", 256))
         self.assertEqual(report["total"], 10_000)
         lines = self.dhmap("events", *words, "--format", "jsonl").stdout.splitlines()
         self.assertIn("0x02", [json.loads(line)["metadata"] for line in lines])

@@ -55,8 +55,8 @@ class Records(Case):
     def test_a_handle_of_very_many_nodes_is_no_evidence(self):
         for count, status in ((256, 2), (257, 0)):
             nodes = [node(f"n{i}", "aten.cos.default", 1) for i in range(count)]
-            record = etrecord({"forward": nodes}, {"forward": {0: 1}})
-            self.dhmap("pack", *self.files(record, forward=[SIN_CALL]), status=status)
+            record = etrecord({"forward": nodes}, {"forward": {0: 1, 1: 1}})
+            self.dhmap("pack", *self.files(record, forward=[SIN_CALL] * 2), status=status)
 
     def test_a_member_of_another_size_than_stated_is_refused_with_a_reason(self):
         for size in (2, 4):

@@ -70,10 +70,6 @@ class Tables(Case):
             r"SOURCE\n +1\.56 ms +27\.2% .* exact +conv2d +stem\.conv +model\.py:15\n +948 us",
         )
 
-    def test_a_record_without_its_program_gets_a_hint(self):
-        self.assertIn("Add --program", self.dhmap("report", *capture("cnn_xnnpack")).stdout)
-        self.assertNotIn("--program", self.dhmap("report", *capture("cnn_xnnpack", True)).stdout)
-
     def test_colour_is_for_terminals_that_want_it(self):
         self.assertIn("\x1b[32mexact", self.on_a_terminal())
         self.assertNotIn("\x1b", self.on_a_terminal(NO_COLOR="1"))
@@ -198,7 +194,7 @@ class BadInput(Case):
         self.refused("show", self.write("text", "Dear reader"), saying="ETRecord")
         self.refused("show", self.write("zip", archive({"a": "b"})), saying="no ETRECORD_V0")
         self.refused("show", "absent", saying="absent: cannot open it")
-        self.refused("report", ".", saying="cannot read it")
+        self.refused("report", ".", saying="the folder holds no trace")
 
     def test_newer_executorch_formats_are_refused_by_name(self):
         self.refused("report", self.write("a", etdump([]).replace(b"ED00", b"ED01")), saying="ED01")

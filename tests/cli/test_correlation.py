@@ -110,8 +110,17 @@ class Methods(Case):
         self.write("run", etdump([execute(events, 0, 5) for events in calls]))
         self.assertEqual(self.report("run", "--map", "record")["runs"], {"b": 2, "a": 1})
 
-    def test_one_changed_op_is_evidence_and_force_overrides_it(self):
+    def test_one_changed_op_costs_only_itself(self):
         other = [SIN_COS[0], node("acos", "aten.acos.default", 2)]
+        self.write("other", etrecord({"forward": other}, {"forward": {"0": 1, "1": 2}}))
+        report = self.report("run", "--map", "other")
+        self.assertEqual(self.row(report, "native_call_sin.out")["match"], "exact")
+        self.assertEqual(self.row(report, "native_call_cos.out")["match"], "unknown")
+        [warning] = report["warnings"]
+        self.assertIn("cos.out, but the map has aten.acos.default", warning)
+
+    def test_contradictions_that_outweigh_the_agreement_refuse_unless_forced(self):
+        other = [node("asin", "aten.asin.default", 1), node("acos", "aten.acos.default", 2)]
         self.write("other", etrecord({"forward": other}, {"forward": {"0": 1, "1": 2}}))
         self.refused("report", "run", "--map", "other", saying=["cos.out", "aten.acos.default"])
         report = self.report("run", "--map", "other", "--force")
@@ -124,12 +133,12 @@ class Methods(Case):
         self.write("run", etdump([execute(kernel("embedding_byte.out", 1, 5, 9), 0, 10)]))
         self.assertEqual(self.report("run", "--map", "record")["runs"], {"forward": 1})
 
-    def test_a_longer_or_shorter_model_is_foreign(self):
+    def test_a_longer_model_is_foreign_and_a_shorter_one_doubted(self):
         longer = [*SIN_COS, node("tan", "aten.tan.default", 3)]
         self.write("longer", etrecord({"forward": longer}, {"forward": {"0": 1, "1": 2, "2": 3}}))
         self.write("shorter", etrecord({"forward": SIN_COS[:1]}, {"forward": {"0": 1}}))
         self.refused("report", "run", "--map", "longer", saying="instruction 2 never ran")
-        self.refused("report", "run", "--map", "shorter", saying="instruction 1 is cos.out")
+        self.assertIn("1 is cos.out", self.report("run", "--map", "shorter")["warnings"][0])
 
     def test_the_program_alone_names_ops_and_refuses_a_foreign_trace(self):
         calls = [("kernel", "aten::sin.out"), ("kernel", "aten::cos.out")]

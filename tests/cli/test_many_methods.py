@@ -30,7 +30,7 @@ def random_method(rng, name):
         "name": name,
         "lists": rng.choice(("some", "top-level", "top-level", "all")),
         "nodes": [node(number) for number in range(rng.randrange(4))],
-        "instructions": [call] * (rng.random() < 0.7),
+        "instructions": [call] * rng.choice((0, 1, 2, 2, 2)),
     }
 
 
@@ -53,7 +53,9 @@ class ManyMethods(Case):
         verdicts = []
         for _ in range(250):
             name = rng.choice(KERNELS[: rng.choice((2, len(KERNELS)))])
-            self.write("run", etdump([execute(kernel(f"{name}.out", 0, 2, 5), 0, 9)]))
+            # It takes two contradictions to rule a method out.
+            events = kernel(f"{name}.out", 0, 2, 5) + kernel(f"{name}.out", 1, 12, 15)
+            self.write("run", etdump([execute(events, 0, 19)]))
             method = random_method(rng, "wanted")
             verdicts.append(self.accepts([method]))
             among_others = self.accepts([decoy(0), method, *map(decoy, range(1, 5))])

@@ -180,7 +180,12 @@ class Sidecar(Case):
         self.assertEqual(self.row(report, "native_call_relu.out")["handles"], [8])
         for path in stored.parent.glob("*.dhmap"):
             methods = json.loads(path.read_text())["methods"]
-            self.assertEqual(json.loads(self.pack({"methods": methods}))["methods"], methods)
+            packed = json.loads(self.pack({"methods": methods}))["methods"]
+            if path.name == "vulkan_cnn.dhmap":  # its entries hold positions, which name no op
+                [call] = methods[0]["instructions"]
+                call["entries"] = []
+                del call["untyped_ids"]
+            self.assertEqual(packed, methods)
 
 
 class Writes(Case):

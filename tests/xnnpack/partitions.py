@@ -182,12 +182,13 @@ class PartitionCase(Case):
         rows = {row["name"]: row for row in report["rows"] if row["instruction"] == instruction}
         return [claim(rows[name]) for name in numbered(names)]
 
-    def expect(self, partition, *events, warning=None, **files):
+    def expect(self, partition, *events, warning=(), **files):
         """Each event is a name and the claim that its row must make."""
         names = [name for name, _ in events]
         report = self.profile(partition, [run(names)], **files)
         self.assertEqual(self.claims(report, names), [wanted for _, wanted in events])
-        self.assertEqual(len(report["warnings"]), bool(warning), report["warnings"])
-        if warning:
-            self.assertIn(warning, report["warnings"][0])
+        wanted = [warning] if isinstance(warning, str) else warning or []
+        self.assertEqual(len(report["warnings"]), len(wanted), report["warnings"])
+        for phrase, text in zip(wanted, report["warnings"]):
+            self.assertIn(phrase, text)
         return report

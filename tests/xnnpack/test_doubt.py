@@ -77,7 +77,8 @@ class Foreign(PartitionCase):
         self.expect_nothing(Partition().chain(*KINDS), KINDS, why, record=record)
 
     def test_a_record_with_fewer_or_more_ops(self):
-        for kinds, why in ((KINDS[:2], "is no op"), ((*KINDS, "Exp"), "no step for aten.exp")):
+        fewer = ["model.etrecord may be another model's", "is no op"]
+        for kinds, why in ((KINDS[:2], fewer), ((*KINDS, "Exp"), "no step for aten.exp")):
             record = Partition().chain(*kinds).record()
             self.expect_nothing(Partition().chain(*KINDS), KINDS, why, record=record)
 

@@ -29,7 +29,9 @@ static int settle(request *given, double *min_coverage) {
         return cli_refuse("check takes one map, but was given MAP and --map");
     if (given->operands.count)
         given->traces.map_path = given->operands.items[0];
-    if (!given->traces.map_path && !given->traces.program)
+    if (!cli_find_traces(&given->traces, given->trace_paths.items, given->trace_paths.count))
+        return CLI_BAD;
+    if (!given->traces.files->map && !given->traces.files->program)
         return cli_refuse("check needs a map or --program");
     if (given->min_coverage && !given->trace_paths.count)
         return cli_refuse("--min-coverage needs --trace");
@@ -45,7 +47,6 @@ static int check_traces(request *given, double min_coverage, dhm_findings *findi
             cli_note("warning: %s", dhm_map_warning(traces->map, i));
         return CLI_GO_ON;
     }
-    traces->map_path = traces->program = NULL; /* the map is open already */
     int status = cli_read_traces(traces, given->trace_paths.items, given->trace_paths.count);
     dhm_error error;
     if (status == CLI_GO_ON && dhm_profile_check(traces->profile, min_coverage, findings, &error))
@@ -77,7 +78,7 @@ static int check(request *given) {
     dhm_findings *findings;
     cli_progress_begin("checking the map");
     dhm_status opened = dhm_map_open_checked(
-        DHM_OPEN(.source = traces->map_path, .program = traces->program,
+        DHM_OPEN(.source = traces->files->map, .program = traces->files->program,
                  .force = traces->options.force),
         DHM_CHECK(.ignore = given->ignored.items, .ignore_count = given->ignored.count),
         &traces->map, &findings, &error);

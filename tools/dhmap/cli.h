@@ -4,6 +4,7 @@
 
 #include "progress.h"
 
+#include <dhmap/files.h>
 #include <dhmap/import.h>
 #include <dhmap/profile.h>
 
@@ -82,15 +83,20 @@ int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error);
 /* Whether results on standard output should have colour. */
 bool cli_wants_colour(void);
 
-/* Opens a map as dhm_map_open does, and prints its warnings unless `quiet`. NULL after an error. */
+/* As dhm_files_find. NULL after printing why. */
+dhm_files *cli_find_files(const dhm_files_options *options);
+
+/* Opens a map as dhm_map_open does, but either path may be a folder. It also
+ * prints its warnings unless `quiet`. NULL after an error. */
 dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet);
 
 /* The options and objects of every command that reads traces. Start from all zero. */
 typedef struct cli_traces {
     const char *map_path, *program, *skip, *instruction, *separator, *decimal_mark;
-    cli_words tick_units, clock_rates;
+    cli_words tick_units, clock_rates, runs;
     dhm_profile_options options;
     cli_option table[20];
+    dhm_files *files;
     dhm_map *map;
     dhm_profile *profile;
 } cli_traces;
@@ -101,12 +107,15 @@ const cli_option *cli_trace_options(cli_traces *traces);
 /* Fills `options`, but for its map, from the words given. False after printing why. */
 bool cli_settle_trace_options(cli_traces *traces);
 
-/* Opens the map, reads the traces and prints the warnings. Returns CLI_GO_ON or an exit status. */
+/* Fills `files` from these files and folders and the options. False after printing why. */
+bool cli_find_traces(cli_traces *traces, const char *const *paths, size_t count);
+
+/* Finds the files and opens the map, unless that is done, reads the traces and prints the warnings.
+ * Returns CLI_GO_ON or an exit status. */
 int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count);
 
 /* Opens `path` as cli_open_output does, guarding the traces, the map and the program. */
-dhm_output *cli_open_trace_output(const cli_traces *traces, const cli_words *paths,
-                                  const char *path);
+dhm_output *cli_open_trace_output(const cli_traces *traces, const char *path);
 
 void cli_traces_free(cli_traces *traces);
 

@@ -8,6 +8,7 @@
 
 typedef struct side {
     const char *path, *map_path, *program;
+    dhm_files *files;
     dhm_timings *timings;
 } side;
 
@@ -50,8 +51,15 @@ static bool settle(request *wanted) {
 }
 
 static bool read_side(side *one, const cli_traces *traces) {
-    one->map_path = one->map_path ? one->map_path : traces->map_path;
-    one->program = one->program ? one->program : traces->program;
+    one->files =
+        cli_find_files(DHM_FILES(.paths = &one->path, .path_count = 1,
+                                 .map = one->map_path ? one->map_path : traces->map_path,
+                                 .program = one->program ? one->program : traces->program));
+    if (!one->files)
+        return false;
+    one->path = one->files->traces[0];
+    one->map_path = one->files->map;
+    one->program = one->files->program;
     dhm_profile_options options = traces->options;
     dhm_map *map = NULL;
     if ((one->map_path || one->program) &&
@@ -131,8 +139,10 @@ static int run(const cli_command *command, char **argv) {
     int status = cli_parse(command, argv, options, &paths, 2, 2);
     if (status == CLI_GO_ON)
         status = compare(&wanted, &traces, &paths);
-    dhm_timings_free(sides[0].timings);
-    dhm_timings_free(sides[1].timings);
+    for (size_t i = 0; i < CLI_COUNT(wanted.sides); i++) {
+        dhm_timings_free(sides[i].timings);
+        dhm_files_free(sides[i].files);
+    }
     cli_traces_free(&traces);
     free((void *)paths.items);
     return status;
@@ -142,7 +152,7 @@ const cli_command cli_diff = {
     "diff",
     "Compare two profiles by source op",
     "OLD NEW [--old-map MAP] [--new-map MAP] [--fail-above PERCENT] [options]",
-    "OLD and NEW are traces, or JSON reports by op. --map and the options after it serve both.",
+    "OLD and NEW are folders, traces, or JSON reports by op. --map and the options after it serve\nboth.",
     "dhmap diff main.json run.etdump --new-program model.pte --fail-above 5",
     run,
 };

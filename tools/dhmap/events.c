@@ -15,7 +15,7 @@ static int list(cli_traces *traces, const cli_words *paths, const char *format, 
     int status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)
         return status;
-    dhm_output *output = cli_open_trace_output(traces, paths, path);
+    dhm_output *output = cli_open_trace_output(traces, path);
     dhm_error error;
     return output ? cli_close_output(
                         output, dhm_events_print(traces->profile, format, output, &error), &error)
@@ -43,7 +43,7 @@ static int run(const cli_command *command, char **argv) {
 const cli_command cli_events = {
     "events",
     "List every event in order, with its attribution",
-    "TRACE... [--map MAP] [--program P] [options]",
+    "(FOLDER | FILE...) [--map MAP] [--program P] [options]",
     NULL,
     "dhmap events run.etdump --program model.pte --format csv",
     run,

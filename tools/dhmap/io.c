@@ -99,13 +99,25 @@ bool cli_wants_colour(void) {
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+dhm_files *cli_find_files(const dhm_files_options *options) {
+    dhm_error error;
+    dhm_files *files = NULL;
+    if (dhm_files_find(options, &files, &error) != DHM_OK)
+        cli_fail(&error);
+    return files;
+}
+
 dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet) {
+    dhm_files *files = cli_find_files(DHM_FILES(.map = source, .program = program));
+    if (!files)
+        return NULL;
     dhm_error error;
     dhm_map *map;
-    cli_progress_begin(program ? "reading the map and program" : "reading the map");
-    dhm_status status =
-        dhm_map_open(DHM_OPEN(.source = source, .program = program, .force = force), &map, &error);
+    cli_progress_begin(files->program ? "reading the map and program" : "reading the map");
+    dhm_status status = dhm_map_open(
+        DHM_OPEN(.source = files->map, .program = files->program, .force = force), &map, &error);
     cli_progress_end();
+    dhm_files_free(files);
     if (status != DHM_OK) {
         cli_fail(&error);
         return NULL;

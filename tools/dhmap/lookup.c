@@ -42,8 +42,10 @@ static bool settle(request *wanted) {
     dhm_query *query = &wanted->query;
     uint64_t handle = 0;
     uint64_t instruction = 0;
-    if (!!wanted->id + !!wanted->handle + !!query->module + !!wanted->line != 1) {
-        cli_refuse("lookup takes one of --id, --handle, --module and --line");
+    int subjects = !!wanted->id + !!wanted->handle + !!query->module + !!wanted->line;
+    if (subjects > 1 || (!subjects && !wanted->instruction)) {
+        cli_refuse(
+            "lookup takes one of --id, --handle, --module and --line, or --instruction alone");
         return false;
     }
     if (!cli_number("--handle", wanted->handle, UINT32_MAX - 1, &handle) ||
@@ -84,7 +86,8 @@ static int run(const cli_command *command, char **argv) {
         {"--module", "PATH", "a module, with its submodules", .text = &wanted.query.module},
         {"--line", "FILE:N", "a line in any of an op's frames", .text = &wanted.line},
         {"--method", "M", "search this method only", .text = &wanted.query.method},
-        {"--instruction", "N", "search this instruction only", .text = &wanted.instruction},
+        {"--instruction", "N", "alone, its source ops; otherwise, search it only",
+         .text = &wanted.instruction},
         {"--program", "P", "join the map with its program first", .text = &wanted.program},
         {"--format", "F", "table (the default) or json", .text = &wanted.format},
         {0},
@@ -99,8 +102,8 @@ static int run(const cli_command *command, char **argv) {
 
 const cli_command cli_lookup = {
     "lookup",
-    "Find the source ops of an identifier, or what runs an op",
-    "MAP (--id ID | --handle N | --module PATH | --line FILE:N) [options]",
+    "Find the source ops of an identifier or instruction, or what runs an op",
+    "MAP (--id ID | --handle N | --module PATH | --line FILE:N | --instruction N) [options]",
     "Exits with 1 where nothing matches.",
     "dhmap lookup model.pte.dhmap --line model.py:15",
     run,

@@ -30,6 +30,30 @@ static int pack(const dhm_open_options *inputs, const char *path) {
     return CLI_YES;
 }
 
+/* A lone operand is the program whatever it holds, since any file may be one. */
+static int find_and_pack(dhm_open_options *inputs, const cli_words *operands, const char *path) {
+    dhm_files_options given = *DHM_FILES(.map = inputs->source, .program = operands->items[0],
+                                         .ignores_traces = true, .prefers_record = true);
+    if (operands->count > 1) {
+        given.program = NULL;
+        given.paths = operands->items;
+        given.path_count = operands->count;
+    }
+    dhm_files *files = cli_find_files(&given);
+    if (!files)
+        return CLI_BAD;
+    inputs->source = files->map;
+    inputs->program = files->program;
+    int status =
+        files->trace_count ? cli_refuse("pack does not expect %s; see 'dhmap pack --help'",
+                                        files->traces[files->trace_count - 1])
+        : !files->map
+            ? cli_refuse("pack needs --from SOURCE: the record or map that names the source ops")
+            : pack(inputs, path);
+    dhm_files_free(files);
+    return status;
+}
+
 static int run(const cli_command *command, char **argv) {
     dhm_open_options inputs = {.size = sizeof inputs};
     const char *path = NULL;
@@ -42,14 +66,9 @@ static int run(const cli_command *command, char **argv) {
         {0},
     };
     cli_words operands = {0};
-    int status = cli_parse(command, argv, options, &operands, 1, 1);
-    if (status == CLI_GO_ON && !inputs.source)
-        status =
-            cli_refuse("pack needs --from SOURCE: the record or map that names the source ops");
-    if (status == CLI_GO_ON) {
-        inputs.program = operands.items[0];
-        status = pack(&inputs, path);
-    }
+    int status = cli_parse(command, argv, options, &operands, 1, 2);
+    if (status == CLI_GO_ON)
+        status = find_and_pack(&inputs, &operands, path);
     free((void *)operands.items);
     return status;
 }
@@ -57,7 +76,7 @@ static int run(const cli_command *command, char **argv) {
 const cli_command cli_pack = {
     "pack",
     "Store a map beside its program",
-    "PROGRAM --from SOURCE [-o FILE]",
+    "(PROGRAM --from SOURCE | FOLDER) [-o FILE]",
     "The sidecar holds the program's fingerprint and no weights. The program is only read.",
     "dhmap pack model.pte --from model.etrecord",
     run,

@@ -85,7 +85,7 @@ static int report(request *wanted, cli_traces *traces, const cli_words *paths) {
         status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)
         return status;
-    dhm_output *output = cli_open_trace_output(traces, paths, wanted->path);
+    dhm_output *output = cli_open_trace_output(traces, wanted->path);
     dhm_error error;
     return output ? cli_close_output(
                         output, dhm_report_print(traces->profile, &wanted->options, output, &error),
@@ -126,8 +126,8 @@ static int run(const cli_command *command, char **argv) {
 const cli_command cli_report = {
     "report",
     "Rank a profile's time by source op, module or line",
-    "TRACE... [--map MAP] [--program P] [options]",
-    "Several traces merge into one report. With no map, the events themselves are ranked.",
+    "(FOLDER | FILE...) [--map MAP] [--program P] [options]",
+    "Files are told apart by content, in any order. Several traces merge into one report. With no\nmap, the events themselves are ranked.",
     "dhmap report run.etdump --program model.pte --by module --skip 1",
     run,
 };

@@ -10,6 +10,8 @@ const cli_option *cli_trace_options(cli_traces *traces) {
         {"--map", "MAP", "a sidecar, a record or a model graph", .text = &traces->map_path},
         {"--program", "P", "the program that ran; alone, it finds P.dhmap",
          .text = &traces->program},
+        {"--runs", "[NAME=]RANGES", "keep runs by place, as 1: or 0,5; NAME is a method or a phase",
+         .list = &traces->runs},
         {"--method", "M", "only this method's runs; it also settles a tie",
          .text = &options->method},
         {"--skip", "N", "drop each method's first N runs in each trace", .text = &traces->skip},
@@ -97,17 +99,27 @@ bool cli_settle_trace_options(cli_traces *traces) {
         return false;
     options->size = sizeof *options;
     options->skip = (size_t)skip;
+    options->runs = traces->runs.items;
+    options->run_count = traces->runs.count;
     options->has_instruction = traces->instruction != NULL;
     options->instruction = (uint32_t)instruction;
     return options->clocks || read_clocks(traces);
 }
 
+bool cli_find_traces(cli_traces *traces, const char *const *paths, size_t count) {
+    traces->files = cli_find_files(DHM_FILES(.paths = paths, .path_count = count,
+                                             .map = traces->map_path, .program = traces->program));
+    return traces->files != NULL;
+}
+
 int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) {
-    if (!cli_settle_trace_options(traces))
+    if (!cli_settle_trace_options(traces) ||
+        (!traces->files && !cli_find_traces(traces, paths, count)))
         return CLI_BAD;
+    const dhm_files *files = traces->files;
     dhm_profile_options *options = &traces->options;
-    if (traces->map_path || traces->program) {
-        traces->map = cli_open_map(traces->map_path, traces->program, options->force, true);
+    if (!traces->map && (files->map || files->program)) {
+        traces->map = cli_open_map(files->map, files->program, options->force, true);
         if (!traces->map)
             return CLI_BAD;
     }
@@ -116,7 +128,8 @@ int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) 
     chosen.progress = cli_progress_advance;
     dhm_error error;
     cli_progress_begin("reading the trace");
-    dhm_status status = dhm_profile_read(paths, count, &chosen, &traces->profile, &error);
+    dhm_status status =
+        dhm_profile_read(files->traces, files->trace_count, &chosen, &traces->profile, &error);
     cli_progress_end();
     if (status != DHM_OK)
         return cli_fail(&error);
@@ -125,27 +138,29 @@ int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) 
     return CLI_GO_ON;
 }
 
-dhm_output *cli_open_trace_output(const cli_traces *traces, const cli_words *paths,
-                                  const char *path) {
+dhm_output *cli_open_trace_output(const cli_traces *traces, const char *path) {
     enum { OTHERS = 3 };
-    const char **inputs = calloc(paths->count + OTHERS, sizeof *inputs);
+    const dhm_files *files = traces->files;
+    const char **inputs = calloc(files->trace_count + OTHERS, sizeof *inputs);
     if (!inputs) {
         cli_refuse("out of memory");
         return NULL;
     }
     char sidecar[CLI_PATH_SIZE];
-    inputs[0] = traces->map_path;
-    inputs[1] = traces->program;
-    inputs[2] = cli_sidecar_of(traces->program, sidecar);
-    for (size_t i = 0; i < paths->count; i++)
-        inputs[i + OTHERS] = paths->items[i];
-    dhm_output *output = cli_open_output(path, inputs, paths->count + OTHERS);
+    inputs[0] = files->map;
+    inputs[1] = files->program;
+    inputs[2] = cli_sidecar_of(files->program, sidecar);
+    for (size_t i = 0; i < files->trace_count; i++)
+        inputs[i + OTHERS] = files->traces[i];
+    dhm_output *output = cli_open_output(path, inputs, files->trace_count + OTHERS);
     free((void *)inputs);
     return output;
 }
 
 void cli_traces_free(cli_traces *traces) {
     dhm_profile_free(traces->profile);
+    dhm_files_free(traces->files);
+    free((void *)traces->runs.items);
     dhm_map_free(traces->map);
     free((void *)traces->options.clocks);
     free((void *)traces->tick_units.items);

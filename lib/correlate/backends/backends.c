@@ -24,3 +24,12 @@ const dhi_backend *dhi_backend_named(const char *name) {
         backend++;
     return *backend;
 }
+
+const dhi_backend *dhi_backend_recognising(dhi_sites sites) {
+    for (const dhi_backend *const *backend = dhi_backends; *backend; backend++)
+        for (size_t i = 0; (*backend)->recognises && i < sites.count; i++)
+            if (sites.items[i]->key.instruction != DHI_NONE &&
+                (*backend)->recognises(sites.items[i]))
+                return *backend;
+    return NULL;
+}

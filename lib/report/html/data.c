@@ -115,6 +115,7 @@ void dhi_data_summary(dhi_data *data) {
     dhi_puts(data->output, "],\n");
     write_notes(data, "traces", trace->sources.items, trace->sources.count, true);
     write_notes(data, "warnings", trace->warnings.items, trace->warnings.count, false);
+    write_notes(data, "advice", trace->notes.items, trace->notes.count, false);
     write_totals(data);
     write_readings(data);
 }

@@ -92,7 +92,8 @@ static void write_op(dhi_data *data, parts *all, size_t position) {
     dhi_printf(data->output, "[%d,%d,%d,%d", (int)what->unit, (int)what->match, what->estimate,
                row->is_rest);
     dhi_data_text(data, what->name);
-    dhi_data_text(data, what->method);
+    const dhi_scope *scope = dhi_scope_of(data->profile, data->ops->rows.items[position].method);
+    dhi_data_text(data, scope ? scope->title : NULL);
     size_t first = all->written;
     write_backends(data, all, position);
     dhi_data_text(data, what->module);

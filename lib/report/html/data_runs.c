@@ -69,7 +69,7 @@ static void write_method(dhi_data *data, const dhi_timed_run *runs, size_t count
         sum += (double)runs[i].wall;
     const uint64_t middle[] = {runs[(count - 1) / 2].wall, runs[count / 2].wall};
     dhi_printf(data->output, "[%zu", count);
-    dhi_data_text(data, dhi_scope_of(data->profile, runs->run->method)->name);
+    dhi_data_text(data, dhi_scope_of(data->profile, runs->run->method)->title);
     dhi_data_real(data, sum / (double)count);
     dhi_data_uint(data, runs[0].wall);
     dhi_data_real(data, ((double)middle[0] + (double)middle[1]) / 2);

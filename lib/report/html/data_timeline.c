@@ -137,7 +137,7 @@ static bool write_run(writer *work, const dhi_timed_run *timed, size_t most_even
         return false;
     dhi_printf(data->output, "[%" PRIu32 ",%" PRIu64 ",%d", timed->run->number, timed->wall,
                timed->typical);
-    dhi_data_text(data, dhi_scope_of(data->profile, timed->run->method)->name);
+    dhi_data_text(data, dhi_scope_of(data->profile, timed->run->method)->title);
     if (!write_lanes(work))
         return false;
     dhi_printf(data->output, ",[%zu", timed->run->count);
@@ -155,7 +155,7 @@ static void write_sites(writer *work) {
         uint32_t row = data->ops->row_of[site];
         dhi_printf(data->output, "%s[%" PRId64 ",%" PRId64 ",%d", i ? "," : "",
                    row == DHI_NONE ? -1 : (int64_t)row, what->instruction, (int)what->match);
-        dhi_data_text(data, what->name);
+        dhi_data_text(data, dhi_readable_name(what));
         dhi_data_text(data, dhi_data_backend(data, site));
         dhi_puts(data->output, "]");
     }

@@ -110,8 +110,8 @@ static void push_frame(writer *work, dhi_wire *stack, dhi_str name, const dhm_fr
 /* Innermost first. As in the view by module, overhead belongs to none. */
 static void add_stack(writer *work, dhi_wire *sample, const dhm_attribution *what, const char *op) {
     dhi_wire stack = {0};
-    push_frame(work, &stack, dhi_str_of(what->name), what->frame);
-    if (!dhi_same(op, what->name))
+    push_frame(work, &stack, dhi_str_of(dhi_readable_name(what)), what->frame);
+    if (!dhi_same(op, dhi_readable_name(what)))
         push_frame(work, &stack, dhi_str_of(op), what->frame);
     dhi_str module = dhi_str_of(what->match == DHM_MATCH_OVERHEAD ? NULL : what->module);
     for (int depth = 0; module.size && depth < MOST_MODULE_FRAMES; depth++) {
@@ -119,6 +119,8 @@ static void add_stack(writer *work, dhi_wire *sample, const dhm_attribution *wha
         size_t dot = dhi_str_find_last(module, ".");
         module = dhi_str_first(module, dot == DHI_NOWHERE ? 0 : dot);
     }
+    if (what->phase)
+        push_frame(work, &stack, dhi_str_of(what->phase), NULL);
     push_frame(work, &stack, dhi_str_of(what->method ? what->method : "(model)"), NULL);
     dhi_wire_nest(sample, SAMPLE_LOCATIONS, &stack);
 }

@@ -16,16 +16,20 @@ typedef struct table_reader {
 } table_reader;
 
 /* A table with unknown titles, and a lookalike, are taken too, so that their error can be exact. */
+static bool has_header(const dhi_input *input) {
+    dhi_cursor cursor = dhi_cursor_text(input, NULL);
+    dhi_header header;
+    return dhi_header_find(&cursor, &(dhm_profile_options){0}, &header);
+}
+
 static bool recognises(const dhi_input *input) {
     dhi_str start = dhi_str_trim(dhi_str_first(dhi_input_text(input), 512));
     if (!start.size || memchr(start.data, 0, start.size) || start.data[0] == '{')
         return false;
     const dhi_cursor text = dhi_cursor_text(input, NULL);
-    dhi_cursor cursor = text;
-    dhi_header header;
     size_t at;
-    return dhi_header_find(&cursor, &(dhm_profile_options){0}, &header) ||
-           dhi_lookalike(text, &at) || (start.data[0] != '[' && dhi_header_guess(text).data);
+    return has_header(input) || dhi_lookalike(text, &at) ||
+           (start.data[0] != '[' && dhi_header_guess(text).data);
 }
 
 static dhi_str cell_of(const table_reader *work, dhi_column_role role) {
@@ -232,4 +236,4 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return status;
 }
 
-const dhi_reader dhi_csv_reader = {"csv", "CSV or TSV", recognises, read_file};
+const dhi_reader dhi_csv_reader = {"csv", "CSV or TSV", recognises, read_file, has_header};

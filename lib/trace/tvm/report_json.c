@@ -11,6 +11,12 @@ static bool recognises(const dhi_input *input) {
     return dhi_json_seek(&json) && dhi_json_has_key(&json, "calls", 1 << 16);
 }
 
+/* Other documents have `calls` too. */
+static bool has_metrics(const dhi_input *input) {
+    return dhi_str_find(dhi_str_first(dhi_input_text(input), 1 << 16), "\"Duration (us)\"") !=
+           DHI_NOWHERE;
+}
+
 static dhi_str read_metric(dhi_json *json) {
     if (dhi_json_peek(json) != DHI_JSON_OBJECT)
         return dhi_json_scalar(json);
@@ -105,4 +111,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return json.cursor.status;
 }
 
-const dhi_reader dhi_tvm_json_reader = {"tvm-json", "TVM report JSON", recognises, read_file};
+const dhi_reader dhi_tvm_json_reader = {"tvm-json", "TVM report JSON", recognises, read_file,
+                                        has_metrics};

@@ -1,4 +1,4 @@
-# One delegate call for each ExecuTorch backend whose event names are parsed.
+# One delegate call for each ExecuTorch backend whose events are parsed, and that has no real dump here.
 methods:
   - name: forward
     nodes:
@@ -7,7 +7,6 @@ methods:
       - {name: aten_add_tensor, op: aten.add.Tensor, module: head}
       - {name: aten_add_tensor_1, op: aten.add.Tensor, module: head}
     instructions:
-      - {backend: VulkanBackend, entries: [{id: 0, handles: [1, 2]}, {id: 1, handles: [3]}]}
       - {backend: QnnBackend, handles: [1, 2, 3, 4]}
       - {backend: CoreMLBackend, entries: [{id: "var_7:conv", handles: [1]}]}
       - {backend: NeutronBackend, entries: [{handles: [1, 2]}, {handles: []}]}

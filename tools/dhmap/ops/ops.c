@@ -19,15 +19,19 @@ dhm_oplist *ops_open(const char *path, const char *legacy_flags) {
     size_t choice = BOTH;
     if (!cli_choice("--legacy-flags", legacy_flags, legacy_choice, &choice))
         return NULL;
+    dhm_files *files = cli_find_files(DHM_FILES(.program = path));
+    if (!files)
+        return NULL;
     dhm_error error;
     dhm_oplist *list;
     cli_progress_begin("reading the operators");
     dhm_status status =
-        dhm_oplist_open(path,
+        dhm_oplist_open(files->program,
                         DHM_OPLIST(.legacy_not_root = choice == TRAINING || choice == NONE,
                                    .legacy_not_for_training = choice == ROOT || choice == NONE),
                         &list, &error);
     cli_progress_end();
+    dhm_files_free(files);
     if (status != DHM_OK) {
         cli_fail(&error);
         return NULL;

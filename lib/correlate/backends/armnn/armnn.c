@@ -267,5 +267,7 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return status;
 }
 
-const dhi_backend dhi_armnn_backend = {
-    .name = DHI_ARMNN_HANDLER, .attribute = attribute, .handler_only = true};
+const dhi_backend dhi_armnn_backend = {.name = DHI_ARMNN_HANDLER,
+                                       .attribute = attribute,
+                                       .handler_only = true,
+                                       .graph_file = "the network's DOT graph"};

@@ -5,5 +5,6 @@ profile_sources += files(
   'coreml.c',
   'nxp.c',
   'ethos_u.c',
+  'shader.c',
   'vgf.c',
 )

@@ -16,9 +16,11 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
         return DHM_OK;
     DHI_TRY(dhi_site_match_entry(partition->trace, dump, partition->instruction, dhi_site_id(dump),
                                  error));
-    return dump->decided
-               ? DHM_OK
-               : dhi_site_decide(partition->trace, dump, DHM_MATCH_OVERHEAD, NULL, 0, error);
+    if (dump->what.match == DHM_MATCH_EXACT)
+        return DHM_OK;
+    /* The runtime times it around the whole call, so it restates the kernels' time. */
+    dump->what.kind = DHM_EVENT_SUMMARY;
+    return dhi_site_decide(partition->trace, dump, DHM_MATCH_OVERHEAD, NULL, 0, error);
 }
 
 const dhi_backend dhi_nxp_backend = {"NeutronBackend", NULL, attribute, NULL};

@@ -215,5 +215,7 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
                                                          : DHM_OK;
 }
 
-const dhi_backend dhi_onnxruntime_backend = {
-    .name = DHI_ONNXRUNTIME, .attribute = attribute, .handler_only = true};
+const dhi_backend dhi_onnxruntime_backend = {.name = DHI_ONNXRUNTIME,
+                                             .attribute = attribute,
+                                             .handler_only = true,
+                                             .graph_file = "the ONNX model"};

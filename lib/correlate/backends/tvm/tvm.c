@@ -89,4 +89,7 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return check_graph(partition, error);
 }
 
-const dhi_backend dhi_tvm_backend = {.name = DHI_TVM, .attribute = attribute, .handler_only = true};
+const dhi_backend dhi_tvm_backend = {.name = DHI_TVM,
+                                     .attribute = attribute,
+                                     .handler_only = true,
+                                     .graph_file = "the graph's JSON"};

@@ -4,6 +4,7 @@
  * The first partition of a method decides the sites of them all, because evidence that the record
  * or the trace is another model's must stop inference in each. */
 #include "correlate/backends/xnnpack/infer.h"
+#include "correlate/backends/xnnpack/weigh.h"
 #include "correlate/grouping.h"
 #include "map/handles.h"
 
@@ -239,4 +240,5 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return status;
 }
 
-const dhi_backend dhi_xnnpack_backend = {DHI_XNN_BACKEND, recognises, attribute, judge};
+const dhi_backend dhi_xnnpack_backend = {
+    DHI_XNN_BACKEND, recognises, attribute, judge, .weigh = dhi_xnn_weigh, .needs_steps = true};

@@ -10,4 +10,5 @@ profile_sources += files(
   'rewrite.c',
   'runtimes.c',
   'source.c',
+  'weigh.c',
 )

@@ -98,7 +98,7 @@ static void append(dhi_xnn_origin *origin, const dhm_node *node) {
 static const dhm_node *fold_batch_norm(tracer *self, const dhi_xnn_op *op, const dhm_node *user) {
     const dhi_xnn_types weighted =
         DHI_XNN_CONVS | DHI_XNN(TRANSPOSED_CONV) | DHI_XNN(FULLY_CONNECTED);
-    if (!user || !dhi_xnn_is(op, weighted) || !dhi_xnn_node_is_batch_norm(user) ||
+    if (!user || !dhi_xnn_is(op, weighted) || !dhi_node_is_batch_norm(user) ||
         !has_no_step(self, user))
         return user;
     const dhm_node *after = sole_user(self, user, false);
@@ -106,7 +106,7 @@ static const dhm_node *fold_batch_norm(tracer *self, const dhi_xnn_op *op, const
     /* One that could not be folded is the next step, as a convolution with no handle. */
     if (!dhi_xnn_has(op, DHI_XNN_HAS_RANGE) && is_lost_work(next) &&
         dhi_xnn_is(next, DHI_XNN_CONVS)) {
-        self->ends_unclear[number_of(self, op)] = after && dhi_xnn_node_is_batch_norm(after);
+        self->ends_unclear[number_of(self, op)] = after && dhi_node_is_batch_norm(after);
         return NULL;
     }
     append(&self->origins[number_of(self, op)], user);
@@ -115,7 +115,7 @@ static const dhm_node *fold_batch_norm(tracer *self, const dhi_xnn_op *op, const
 
 static void fold(tracer *self, const dhi_xnn_op *op, const dhm_node *node) {
     const dhm_node *user = sole_user(self, node, op->step->handle_count == 0);
-    if (!dhi_xnn_node_is_batch_norm(node))
+    if (!dhi_node_is_batch_norm(node))
         user = fold_batch_norm(self, op, user);
     if (!dhi_xnn_has(op, DHI_XNN_HAS_RANGE) || op->type == DHI_XNN_CLAMP)
         return;
@@ -207,8 +207,7 @@ static bool comes_from(const tracer *self, const dhm_node *node, const dhm_node 
         if (node->info.handle == source->info.handle)
             return true;
         bool has_left_no_step = dhi_node_is_quantization(node) || was_erased(self, node) ||
-                                dhi_xnn_node_is_batch_norm(node) ||
-                                dhi_xnn_node_is_activation(node);
+                                dhi_node_is_batch_norm(node) || dhi_xnn_node_is_activation(node);
         node = has_left_no_step && has_no_step(self, node) ? data_source(self, node) : NULL;
     }
     return false;

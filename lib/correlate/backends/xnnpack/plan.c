@@ -110,6 +110,7 @@ static dhi_xnn_slot slot_of(const planner *self, const dhi_xnn_op *op, bool is_w
                           .types = types,
                           .takes = is_widened && dhi_xnn_is_half(takes) ? DHI_XNN_F32 : takes,
                           .gives = op->traits.gives,
+                          .may_be_named_half = is_widened && op->runs_as == DHI_XNN_BATCH_MATMUL,
                           .sweep = sweep_of(self, op, is_widened),
                           .place = dhi_xnn_number(self->graph, op) * PLACES_PER_OP + AT_OP};
 }
@@ -174,6 +175,6 @@ dhm_status dhi_xnn_plan_for(dhi_xnn_plan *plan, const dhi_xnn_graph *graph,
 bool dhi_xnn_slot_fits(const dhi_xnn_slot *slot, const dhi_xnn_name *name) {
     if (!name->types || (slot->types & DHI_XNN(UNKNOWN)))
         return true;
-    return (slot->types & name->types) && (name->takes >> slot->takes & 1) &&
-           (name->gives >> slot->gives & 1);
+    unsigned takes = 1U << slot->takes | (slot->may_be_named_half ? 1U << DHI_XNN_F16 : 0);
+    return (slot->types & name->types) && (name->takes & takes) && (name->gives >> slot->gives & 1);
 }

@@ -26,6 +26,7 @@ typedef struct dhi_xnn_slot {
     bool is_optional;
     dhi_xnn_types types;
     dhi_xnn_data takes, gives;
+    bool may_be_named_half; /* though widened, as a batch product is on SME2 */
     size_t sweep, place;
 } dhi_xnn_slot;
 

@@ -69,23 +69,18 @@ bool dhi_xnn_node_is(const dhm_node *node, const char *op_name) {
     return node->info.op && dhi_str_is(dhi_node_op_name(node->info.op), op_name);
 }
 
-bool dhi_xnn_node_is_batch_norm(const dhm_node *node) {
-    return dhi_xnn_node_is(node, "_native_batch_norm_legit_no_training") ||
-           dhi_xnn_node_is(node, "native_batch_norm");
-}
-
 bool dhi_xnn_node_is_activation(const dhm_node *node) {
     return dhi_xnn_node_is(node, "relu") || dhi_xnn_node_is(node, "hardtanh");
 }
 
-static dhi_xnn_types types_of_node(const dhm_node *node) {
+dhi_xnn_types dhi_xnn_types_of_node(const dhm_node *node) {
     if (!node->info.op)
         return 0;
     dhi_str name = dhi_node_op_name(node->info.op);
     for (size_t i = 0; i < DHI_COUNT(lowerings); i++)
         if (dhi_str_is(name, lowerings[i].op))
             return lowerings[i].types;
-    if (dhi_xnn_node_is_batch_norm(node))
+    if (dhi_node_is_batch_norm(node))
         return DHI_XNN_CONVS;
     return dhi_node_is_quantization(node) ? DHI_XNN(CONVERT) : 0;
 }
@@ -97,7 +92,7 @@ static void classify_nodes(dhi_xnn_source *source) {
         for (; end < all.count && all.items[end]->info.handle == all.items[first]->info.handle;
              end++) {
             dhi_xnn_types types = source->of_node[all.items[end]->number] =
-                types_of_node(all.items[end]);
+                dhi_xnn_types_of_node(all.items[end]);
             together |=
                 types || dhi_xnn_node_is(all.items[end], "getitem") ? types : DHI_XNN(UNKNOWN);
         }
@@ -190,7 +185,7 @@ static bool needs_a_step(const dhi_xnn_source *source, const dhm_node *node, dhi
         DHI_XNN(UNKNOWN) | DHI_XNN(RESIZE) | DHI_XNN(ATTENTION) | DHI_XNN(FULLY_CONNECTED);
     dhi_xnn_types types = source->of_node[node->number];
     return types && !(types & (DHI_XNN_MOVES | lost)) && !(lost & gathering) &&
-           !dhi_xnn_node_is_batch_norm(node) && !dhi_xnn_node_is_activation(node);
+           !dhi_node_is_batch_norm(node) && !dhi_xnn_node_is_activation(node);
 }
 
 static bool ops_have_steps(dhi_xnn_source *source, const dhm_instruction *call,

@@ -28,8 +28,10 @@ bool dhi_xnn_handle_fits(const dhi_xnn_source *source, dhm_handle handle, dhi_xn
 bool dhi_xnn_narrow_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,
                           dhm_attribution *what);
 
+/* The types of step that the node can become; none for an op that we do not know. */
+dhi_xnn_types dhi_xnn_types_of_node(const dhm_node *node);
+
 bool dhi_xnn_node_is(const dhm_node *node, const char *op_name);
-bool dhi_xnn_node_is_batch_norm(const dhm_node *node);
 
 /* Whether the exporter can fold the op into the range of the step before it. */
 bool dhi_xnn_node_is_activation(const dhm_node *node);

@@ -53,9 +53,10 @@ function showWarnings(report) {
   if (more) texts.push(`${grouped(more)} more are in the JSON report`);
   if (report.ops.some((op) => op.isRest))
     texts.push("the smallest ops share one row, whose time is in no module or line");
-  byId("warnings").hidden = !texts.length;
-  byId("warnings").append(
-    ...texts.map((text) => element("p", {}, element("b", {}, "Warning: "), text)));
+  const advice = report.notes(report.data.advice).texts;
+  const line = (lead) => (text) => element("p", {}, element("b", {}, lead), text);
+  byId("warnings").hidden = !texts.length && !advice.length;
+  byId("warnings").append(...texts.map(line("Warning: ")), ...advice.map(line("Note: ")));
 }
 
 function showReadings(report) {

@@ -1,0 +1,4 @@
+profile_sources += files(
+  'find.c',
+  'role.c',
+)

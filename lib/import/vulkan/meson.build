@@ -1,0 +1,4 @@
+profile_sources += files(
+  'fusions.c',
+  'payload.c',
+)

@@ -1,0 +1,73 @@
+#include "map/op_names.h"
+
+dhi_str dhi_kernel_name(const char *kernel) {
+    dhi_str name = dhi_str_of(kernel);
+    size_t scope = dhi_str_find_last(name, "::");
+    name = dhi_str_from(name, scope == DHI_NOWHERE ? 0 : scope + 2);
+    return dhi_str_first(name, dhi_str_find(name, "."));
+}
+
+dhi_str dhi_node_op_name(const char *op) {
+    const char *dot = op && !strstr(op, "::") ? strchr(op, '.') : NULL;
+    return dhi_kernel_name(dot ? dot + 1 : op);
+}
+
+dhi_str dhi_op_stem(dhi_str name) {
+    static const char *const suffixes[] = {"_", "_out", "_functional", "_copy", "_dim_order"};
+    while (dhi_str_strip_prefix(&name, "_") || dhi_str_strip_prefix(&name, "et_"))
+        continue;
+    for (size_t i = 0; i < DHI_COUNT(suffixes); i++)
+        dhi_str_strip_suffix(&name, suffixes[i]);
+    return name;
+}
+
+bool dhi_kernel_is_node(const char *kernel, const dhm_node *node) {
+    return kernel && node->info.op && dhi_str_equal(dhi_kernel_stem(kernel), dhi_node_stem(node));
+}
+
+bool dhi_is_quantization(dhi_str name) {
+    static const char *const onnx[] = {"QuantizeLinear", "DequantizeLinear",
+                                       "DynamicQuantizeLinear"};
+    static const char *const schemes[] = {"per_tensor", "per_channel", "per_token", "affine"};
+    if (dhi_str_among(name, onnx, DHI_COUNT(onnx)) || dhi_str_starts(name, "choose_qparams"))
+        return true;
+    if (!dhi_str_strip_prefix(&name, "quantize_") && !dhi_str_strip_prefix(&name, "dequantize_"))
+        return false;
+    /* Without a quantizer's scheme it is an op of the user's, such as "quantize_audio". */
+    for (size_t i = 0; i < DHI_COUNT(schemes); i++)
+        if (dhi_str_starts(name, schemes[i]))
+            return true;
+    return false;
+}
+
+bool dhi_node_is_quantization(const dhm_node *node) {
+    return dhi_is_quantization(dhi_node_op_name(node->info.op));
+}
+
+bool dhi_node_is_batch_norm(const dhm_node *node) {
+    dhi_str name = dhi_node_stem(node);
+    return dhi_str_starts(name, "native_batch_norm") || dhi_str_is(name, "batch_norm");
+}
+
+static bool is_about_sizes(dhi_str name) {
+    return dhi_str_starts(name, "sym_") || dhi_str_starts(name, "_assert");
+}
+
+bool dhi_node_is_bookkeeping(const dhm_node *node) {
+    /* Sizes are Python's numbers, so their arithmetic is Python's own functions. */
+    static const char *const rounding[] = {"math.ceil", "math.floor", "math.trunc",
+                                           "builtins.round"};
+    dhi_str op = dhi_str_of(node->info.op);
+    if (dhi_str_starts(op, "_operator."))
+        return !dhi_str_is(op, "_operator.getitem");
+    return is_about_sizes(dhi_node_op_name(node->info.op)) ||
+           (node->graph->method->listing != DHI_LISTS_SOME &&
+            dhi_str_among(op, rounding, DHI_COUNT(rounding)));
+}
+
+bool dhi_kernel_is_bookkeeping(const char *kernel) {
+    dhi_str name = dhi_kernel_name(kernel);
+    /* The primitives that start with "et_" work on tensors. */
+    return is_about_sizes(name) || (dhi_str_starts(dhi_str_of(kernel), "executorch_prim::") &&
+                                    !dhi_str_starts(name, "et_"));
+}

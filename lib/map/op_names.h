@@ -1,0 +1,41 @@
+/* What the name of an op or a kernel says about it.
+ *
+ * A graph calls an op "aten.add.Tensor" or "Add", and a program calls its kernel "aten::add.out".
+ * These functions bring such spellings together, and know the few families of ops that do no work
+ * of the model's own. The slices that they return point into their arguments. */
+#ifndef DHI_OP_NAMES_H
+#define DHI_OP_NAMES_H
+
+#include "map/model.h"
+
+/* "add" for each of "aten.add.Tensor" and "aten::add.out". */
+dhi_str dhi_node_op_name(const char *op);
+
+/* "add" for each of "aten::add.out" and "add.out". */
+dhi_str dhi_kernel_name(const char *kernel);
+
+/* The name less what lowering adds to it: "view" for "view_copy" and for "et_view". */
+dhi_str dhi_op_stem(dhi_str name);
+
+static inline dhi_str dhi_node_stem(const dhm_node *node) {
+    return dhi_op_stem(dhi_node_op_name(node->info.op));
+}
+
+static inline dhi_str dhi_kernel_stem(const char *kernel) {
+    return dhi_op_stem(dhi_kernel_name(kernel));
+}
+
+/* Whether the kernel is the node's op, as lowering respells it. */
+bool dhi_kernel_is_node(const char *kernel, const dhm_node *node);
+
+/* Whether the op only quantizes or dequantizes a value for the op beside it. */
+bool dhi_is_quantization(dhi_str name);
+bool dhi_node_is_quantization(const dhm_node *node);
+
+bool dhi_node_is_batch_norm(const dhm_node *node);
+
+/* Whether the exporter added it to compute a size or to assert something of one. */
+bool dhi_node_is_bookkeeping(const dhm_node *node);
+bool dhi_kernel_is_bookkeeping(const char *kernel);
+
+#endif

@@ -1,0 +1,5 @@
+profile_sources += files(
+  'clock.c',
+  'console.c',
+  'etdump.c',
+)
