@@ -5,54 +5,96 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+import zlib
 from typing import Any
 
+import torch
 from executorch.exir.serde.serialize import GraphModuleSerializer
 
 from ._errors import Status, from_status
-from ._lowered_graph import Op, read_edge_graph, recover_edge_graph
+from ._lowered_graph import Graph, Op, Result, read_edge_graph, recover_edge_graph
 
 # The members that the importer reads graphs from. A method's name follows each.
 _EDGE = "edge_dialect_exported_program/"
 _TRANSFORMED = "edge_after_transform/"
 
 
+def _results(op: Op) -> dict[str, Any]:
+    """An example of each of the op's results, by name."""
+    example = op.node.meta.get("val")
+    if not isinstance(example, (list, tuple)) or op.lowered is not None:
+        return {op.name: example}
+    return {_name(Result(op, position)): each for position, each in enumerate(example)}
+
+
+def _name(value: Result | str) -> str:
+    if isinstance(value, str):
+        return value
+    is_later = value.position and value.op.lowered is None
+    return f"{value.op.name}:{value.position}" if is_later else value.op.name
+
+
+def _tensor(example: torch.Tensor) -> dict[str, Any]:
+    sizes: list[dict[str, Any]] = [
+        {"as_int": size} if isinstance(size, int) else {"as_expr": {"expr_str": str(size)}}
+        for size in example.shape
+    ]
+    # The importer asks only whether two types are the same, so any number that tells will do.
+    return {"dtype": zlib.crc32(str(example.dtype).encode()), "sizes": sizes}
+
+
 def _node(op: Op) -> dict[str, Any]:
-    """One node, as ExecuTorch serialises it, less the types and constants."""
+    """One node, as ExecuTorch serialises it, less the constants."""
     serializer = GraphModuleSerializer(None, [])
     arguments: list[dict[str, Any]] = [
-        {"as_name": value if isinstance(value, str) else value.name} for value in op.inputs
+        {"as_operator": serializer.serialize_operator(wrapped)}
+        for wrapped in op.node.args[:1]
+        if callable(wrapped)
     ]
-    arguments += [{"as_graph": {"graph": _graph(body)}} for body in op.bodies]
+    arguments += [{"as_name": _name(value)} for value in op.inputs]
+    arguments += [{"as_graph": {"graph": {"nodes": _nodes(body)}}} for body in op.bodies]
     if op.lowered is not None:
         inner = _program(read_edge_graph(op.lowered.original_module))
         module = {"backend_id": op.lowered.backend_id, "original_module": inner}
         arguments.insert(0, {"as_string": json.dumps(module)})
+    metadata = {**serializer.serialize_metadata(op.node), "debug_handle": str(op.handle)}
+    if op.module is not None:
+        metadata["nn_module_stack"] = f"{op.module},{op.module},"
     return {
         "name": op.name,
         "target": serializer.serialize_operator(op.target),
         "inputs": [{"arg": argument} for argument in arguments],
-        "outputs": [{"as_name": op.name}],
-        "metadata": {**serializer.serialize_metadata(op.node), "debug_handle": str(op.handle)},
+        "outputs": [{"as_name": name} for name in _results(op)],
+        "metadata": metadata,
     }
 
 
-def _graph(ops: list[Op]) -> dict[str, Any]:
-    return {"nodes": [_node(op) for op in ops]}
+def _nodes(ops: list[Op]) -> list[dict[str, Any]]:
+    return [_node(op) for op in ops]
 
 
-def _program(ops: list[Op]) -> dict[str, Any]:
-    return {"graph_module": {"graph": _graph(ops)}}
+def _program(graph: Graph) -> dict[str, Any]:
+    examples = {name: node.meta.get("val") for name, node in graph.placeholders.items()}
+    for op in graph.ops:
+        examples.update(_results(op))
+    tensors = {name: _tensor(each) for name, each in examples.items() if torch.is_tensor(each)}
+    results = [{"as_name": _name(value)} if value else {} for value in graph.results]
+    signature = {
+        "input_specs": [{"user_input": {"as_name": name}} for name in graph.arguments],
+        "output_specs": [{"user_output": each} for each in results],
+    }
+    body = {"nodes": _nodes(graph.ops), "tensor_values": tensors}
+    return {"graph_module": {"graph": body, "signature": signature}}
 
 
-def _archive(graphs: dict[str, list[Op]], handle_map: object, delegate_map: object) -> bytes:
+def _archive(graphs: dict[str, Graph], others: dict[str, object]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("ETRECORD_V0", "")
-        for member, ops in graphs.items():
-            archive.writestr(member, json.dumps(_program(ops)))
-        archive.writestr("debug_handle_map", json.dumps(handle_map))
-        archive.writestr("delegate_map", json.dumps(delegate_map))
+        for member, graph in graphs.items():
+            archive.writestr(member, json.dumps(_program(graph)))
+        for member, value in others.items():
+            archive.writestr(member, json.dumps(value))
     return content.getvalue()
 
 
@@ -66,7 +108,12 @@ def from_record(record: Any) -> bytes:
     for member, program in (record.graph_map or {}).items():
         if member.startswith(_TRANSFORMED):
             graphs[member] = read_edge_graph(program)
-    return _archive(graphs, record._debug_handle_map, record._delegate_map)
+    others = {
+        "debug_handle_map": record._debug_handle_map,
+        "delegate_map": record._delegate_map,
+        "export_graph_id": getattr(record, "export_graph_id", None),
+    }
+    return _archive(graphs, others)
 
 
 def from_manager(manager: Any) -> bytes:
@@ -77,4 +124,4 @@ def from_manager(manager: Any) -> bytes:
         _EDGE + method: recover_edge_graph(manager.exported_program(method), handle_map[method])
         for method in sorted(manager.methods)
     }
-    return _archive(graphs, handle_map, manager.delegate_map)
+    return _archive(graphs, {"debug_handle_map": handle_map, "delegate_map": manager.delegate_map})

@@ -12,7 +12,7 @@ import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from executorch.exir import memory
@@ -39,10 +39,24 @@ class Op:
     name: str
     target: Any
     handle: int | None
-    inputs: list[Op | str] = field(default_factory=list)  # a str is a weight or a graph's input
+    inputs: list[Result | str] = field(default_factory=list)  # a str is a weight or an argument
     bodies: list[list[Op]] = field(default_factory=list)
     lowered: Any = None  # the module that it calls, if that was lowered on its own
     is_delegated: bool = False
+    module: str | None = None  # where the node itself no longer says
+
+
+class Result(NamedTuple):
+    op: Op
+    position: int = 0
+
+
+@dataclass
+class Graph:
+    ops: list[Op]
+    placeholders: dict[str, Node]
+    arguments: list[str]  # the placeholders that the caller passes in
+    results: list[Result | str | None]  # what the caller gets back; None for a constant
 
 
 def _operands(node: Node) -> list[Node]:
@@ -60,19 +74,39 @@ class _Reader:
 
     def __init__(self, splices_partitions: bool) -> None:
         self.splices_partitions = splices_partitions
-        self.values: dict[Node, Any] = {}  # an op, a name, or a partition's list of those
+        self.values: dict[Node, Any] = {}  # a result, a name, or a partition's list of those
+        self.placeholders: dict[str, Node] = {}
 
     def read(self, module: GraphModule) -> list[Op]:
         return [op for node in module.graph.nodes for op in self.ops_of(node)]
 
+    def read_program(self, program: ExportedProgram) -> Graph:
+        ops = self.read(program.graph_module)
+        signature = program.graph_signature
+        inputs = zip(program.graph.find_nodes(op="placeholder"), signature.input_specs)
+        arguments = [node.name for node, spec in inputs if spec.kind == InputKind.USER_INPUT]
+        return Graph(ops, self.placeholders, arguments, self.user_outputs(program, None))
+
+    def user_outputs(self, program: ExportedProgram, fallback: str | None) -> list[Any]:
+        outputs = zip(program.graph.output_node().args[0], program.graph_signature.output_specs)
+        return [
+            self.values.get(node, fallback)
+            for node, spec in outputs
+            if spec.kind == OutputKind.USER_OUTPUT
+        ]
+
     def ops_of(self, node: Node) -> list[Op]:
         if node.op == "placeholder":
             self.values.setdefault(node, node.name)
+            self.placeholders.setdefault(node.name, node)
         if node.op != "call_function" or node.target in (memory.alloc, memory.free):
             return []
         if node.target is operator.getitem:
-            if (value := self.values.get(node.args[0])) is not None:
-                self.values[node] = value[node.args[1]] if isinstance(value, list) else value
+            whole, position = self.values.get(node.args[0]), node.args[1]
+            if isinstance(whole, Result):
+                self.values[node] = Result(whole.op, position)
+            elif whole is not None:
+                self.values[node] = whole[position] if isinstance(whole, list) else whole
             return []
         # A partitioner's call was never in the model's code, so it has no place there.
         is_authored = node.meta.get("stack_trace") or node.meta.get("nn_module_stack")
@@ -90,7 +124,7 @@ class _Reader:
                 op.lowered = attribute
             elif operand in self.values:
                 op.inputs.append(self.values[operand])
-        self.values[node] = op
+        self.values[node] = Result(op)
         return op
 
     def splice(self, call: Node) -> list[Op]:
@@ -105,12 +139,7 @@ class _Reader:
         ops = self.read(program.graph_module)
         for op in _breadth_first(ops):
             op.is_delegated = True
-        outputs = zip(program.graph.output_node().args[0], signature.output_specs)
-        self.values[call] = [
-            self.values.get(node, call.name)
-            for node, spec in outputs
-            if spec.kind == OutputKind.USER_OUTPUT
-        ]
+        self.values[call] = self.user_outputs(program, call.name)
         return ops
 
 
@@ -125,6 +154,11 @@ def _is_kernel(op: Op) -> bool:
     return not op.is_delegated and isinstance(op.target, (torch._ops.OpOverload, EdgeOpOverload))
 
 
+def _is_made_late(op: Op) -> bool:
+    """Whether a pass made this kernel of an op of the model's, and gave it no handle."""
+    return _is_kernel(op) and op.target != torch.ops.aten.copy_.default
+
+
 def _ancestor(op: Op) -> object:
     """What the ops that ExecuTorch gives one handle have in common."""
     has_history = op.node.meta.get("from_node")
@@ -132,7 +166,7 @@ def _ancestor(op: Op) -> object:
 
 
 def _restore_handles(top: list[Op], handle_map: Mapping[int, Any]) -> None:
-    """The map has those of the top graph. Those of a body's kernels are assigned anew."""
+    """The map has those of the top graph. The other kernels' are assigned anew."""
     at_top = set(top)
     lost = []
     for op in _breadth_first(top):
@@ -141,6 +175,8 @@ def _restore_handles(top: list[Op], handle_map: Mapping[int, Any]) -> None:
         elif _is_kernel(op) and op.handle is not None:
             op.handle = handle_map.get(op.handle) if op in at_top else None
             lost += [] if op in at_top else [op]
+        elif op in at_top and op.handle is None and _is_made_late(op):
+            lost.append(op)
     kept = [op for op in _breadth_first(top) if op.handle is not None]
     by_ancestor = {_ancestor(op): op.handle for op in kept}
     used = {op.handle for op in kept}
@@ -172,7 +208,10 @@ def _in_source_order(ops: list[Op]) -> list[Op]:
     for position, op in enumerate(ops):
         highest = max(highest, op.handle or 0)
         keys[op] = (highest if op.handle is None else op.handle, position)
-    waits_for = {op: {value for value in op.inputs if value in keys} for op in ops}
+    waits_for = {
+        op: {value.op for value in op.inputs if isinstance(value, Result) and value.op in keys}
+        for op in ops
+    }
     consumers: dict[object, list[Op]] = {op: [] for op in ops}
     for op in ops:
         for producer in waits_for[op]:
@@ -221,12 +260,25 @@ def _restore_graph(ops: list[Op]) -> list[Op]:
     return ops
 
 
-def read_edge_graph(program: ExportedProgram) -> list[Op]:
-    return _Reader(splices_partitions=False).read(program.graph_module)
+def _restore_modules(ops: list[Op], program: ExportedProgram) -> None:
+    """An op that a pass rebuilt belongs to the module whose parameters it alone reads."""
+    parameters = program.graph_signature.inputs_to_parameters
+    for op in ops:
+        read = [each for each in op.node.all_input_nodes if each.name in parameters]
+        owners = {parameters[each.name].rpartition(".")[0] for each in read}
+        is_sole_reader = all(len(each.users) == 1 for each in read)
+        if not op.node.meta.get("nn_module_stack") and len(owners) == 1 and is_sole_reader:
+            op.module = owners.pop()
 
 
-def recover_edge_graph(program: ExportedProgram, handle_map: Mapping[int, Any]) -> list[Op]:
+def read_edge_graph(program: ExportedProgram) -> Graph:
+    return _Reader(splices_partitions=False).read_program(program)
+
+
+def recover_edge_graph(program: ExportedProgram, handle_map: Mapping[int, Any]) -> Graph:
     """`program` has been emitted, and `handle_map` gives each of its instructions' handles."""
-    ops = _Reader(splices_partitions=True).read(program.graph_module)
-    _restore_handles(ops, handle_map)
-    return _restore_graph(ops)
+    graph = _Reader(splices_partitions=True).read_program(program)
+    _restore_handles(graph.ops, handle_map)
+    _restore_modules(graph.ops, program)
+    graph.ops = _restore_graph(graph.ops)
+    return graph

@@ -5,7 +5,6 @@ folder that holds it, such as build/python.
 """
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -21,19 +20,15 @@ from executorch.exir.backend.backend_api import to_backend
 from executorch.exir.backend.utils import DelegateMappingBuilder as OriginalBuilder
 from executorch.exir.pass_base import ExportPass
 from executorch.runtime import Runtime
+from package import ROOT, import_package
 
-ROOT = Path(__file__).resolve().parents[2]
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
 DHMAP = sys.argv.pop(1)
 
-if not os.environ.get("DHMAP_PACKAGE"):
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--target", FOLDER / "site", ROOT], check=True)
-sys.path[:0] = [os.environ.get("DHMAP_PACKAGE") or str(FOLDER / "site")]
+dhmap = import_package(FOLDER)
 sys.path += [str(ROOT / "examples/executorch"), str(ROOT / "tests/support")]
 
-import dhmap  # noqa: E402
 import executorch_files as files  # noqa: E402
 from fusing_backend import FusingPartitioner  # noqa: E402
 
@@ -182,7 +177,9 @@ class Lowering(unittest.TestCase):
                 return x.exp().reshape(x.shape[0] * 4).sum()
 
         rows = self.rows(Flatten(), [], run=True, shapes=({0: torch.export.Dim("n", max=8)},))
-        self.assertIn(["_operator.mul"], [row["ops"] for row in rows])
+        found = {(row["match"], row["op"]) for row in rows if row["instruction"] is not None}
+        self.assertIn(("overhead", "executorch_prim::mul.Scalar"), found)
+        self.assertIn(("inferred", "aten.reshape"), found)
 
     def test_a_record_with_transform_passes(self):
         program = torch.export.export(Block(), INPUTS)
