@@ -20,12 +20,12 @@ from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPar
 from executorch.exir.backend.partitioner import DelegationSpec, Partitioner, PartitionResult
 from executorch.exir.emit._emitter import _Emitter, _TopLevelEmitter
 from executorch.runtime import Runtime
+from fixture import slim_record
 from functorch.experimental import control_flow
 from torch import cond
 from torch._higher_order_ops.scan import scan
 from torch.fx.passes.infra.partitioner import CapabilityBasedPartitioner
 from torch.fx.passes.operator_support import create_op_support
-from xnnpack_trial.fixture import slim_record
 
 ROW, ROWS = torch.ones(8), torch.arange(32.0).reshape(4, 8) / 16 - 0.7
 

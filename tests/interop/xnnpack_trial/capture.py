@@ -100,7 +100,7 @@ def right_answers(buffer: bytes, payloads: dict[bytes, Any], runtimes: list[Any]
     from executorch.exir._serialize._program import deserialize_pte_binary
 
     program = deserialize_pte_binary(buffer).program
-    plan = program.execution_plan[0]
+    plan = next(plan for plan in program.execution_plan if plan.name == "forward")
     if len(runtimes) != len(plan.delegates) or None in runtimes:
         raise RuntimeError("the probe cannot read this release of XNNPACK: update truth.py")
     answers = {}

@@ -1,0 +1,1 @@
+"""Real architectures in tiny random configurations, and what their exporter knows of them."""
