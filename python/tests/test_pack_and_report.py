@@ -72,6 +72,13 @@ class Report(Case):
             self.assertEqual(list(got), wanted["rows"])
             self.assertLessEqual(dhmap.Row.__required_keys__, got[0].keys())
 
+    def test_a_folder_and_named_runs_are_the_commands(self):
+        wanted = self.report(CNN, "--runs", "first=0", "--runs", "rest=1:", by="op")["rows"]
+        for runs in ["first=0", "rest=1:"], {"first": "0", "rest": "1:"}:
+            self.assertEqual(dhmap.report(CNN, runs=runs).rows, wanted)
+        self.assertEqual(dhmap.report([RECORD, TRACE], runs="2:5").runs, {"forward": 3})
+        self.assertIn("--program", dhmap.report([RECORD, TRACE]).notes[0])
+
     def test_a_program_finds_its_sidecar(self):
         program = shutil.copy(CNN / "model.pte", self.folder)
         dhmap.pack(program, RECORD)

@@ -5,6 +5,7 @@
 #include "exercise.h"
 
 #include <dhmap/dhmap.h>
+#include <dhmap/files.h>
 #include <dhmap/import.h>
 
 #include <stdlib.h>
@@ -127,11 +128,39 @@ static void packing_leaves_no_file_behind(void **state) {
     case_close(&loaded);
 }
 
+static void finding_files_fails_cleanly(void **state) {
+    (void)state;
+    test_case loaded;
+    assert_true(case_open(1, &loaded));
+    char folder[4096];
+    const char *path = loaded.paths[MAP];
+    (void)snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') - path), path);
+    const char *paths[] = {folder};
+    bool fired = true;
+    for (long position = 0; fired; position++) {
+        dhm_files *files = NULL;
+        allocator_arm(position);
+        dhm_status status =
+            dhm_files_find(DHM_FILES(.paths = paths, .path_count = 1), &files, NULL);
+        fired = allocator_disarm();
+        if (status == DHM_OK) {
+            assert_string_equal(files->map, loaded.paths[MAP]);
+            assert_string_equal(files->program, loaded.paths[PROGRAM]);
+            assert_string_equal(files->traces[0], loaded.paths[TRACE]);
+        } else {
+            assert_true(fired && status == DHM_ERROR_MEMORY);
+        }
+        dhm_files_free(files);
+    }
+    case_close(&loaded);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(import_correlation_and_reports_fail_cleanly),
         cmocka_unit_test(the_builder_and_graph_stay_usable),
         cmocka_unit_test(packing_leaves_no_file_behind),
+        cmocka_unit_test(finding_files_fails_cleanly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
