@@ -10,11 +10,12 @@ subdir('import')
 subdir('trace')
 subdir('files')
 subdir('correlate')
-subdir('report')
-subdir('inspect')
+subdir('runtimes')
 subdir('oplist')
+subdir('view')
+subdir('report')
 subdir('diff')
-subdir('records')
+subdir('inspect')
 
 subdir('recorder')
 
@@ -47,5 +48,5 @@ internal_dep = declare_dependency(
 )
 
 if not wheel
-  subdir('shared')
+  subdir('abi')
 endif

@@ -1,7 +1,9 @@
 profile_sources += files(
   'csv.c',
+  'csv_table.c',
   'flat.c',
   'json.c',
   'protobuf.c',
   'unpack.c',
+  'zip.c',
 )

@@ -2,8 +2,8 @@
 #ifndef DHI_PROFILE_H
 #define DHI_PROFILE_H
 
-#include "correlate/holders.h"
-#include "import/fit.h"
+#include "correlate/id_index.h"
+#include "import/call_check.h"
 #include "trace/trace.h"
 
 #include <dhmap/view.h>

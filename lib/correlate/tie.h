@@ -3,7 +3,7 @@
 #ifndef DHI_TIE_H
 #define DHI_TIE_H
 
-#include "correlate/shape.h"
+#include "correlate/method_match.h"
 
 typedef struct dhi_tied_run {
     const dhi_run *run;

@@ -2,7 +2,7 @@
 #ifndef DHI_TIMINGS_H
 #define DHI_TIMINGS_H
 
-#include "report/noise.h"
+#include "view/noise.h"
 
 #include <dhmap/diff.h>
 

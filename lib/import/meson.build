@@ -1,27 +1,9 @@
 profile_sources += files(
-  'archive.c',
-  'body_match.c',
-  'construct.c',
-  'control_flow.c',
-  'etrecord.c',
+  'call_check.c',
   'evidence.c',
-  'exported_graph.c',
-  'exported_values.c',
-  'fit.c',
   'importers.c',
-  'join.c',
-  'lowered.c',
-  'lowered_handles.c',
-  'merge.c',
   'open.c',
-  'provenance.c',
-  'pte.c',
-  'pte_flow.c',
   'traceback.c',
 )
+
 subdir('flow')
-subdir('vulkan')
-subdir('xnnpack')
-subdir('armnn')
-subdir('tvm')
-subdir('onnx')

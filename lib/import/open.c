@@ -1,8 +1,8 @@
 /* Opens a source and a program of any format, and joins them. */
 #include "codec/unpack.h"
 #include "import/importer.h"
-#include "import/vulkan/payload.h"
 #include "map/fingerprint.h"
+#include "runtimes/executorch/vulkan/payload.h"
 
 #include <dhmap/import.h>
 

@@ -2,8 +2,8 @@
 #include "base/document.h"
 #include "codec/unpack.h"
 #include "import/importer.h"
-#include "import/pte.h"
 #include "oplist/list.h"
+#include "runtimes/executorch/pte.h"
 
 #include <dhmap/import.h>
 

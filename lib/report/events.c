@@ -3,7 +3,7 @@
 #include "report/grid.h"
 #include "report/json_parts.h"
 #include "report/metadata.h"
-#include "report/walk.h"
+#include "view/walk.h"
 
 #include <dhmap/report.h>
 

@@ -3,23 +3,15 @@ profile_sources += files(
   'events.c',
   'grid.c',
   'json_parts.c',
-  'layout.c',
-  'layout_lanes.c',
   'metadata.c',
-  'noise.c',
-  'pprof/render.c',
-  'pprof/wire.c',
   'render_csv.c',
   'render_json.c',
   'render_perfetto.c',
   'render_table.c',
   'report.c',
-  'spread.c',
-  'view.c',
-  'view_group.c',
-  'view_modules.c',
-  'view_sample.c',
-  'walk.c',
+  'timeline.c',
+  'timeline_lanes.c',
 )
 
 subdir('html')
+subdir('pprof')

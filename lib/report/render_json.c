@@ -1,7 +1,7 @@
 #include "report/renderer.h"
 
 #include "report/json_parts.h"
-#include "report/noise.h"
+#include "view/noise.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Chrome trace JSON, for Perfetto: a process for each unit, and a thread for each clock and track.
  */
-#include "report/layout.h"
 #include "report/metadata.h"
 #include "report/renderer.h"
+#include "report/timeline.h"
 
 #include "base/number.h"
 

@@ -3,7 +3,7 @@
 #define DHI_RENDERER_H
 
 #include "base/emit.h"
-#include "report/view.h"
+#include "view/view.h"
 
 #include <dhmap/report.h>
 

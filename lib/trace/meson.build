@@ -2,9 +2,7 @@ profile_sources += files(
   'readers.c',
   'trace.c',
 )
-subdir('recorder')
-subdir('armnn')
-subdir('tvm')
+
 subdir('chrome')
-subdir('etdump')
-subdir('tables')
+subdir('csv')
+subdir('recorder')

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/vec.h"
-#include "report/spread.h"
+#include "view/spread.h"
 
 #include <math.h>
 

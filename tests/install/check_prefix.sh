@@ -23,7 +23,7 @@ for name in dhmap dhmap-profile dhmap-recorder; do
     [ "dhmap $(pkg-config --modversion "$name")" = "$(dhmap --version)" ] ||
         fail "$name.pc has the wrong version"
 done
-python3 "$source/lib/shared/exports.py" --check "$prefix/lib"
+python3 "$source/lib/abi/exports.py" --check "$prefix/lib"
 
 echo "Headers"
 diff -r "$source/include" "$prefix/include"

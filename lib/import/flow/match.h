@@ -16,7 +16,7 @@
 #ifndef DHI_FLOW_MATCH_H
 #define DHI_FLOW_MATCH_H
 
-#include "import/fit.h"
+#include "import/call_check.h"
 #include "import/flow/flow.h"
 #include "map/handles.h"
 

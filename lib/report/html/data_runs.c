@@ -2,7 +2,7 @@
 #include "report/html/data.h"
 
 #include "base/number.h"
-#include "report/walk.h"
+#include "view/walk.h"
 
 enum { MOST_RUNS = 1000 };
 

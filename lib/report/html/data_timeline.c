@@ -1,7 +1,7 @@
 /* The chosen runs' events, as boxes in rows. */
 #include "report/html/data.h"
-#include "report/layout.h"
 #include "report/metadata.h"
+#include "report/timeline.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* What ONNX Runtime, Kineto and TVM's debug executor mean by their events. */
-#include "trace/chrome/onnxruntime.h"
+#include "runtimes/onnxruntime/dialect.h"
+#include "runtimes/tvm/tvm.h"
 #include "trace/chrome/reading.h"
-#include "trace/tvm/tvm.h"
 
 static const char kineto_step[] = "ProfilerStep";
 

@@ -1,4 +1,0 @@
-profile_sources += files(
-  'armnn.c',
-  'layers.c',
-)

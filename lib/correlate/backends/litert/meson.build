@@ -1,3 +1,0 @@
-profile_sources += files(
-  'litert.c',
-)

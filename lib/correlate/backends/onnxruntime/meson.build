@@ -1,7 +1,0 @@
-profile_sources += files(
-  'anchor.c',
-  'fusions.c',
-  'onnxruntime.c',
-  'order.c',
-  'rules.c',
-)

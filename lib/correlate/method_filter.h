@@ -1,0 +1,20 @@
+/* Narrows the methods that a run may be of, so that many methods do not cost their square. */
+#ifndef DHI_CORRELATE_METHOD_FILTER_H
+#define DHI_CORRELATE_METHOD_FILTER_H
+
+#include "correlate/backend.h"
+
+/* All zero until first used. */
+typedef struct dhi_shortlist {
+    bool built;
+    dhi_table by_clue;         /* instruction and kernel's name -> the methods that allow it */
+    DHI_VEC(uint32_t) methods; /* the latest answer, in order */
+} dhi_shortlist;
+
+/* Leaves in `methods` the number of every method that the shape may fit, and perhaps of others. */
+dhm_status dhi_shortlist_for(dhi_shortlist *shortlist, const dhm_profile *profile, dhi_sites shape,
+                             dhm_error *error);
+
+void dhi_shortlist_free(dhi_shortlist *shortlist);
+
+#endif

@@ -1,4 +1,0 @@
-profile_sources += files(
-  'model.c',
-  'names.c',
-)

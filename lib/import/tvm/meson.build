@@ -1,4 +1,0 @@
-profile_sources += files(
-  'graph.c',
-  'names.c',
-)

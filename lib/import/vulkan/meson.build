@@ -1,4 +1,0 @@
-profile_sources += files(
-  'fusions.c',
-  'payload.c',
-)

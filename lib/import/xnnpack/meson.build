@@ -1,6 +1,0 @@
-profile_sources += files(
-  'node.c',
-  'payload.c',
-  'values.c',
-  'words.c',
-)

@@ -1,1 +1,0 @@
-profile_sources += files('records.c')

@@ -1,0 +1,4 @@
+profile_sources += files(
+  'render.c',
+  'wire.c',
+)

@@ -1,0 +1,9 @@
+profile_sources += files(
+  'backend.c',
+  'dot.c',
+  'json.c',
+  'layers.c',
+  'log.c',
+  'sites.c',
+  'tree.c',
+)

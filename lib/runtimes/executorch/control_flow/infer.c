@@ -1,0 +1,279 @@
+#include "runtimes/executorch/control_flow/infer.h"
+
+#include "base/bounds.h"
+#include "map/handles.h"
+#include "map/op_names.h"
+#include "runtimes/executorch/control_flow/body_match.h"
+#include "runtimes/executorch/control_flow/jumps.h"
+
+typedef struct walker {
+    dhi_arena *arena; /* the map's */
+    dhi_layout layout;
+    dhi_index index;
+    dhi_fate *fates; /* by node number, like the next three */
+    size_t *owners;  /* 1 + the position, among its level's, of the delegate call that holds it */
+    size_t *placed;  /* see dhi_body */
+    size_t *scratch;
+} walker;
+
+typedef struct delegate {
+    dhi_instruction *instruction;
+    dhi_handle_vec handles;
+} delegate;
+
+/* The instructions of one graph, less those of the graphs inside it. */
+typedef struct level {
+    const dhm_graph *graph; /* NULL where it is not known which */
+    size_t start;           /* its first instruction */
+    int depth;
+    DHI_VEC(dhi_body_call) calls;
+    DHI_VEC(dhi_construct) places; /* by call; a kernel's has no bodies */
+    DHI_VEC(delegate) delegates;
+} level;
+
+static bool assign(walker *work, size_t at, dhi_basis basis, const dhm_node *node) {
+    dhi_instruction *instruction = &work->layout.instructions[at];
+    dhm_instruction *call = &instruction->call;
+    if (call->handle_count) /* an exporter that maps bodies knows best */
+        return true;
+    bool named = node && node->info.has_handle && call->kind == DHM_INSTRUCTION_KERNEL;
+    if (named || basis == DHI_BASIS_PLUMBING)
+        instruction->basis = basis;
+    return !named || dhi_handles_keep(work->arena, &node->info.handle, 1, &call->handles,
+                                      &call->handle_count);
+}
+
+/* NULL unless just one node has the handle, and that one is in the level's graph. A source op that
+ * became several nodes may be spread over kernels and delegates. */
+static const dhm_node *only_node(const walker *work, const level *here, dhm_handle handle) {
+    dhi_nodes nodes = dhi_index_with_handle(&work->index, handle);
+    return nodes.count == 1 && nodes.items[0]->graph == here->graph ? nodes.items[0] : NULL;
+}
+
+static void note_stated(const walker *work, const level *here, const dhm_instruction *call) {
+    const dhm_node *node = call->handle_count == 1 ? only_node(work, here, call->handles[0]) : NULL;
+    if (node && dhi_kernel_runs_node(call->op, node))
+        work->placed[node->number] = (size_t)call->index + 1;
+}
+
+static bool list_calls(const walker *work, dhi_range range, level *here) {
+    while (range.first < range.end) {
+        dhi_instruction *instruction = &work->layout.instructions[range.first];
+        dhi_construct place = {.op = instruction->call.op, .whole = {range.first, range.first + 1}};
+        bool is_construct = dhi_construct_at(&work->layout, range, &place);
+        bool is_kernel = instruction->call.kind == DHM_INSTRUCTION_KERNEL && place.op;
+        if (is_kernel)
+            note_stated(work, here, &instruction->call);
+        if ((is_construct || (is_kernel && here->depth > 0)) &&
+            !(dhi_vec_push(&here->calls, ((dhi_body_call){place.op, range.first, NULL})) &&
+              dhi_vec_push(&here->places, place)))
+            return false;
+        if (instruction->call.kind == DHM_INSTRUCTION_DELEGATE &&
+            !dhi_vec_push(&here->delegates, ((delegate){instruction, {0}})))
+            return false;
+        range.first = place.whole.end;
+    }
+    return true;
+}
+
+static bool has_opaque_delegate(const level *here) {
+    for (size_t i = 0; i < here->delegates.count; i++)
+        if (!here->delegates.items[i].instruction->call.step_count)
+            return true;
+    return false;
+}
+
+/* A scan first selects a slice of each input, and its body may begin with selects of its own.
+ * Those that outnumber the graph's are the scan's. Where a delegate may have taken some of the
+ * graph's unseen, the rest could be either. */
+static bool drop_scanned_inputs(walker *work, level *here, const dhm_node *scan) {
+    static const char select[] = "select_copy";
+    size_t leading = 0;
+    size_t surplus = 0;
+    for (size_t i = 0; i < here->calls.count; i++) {
+        size_t at = here->places.items[i].whole.first;
+        bool selects = dhi_layout_calls(&work->layout, at, select);
+        surplus += selects;
+        leading += selects && leading == i && at == here->start + i;
+    }
+    bool unsure = has_opaque_delegate(here);
+    for (size_t i = 0; leading && i < here->graph->nodes.count; i++) {
+        const dhm_node *node = here->graph->nodes.items[i];
+        if (work->fates[node->number] == DHI_FATE_DELEGATED || !dhi_kernel_runs_node(select, node))
+            continue;
+        surplus -= surplus > 0;
+        work->fates[node->number] = unsure ? DHI_FATE_CANDIDATE : DHI_FATE_UNSEEN;
+    }
+    for (size_t i = 0; i < leading && i < surplus; i++) {
+        here->calls.items[i].kernel = NULL;
+        if (!assign(work, here->start + i, DHI_BASIS_PLUMBING, scan))
+            return false;
+    }
+    return true;
+}
+
+static void mark_delegated(walker *work, const level *here, size_t position,
+                           const dhm_handle *handles, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const dhm_node *node = only_node(work, here, handles[i]);
+        if (!node)
+            continue;
+        work->fates[node->number] = DHI_FATE_DELEGATED;
+        work->owners[node->number] = position + 1;
+        /* Several partitions may hold copies of one quantize node. */
+        if (!dhi_node_is_quantization(node))
+            work->placed[node->number] =
+                (size_t)here->delegates.items[position].instruction->call.index + 1;
+    }
+}
+
+static void mark_delegates(walker *work, const level *here) {
+    for (size_t i = 0; i < here->delegates.count; i++) {
+        const dhm_instruction *call = &here->delegates.items[i].instruction->call;
+        mark_delegated(work, here, i, call->handles, call->handle_count);
+        for (size_t j = 0; j < call->step_count; j++)
+            mark_delegated(work, here, i, call->steps[j].handles, call->steps[j].handle_count);
+    }
+}
+
+/* Whether lowering may leave nothing of the node, even outside a delegate. */
+static bool may_vanish(const dhm_node *node) {
+    static const char *const names[] = {"view_copy", "alias_copy",        "squeeze_copy",
+                                        "clone",     "unsqueeze_copy",    "_clone_dim_order",
+                                        "_to_copy",  "_to_dim_order_copy"};
+    dhi_str name = dhi_node_op_name(node->info.op);
+    return !dhi_str_starts(dhi_str_of(node->info.op), "aten.") || dhi_str_starts(name, "sym_") ||
+           dhi_str_starts(name, "_assert") || dhi_str_is(name, "_local_scalar_dense") ||
+           dhi_str_among(name, names, DHI_COUNT(names));
+}
+
+/* A node whose op no kernel runs is in a delegate: the only one, or the one that folded it into its
+ * only producer and so has no step for it. */
+static size_t owner_of(const walker *work, const level *here, const dhm_node *node) {
+    if (work->fates[node->number] != DHI_FATE_UNSEEN || may_vanish(node))
+        return work->owners[node->number];
+    if (here->delegates.count == 1)
+        return 1;
+    if (!only_node(work, here, node->info.handle))
+        return 0;
+    dhi_nodes producers = work->index.producers[node->number];
+    for (size_t i = 1; i < producers.count; i++)
+        if (producers.items[i])
+            return 0;
+    const dhm_node *producer = producers.count ? producers.items[0] : NULL;
+    size_t owner = producer && work->index.consumers[producer->number].count == 1
+                       ? work->owners[producer->number]
+                       : 0;
+    return owner && here->delegates.items[owner - 1].instruction->call.step_count ? owner : 0;
+}
+
+static bool fill_delegates(walker *work, level *here) {
+    for (size_t i = 0; here->delegates.count && i < here->graph->nodes.count; i++) {
+        const dhm_node *node = here->graph->nodes.items[i];
+        size_t owner = work->owners[node->number] = owner_of(work, here, node);
+        if (owner && !dhi_vec_push(&here->delegates.items[owner - 1].handles, node->info.handle))
+            return false;
+    }
+    for (size_t i = 0; i < here->delegates.count; i++) {
+        const delegate *one = &here->delegates.items[i];
+        dhm_instruction *call = &one->instruction->call;
+        if (call->handle_count || !one->handles.count)
+            continue;
+        one->instruction->basis = DHI_BASIS_INFERRED;
+        if (!dhi_handles_keep(work->arena, one->handles.items, one->handles.count, &call->handles,
+                              &call->handle_count))
+            return false;
+    }
+    return true;
+}
+
+static bool match_level(walker *work, level *here) {
+    const dhm_node *parent = here->graph->parent;
+    mark_delegates(work, here);
+    if (parent && dhi_kernel_runs_node("scan", parent) && !drop_scanned_inputs(work, here, parent))
+        return false;
+    dhi_body body = {.index = &work->index,
+                     .graph = here->graph,
+                     .calls = here->calls.items,
+                     .call_count = here->calls.count,
+                     .reordered = here->delegates.count > 0,
+                     .fates = work->fates,
+                     .placed = work->placed,
+                     .by_node = work->scratch};
+    return dhi_match_body(&body) && (!parent || fill_delegates(work, here));
+}
+
+static bool walk(walker *work, dhi_range range, const dhm_graph *graph, int depth);
+
+/* What lies around the bodies drives them, and is overhead that serves their node. */
+static bool walk_construct(walker *work, const dhi_construct *place, const dhm_node *node,
+                           int depth) {
+    bool has_graphs = node && node->subgraphs.count == place->body_count;
+    size_t at = place->whole.first;
+    for (size_t i = 0; i <= place->body_count; i++) {
+        bool last = i == place->body_count;
+        for (; at < (last ? place->whole.end : place->bodies[i].first); at++)
+            if (!assign(work, at, DHI_BASIS_PLUMBING, node))
+                return false;
+        if (last)
+            break;
+        if (!walk(work, place->bodies[i], has_graphs ? node->subgraphs.items[i] : NULL, depth + 1))
+            return false;
+        at = place->bodies[i].end;
+    }
+    return true;
+}
+
+static bool walk(walker *work, dhi_range range, const dhm_graph *graph, int depth) {
+    if (depth > DHI_MAX_GRAPH_DEPTH)
+        return true;
+    level here = {.graph = graph, .start = range.first, .depth = depth};
+    bool done = list_calls(work, range, &here) && (!graph || match_level(work, &here));
+    for (size_t i = 0; done && i < here.places.count; i++) {
+        const dhi_construct *place = &here.places.items[i];
+        const dhm_node *node = here.calls.items[i].node;
+        done = place->body_count ? walk_construct(work, place, node, depth)
+                                 : assign(work, place->whole.first, DHI_BASIS_INFERRED, node);
+    }
+    for (size_t i = 0; i < here.delegates.count; i++)
+        free(here.delegates.items[i].handles.items);
+    free(here.calls.items);
+    free(here.places.items);
+    free(here.delegates.items);
+    return done;
+}
+
+static bool mark_jumps(dhm_method *method) {
+    bool any = false;
+    for (size_t i = 0; i < method->instructions.count; i++) {
+        dhi_instruction *instruction = &method->instructions.items[i];
+        if (instruction->call.kind == DHM_INSTRUCTION_JUMP) {
+            instruction->basis = DHI_BASIS_PLUMBING;
+            any = true;
+        }
+    }
+    return any;
+}
+
+dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
+    if (!mark_jumps(method))
+        return DHM_OK;
+    size_t nodes = method->nodes.count;
+    walker work = {.arena = &method->map->arena,
+                   .fates = dhi_calloc(nodes, sizeof(dhi_fate)),
+                   .owners = dhi_calloc(nodes, sizeof(size_t)),
+                   .placed = dhi_calloc(nodes, sizeof(size_t)),
+                   .scratch = dhi_calloc(nodes, sizeof(size_t))};
+    dhm_status status = dhi_index_build(&work.index, method, error);
+    if (status == DHM_OK && !(work.fates && work.owners && work.placed && work.scratch &&
+                              dhi_layout_of(method, &work.layout) &&
+                              walk(&work, (dhi_range){0, work.layout.count}, &method->graph, 0)))
+        status = dhi_no_memory(error);
+    dhi_index_free(&work.index);
+    free(work.layout.jump_back);
+    free(work.fates);
+    free(work.owners);
+    free(work.placed);
+    free(work.scratch);
+    return status;
+}

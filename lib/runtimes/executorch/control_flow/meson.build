@@ -1,0 +1,5 @@
+profile_sources += files(
+  'body_match.c',
+  'infer.c',
+  'jumps.c',
+)

@@ -1,0 +1,145 @@
+/* Qualcomm's QNN logs values, not times: each event starts at 0 and ends at its value, in the unit
+ * that ends its name. Operators are "<node name>:OpId_<n> (cycles)", and the rest are summaries.
+ *
+ * Its map is keyed by tensor, spans partitions and holds renumbered handles, so it is not used. */
+#include "runtimes/executorch/delegates/device.h"
+
+static const struct unit {
+    const char *suffix;
+    dhi_clock clock;
+} units[] = {{" (cycles)", {.name = "QNN", .unit = DHM_UNIT_CYCLES}},
+             {" (us)", {.name = "QNN", .unit = DHM_UNIT_TICKS, .hz = 1e6}},
+             {" (bytes)", {.name = "QNN", .unit = DHM_UNIT_BYTES}},
+             {" (count)", {.name = "QNN", .unit = DHM_UNIT_COUNT}},
+             {"", {.name = "QNN", .unit = DHM_UNIT_TICKS}}};
+
+typedef struct label {
+    dhi_str name; /* less the operator's number and the unit */
+    bool numbered;
+    dhi_clock clock;
+} label;
+
+/* What the names of one op's nodes, as "aten_relu_default_2", and of its events show. */
+enum { STRANGER = 1, FROM_ELSEWHERE = 2, SILENT_NODE = 4 };
+
+typedef struct namer {
+    dhi_partition *partition;
+    dhi_table nodes;    /* the partition's, by name; NULL where several share one */
+    dhi_table logged;   /* the events' names */
+    dhi_table families; /* by name less its number: the flags above */
+} namer;
+
+static label label_of(const dhi_site *site) {
+    dhi_str name = dhi_str_of(site->what.name);
+    const struct unit *unit = units;
+    while (unit->suffix[0] && !dhi_str_strip_suffix(&name, unit->suffix))
+        unit++;
+    size_t at = dhi_str_find_last(name, "OpId_");
+    bool numbered = at != DHI_NOWHERE && at > 0 && strchr(": ", name.data[at - 1]);
+    return (label){numbered ? dhi_str_first(name, at - 1) : name, numbered, unit->clock};
+}
+
+static bool recognises(const dhi_site *site) {
+    dhi_str name = dhi_str_of(site->what.name);
+    return dhi_site_has_text_id(site) && (dhi_str_find(name, ":OpId_") != DHI_NOWHERE ||
+                                          dhi_str_starts(name, "QNN (execute) time") ||
+                                          dhi_str_starts(name, "Accelerator (execute) time"));
+}
+
+static dhi_str family_of(dhi_str name) {
+    size_t end = name.size;
+    while (end && dhi_is_digit(name.data[end - 1]))
+        end--;
+    return end && end < name.size && name.data[end - 1] == '_' ? dhi_str_first(name, end - 1)
+                                                               : name;
+}
+
+static bool flag(namer *work, dhi_str name, size_t flags) {
+    dhi_str family = family_of(name);
+    dhi_slot *slot = dhi_table_put(&work->families, family.data, family.size, NULL);
+    if (slot)
+        slot->number |= flags;
+    return slot != NULL;
+}
+
+static bool list_node(namer *work, const dhm_node *node) {
+    dhi_str name = dhi_str_of(node->info.name);
+    bool added;
+    dhi_slot *slot = dhi_table_put(&work->nodes, name.data, name.size, &added);
+    if (slot)
+        slot->pointer = added ? (void *)node : NULL;
+    return slot &&
+           (dhi_table_find(&work->logged, name.data, name.size) || flag(work, name, SILENT_NODE));
+}
+
+static bool survey(namer *work) {
+    const dhi_partition *partition = work->partition;
+    const dhm_instruction *call = partition->instruction;
+    for (size_t i = 0; i < partition->sites.count; i++) {
+        dhi_str name = label_of(partition->sites.items[i]).name;
+        if (!dhi_table_put(&work->logged, name.data, name.size, NULL))
+            return false;
+    }
+    for (size_t i = 0; i < call->handle_count; i++) {
+        dhi_nodes nodes = dhi_index_with_handle(partition->index, call->handles[i]);
+        for (size_t j = 0; j < nodes.count; j++)
+            if (!list_node(work, nodes.items[j]))
+                return false;
+    }
+    for (size_t i = 0; i < partition->sites.count; i++) {
+        dhi_str name = label_of(partition->sites.items[i]).name;
+        bool in_graph = dhi_table_find(&partition->index->by_name, name.data, name.size) != NULL;
+        if (!dhi_table_find(&work->nodes, name.data, name.size) &&
+            !flag(work, name, in_graph ? FROM_ELSEWHERE : STRANGER))
+            return false;
+    }
+    return true;
+}
+
+/* Passes that run after the record is taken can add nodes of an op and number them all anew. Where
+ * the names show that they did, one that still matches may be a sibling's. */
+static const dhm_node *node_named(const namer *work, dhi_str name) {
+    dhi_str family = family_of(name);
+    const dhi_slot *seen = dhi_table_find(&work->families, family.data, family.size);
+    bool renamed =
+        seen && (seen->number & STRANGER || seen->number == (FROM_ELSEWHERE | SILENT_NODE));
+    const dhi_slot *slot = renamed ? NULL : dhi_table_find(&work->nodes, name.data, name.size);
+    return slot ? slot->pointer : NULL;
+}
+
+static dhm_status attribute_site(const namer *work, dhi_site *site, dhm_error *error) {
+    dhi_trace *trace = work->partition->trace;
+    label parts = label_of(site);
+    /* Not every QNN target numbers its operators. */
+    bool is_operator =
+        parts.numbered || dhi_table_find(&work->nodes, parts.name.data, parts.name.size);
+    site->what.kind = parts.clock.unit > DHM_UNIT_TICKS ? DHM_EVENT_COUNTER
+                      : is_operator                     ? DHM_EVENT_DURATION
+                                                        : DHM_EVENT_SUMMARY;
+    DHI_TRY(dhi_site_on_device(work->partition, site, parts.clock, work->partition->call, error));
+    const dhm_node *node = dhi_is_timed(site->what.kind) ? node_named(work, parts.name) : NULL;
+    if (!node) {
+        site->type = dhi_trace_keep(trace, family_of(parts.name));
+        return site->type ? dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error)
+                          : dhi_no_memory(error);
+    }
+    site->what.nodes = dhi_arena_copy(&trace->arena, (const void *)&node, 1, sizeof(dhm_node *));
+    if (!site->what.nodes)
+        return dhi_no_memory(error);
+    site->what.node_count = 1;
+    return dhi_site_decide(trace, site, DHM_MATCH_INFERRED, &node->info.handle, 1, error);
+}
+
+static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
+    namer work = {.partition = partition};
+    dhm_status status = !partition->instruction || survey(&work) ? DHM_OK : dhi_no_memory(error);
+    for (size_t i = 0; status == DHM_OK && i < partition->sites.count; i++)
+        if (dhi_site_has_text_id(partition->sites.items[i]))
+            status = attribute_site(&work, partition->sites.items[i], error);
+    dhi_table_free(&work.nodes);
+    dhi_table_free(&work.logged);
+    dhi_table_free(&work.families);
+    return status;
+}
+
+const dhi_backend dhi_qnn_backend = {"QnnBackend", recognises, attribute, NULL};

@@ -1,0 +1,41 @@
+/* Holds a method of a record against the same method of its program, and completes it.
+ *
+ * The program has the last word on what runs. Where a late pass left a kernel with no handle, or
+ * with the handle of another op, and where a delegate's steps have none, the two graphs' shapes and
+ * edges supply them. What they contradict loses its handles, so that no row names a wrong source.
+ */
+#ifndef DHI_EXECUTORCH_JOIN_H
+#define DHI_EXECUTORCH_JOIN_H
+
+#include "import/flow/match.h"
+
+typedef struct dhi_joined_call {
+    bool is_contradicted;
+    bool is_swapped;  /* a kernel of another op, in the place of its handle's */
+    bool takes_steps; /* a delegate call for which the map has no steps yet */
+} dhi_joined_call;
+
+/* What the comparison found. Start from all zero. */
+typedef struct dhi_join {
+    /* All three count toward a refusal. Short of that, the first's contradictions cost their rows,
+     * the second's are ops that keep their source, and the third's are of no one row. */
+    dhi_evidence evidence, swaps, doubts;
+    dhi_joined_call *calls;           /* by instruction of the program */
+    const dhi_flow_verdict *verdicts; /* by op of the program's flow; NULL where none was matched */
+    bool decides_kernels;
+    dhi_arena arena;
+} dhi_join;
+
+/* Changes neither method. Free the join's arena even after a failure. */
+dhm_status dhi_join_compare(dhi_join *join, const dhm_method *method, const dhm_method *compiled,
+                            dhm_error *error);
+
+/* Examples of what shows that the two are different models', or NULL where they may be one's. */
+const char *dhi_join_refutation(const dhi_join *join);
+
+/* `method` has been given the program's instructions by now. With `force`, contradicted kernels
+ * keep their handles. */
+dhm_status dhi_join_apply(const dhi_join *join, dhm_method *method, const dhm_method *compiled,
+                          bool force, dhm_error *error);
+
+#endif

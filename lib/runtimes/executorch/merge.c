@@ -1,0 +1,134 @@
+/* Joins a record, which knows the source, with its program, which knows the instructions. */
+#include "import/importer.h"
+#include "runtimes/executorch/control_flow/infer.h"
+#include "runtimes/executorch/join.h"
+#include "runtimes/executorch/nested_modules.h"
+
+/* `why` is NULL where the method may be the program's. */
+static dhm_status refuse_foreign(dhm_map *map, const dhm_method *method, const dhm_map *program,
+                                 const char *why, bool force, dhm_error *error) {
+    if (!why)
+        return DHM_OK;
+    if (force)
+        return dhi_map_warn(map, error, "%s does not describe %s: in method %s, %s",
+                            dhi_map_label(map), dhi_map_label(program), method->name, why);
+    dhi_error_set(error, DHM_ERROR_MISMATCH,
+                  "%s does not describe this program: in method %s, %s; --force overrides",
+                  dhi_map_label(map), method->name, why);
+    return dhi_error_in(error, DHM_ERROR_MISMATCH, program->file);
+}
+
+static dhm_status give_verdict(dhm_map *map, const dhm_method *method, const dhm_map *program,
+                               const dhi_join *join, bool force, dhm_error *error) {
+    const char *why = dhi_join_refutation(join);
+    size_t count = join->evidence.contradictions;
+    if (why)
+        return refuse_foreign(map, method, program, why, force, error);
+    if (join->swaps.contradictions && !map->note &&
+        !(map->note = dhi_arena_printf(
+              &map->arena, "ops that a late pass seems to have swapped keep their source: %s",
+              join->swaps.examples)))
+        return dhi_no_memory(error);
+    if (join->doubts.contradictions)
+        DHI_TRY(dhi_map_warn(map, error, "%s may be another model's: in method %s, %s",
+                             dhi_map_label(map), method->name, join->doubts.examples));
+    if (!count)
+        return DHM_OK;
+    return dhi_map_warn(map, error,
+                        "%zu op%s of method %s %s: %s; unless a late pass made %s, export again",
+                        count, count == 1 ? "" : "s", method->name,
+                        force ? "may have the wrong source" : "will have no source",
+                        join->evidence.examples, count == 1 ? "it" : "them");
+}
+
+bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count) {
+    size_t absent = 0;
+    for (size_t i = 0; i < count; i++)
+        absent += !dhi_method_find(method, indices[i]);
+    if (!dhi_vec_reserve(&method->instructions, absent))
+        return false;
+    dhi_instruction *items = method->instructions.items;
+    size_t unmoved = method->instructions.count;
+    size_t end = method->instructions.count += absent;
+    for (size_t i = count; end > unmoved && i-- > 0;) {
+        while (unmoved && items[unmoved - 1].call.index > indices[i])
+            items[--end] = items[--unmoved];
+        if (!unmoved || items[unmoved - 1].call.index != indices[i])
+            items[--end] = (dhi_instruction){.call.index = indices[i]};
+    }
+    return true;
+}
+
+static bool make_room(dhm_method *method, const dhm_method *compiled) {
+    size_t count = compiled->instructions.count;
+    uint32_t *indices = dhi_calloc(count, sizeof *indices);
+    for (size_t i = 0; indices && i < count; i++)
+        indices[i] = compiled->instructions.items[i].call.index;
+    bool made = indices && dhi_merge_indices(method, indices, count);
+    free(indices);
+    return made;
+}
+
+/* The map's steps stay where the program shows none, or shows the same ones without handles. */
+static bool keeps_own_steps(const dhm_instruction *call, const dhm_instruction *actual) {
+    bool are_same = call->step_count == actual->step_count;
+    for (size_t i = 0; are_same && i < call->step_count; i++)
+        are_same =
+            !actual->steps[i].handle_count && dhi_same(call->steps[i].type, actual->steps[i].type);
+    return are_same || !actual->step_count;
+}
+
+static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *actual,
+                                    dhm_error *error) {
+    dhi_arena *arena = &method->map->arena;
+    dhm_instruction *call = &dhi_method_find(method, actual->index)->call;
+    call->kind = actual->kind;
+    call->target = actual->target;
+    if (!dhi_arena_keep(arena, actual->op, &call->op) ||
+        !dhi_arena_keep(arena, actual->kernel_key, &call->kernel_key) ||
+        !dhi_arena_keep(arena, actual->backend, &call->backend))
+        return dhi_no_memory(error);
+    if (actual->kind == DHM_INSTRUCTION_DELEGATE && keeps_own_steps(call, actual))
+        return DHM_OK;
+    return dhi_instruction_set_steps(method->map, call, actual->steps, actual->step_count, error);
+}
+
+static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, const dhi_join *join,
+                               bool force, dhm_error *error) {
+    if (!make_room(method, compiled))
+        return dhi_no_memory(error);
+    for (size_t i = 0; i < compiled->instructions.count; i++)
+        DHI_TRY(merge_instruction(method, &compiled->instructions.items[i].call, error));
+    DHI_TRY(dhi_lowered_renumber_steps(method, compiled, error));
+    DHI_TRY(dhi_join_apply(join, method, compiled, force, error));
+    bool lacks_bodies = method->listing == DHI_LISTS_TOP_LEVEL;
+    method->listing = DHI_LISTS_ALL;
+    return lacks_bodies ? dhi_infer_control_flow(method, error) : DHM_OK;
+}
+
+static dhm_status join_method(dhm_map *map, const dhm_method *compiled, bool force,
+                              dhm_error *error) {
+    dhm_method *method = dhi_map_method(map, dhi_str_of(compiled->name));
+    if (!method)
+        return dhi_no_memory(error);
+    dhi_join join = {0};
+    dhm_status status = dhi_join_compare(&join, method, compiled, error);
+    if (status == DHM_OK)
+        status = give_verdict(map, method, compiled->map, &join, force, error);
+    if (status == DHM_OK)
+        status = merge_method(method, compiled, &join, force, error);
+    dhi_arena_free(&join.arena);
+    return status;
+}
+
+dhm_status dhi_merge_program(dhm_map *map, const dhm_map *program, bool force, dhm_error *error) {
+    for (size_t i = 0; i < map->methods.count; i++)
+        if (!dhm_map_find_method(program, map->methods.items[i]->name))
+            DHI_TRY(refuse_foreign(map, map->methods.items[i], program,
+                                   "the program has no such method", force, error));
+    for (size_t i = 0; i < program->methods.count; i++)
+        DHI_TRY(join_method(map, program->methods.items[i], force, error));
+    for (size_t i = 0; i < program->warnings.count; i++)
+        DHI_TRY(dhi_map_warn(map, error, "%s", program->warnings.items[i]));
+    return DHM_OK;
+}

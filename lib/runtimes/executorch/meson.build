@@ -1,0 +1,20 @@
+profile_sources += files(
+  'etdump.c',
+  'etdump_clock.c',
+  'etdump_console.c',
+  'etrecord.c',
+  'exported_graph.c',
+  'exported_values.c',
+  'join.c',
+  'merge.c',
+  'nested_handles.c',
+  'nested_modules.c',
+  'provenance.c',
+  'pte.c',
+  'pte_flow.c',
+)
+
+subdir('control_flow')
+subdir('delegates')
+subdir('vulkan')
+subdir('xnnpack')

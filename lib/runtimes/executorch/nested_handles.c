@@ -1,0 +1,258 @@
+/* Finds the instruction of each nested module's call, and gives both handles of their own. */
+#include "runtimes/executorch/nested_modules.h"
+
+#include <inttypes.h>
+
+/* Calls that a record's instructions cannot tell apart: one backend, and the same handles. */
+typedef struct likeness {
+    size_t calls, instructions;
+    size_t next, last; /* its first call that has no instruction yet, and its last */
+    bool is_ordered;
+} likeness;
+
+typedef struct separation {
+    dhm_method *method;
+    const dhi_lowered_call *calls;
+    size_t call_count;
+    dhm_handle stride;  /* call number k moves by k + 1 of these */
+    size_t *next_alike; /* by call */
+    dhi_table likenesses;
+    dhi_handle_vec handles; /* of the call last looked at */
+    DHI_VEC(char) key;
+    dhi_arena arena;
+} separation;
+
+static dhm_instruction *delegate_at(const separation *self, size_t position) {
+    dhm_instruction *call = &self->method->instructions.items[position].call;
+    return call->kind == DHM_INSTRUCTION_DELEGATE ? call : NULL;
+}
+
+/* Claims `handle` for `owner`: 0 for the model, or 1 + a call's number. */
+static bool claim(dhi_table *owners, dhm_handle handle, size_t owner, bool *collides) {
+    bool added;
+    dhi_slot *slot = dhi_table_put(owners, &handle, sizeof handle, &added);
+    if (slot && added)
+        slot->number = owner;
+    *collides |= slot && handle != DHM_NO_HANDLE && slot->number != owner;
+    return slot != NULL;
+}
+
+static bool find_collision(const separation *self, bool *collides) {
+    const dhm_method *method = self->method;
+    dhi_table owners = {0};
+    bool claimed = true;
+    for (size_t i = 0, call = 0; claimed && i < method->nodes.count; i++) {
+        while (call < self->call_count && self->calls[call].end <= i)
+            call++;
+        size_t owner = call < self->call_count && self->calls[call].first <= i ? call + 1 : 0;
+        claimed = claim(&owners, method->nodes.items[i]->info.handle, owner, collides);
+    }
+    /* Passes that ran after the record was taken numbered their ops above the model's alone. */
+    for (size_t i = 0; claimed && i < method->instructions.count; i++) {
+        const dhm_instruction *call = &method->instructions.items[i].call;
+        if (!delegate_at(self, i) && call->handle_count)
+            claimed = claim(&owners, call->handles[0], 0, collides);
+    }
+    /* A module whose graph is missing may hold any handle. */
+    for (size_t i = 0; i < self->call_count; i++)
+        *collides |= self->calls[i].first == self->calls[i].end;
+    dhi_table_free(&owners);
+    return claimed;
+}
+
+static uint64_t above(uint64_t stride, const dhm_handle *handles, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        while (handles[i] != DHM_NO_HANDLE && stride <= handles[i])
+            stride *= 10;
+    return stride;
+}
+
+/* A power of ten, so that a handle still shows the number that it had in its module. */
+static uint64_t choose_stride(const dhm_method *method) {
+    uint64_t stride = 1000;
+    for (size_t i = 0; i < method->nodes.count; i++)
+        stride = above(stride, &method->nodes.items[i]->info.handle, 1);
+    for (size_t i = 0; i < method->instructions.count; i++) {
+        const dhm_instruction *call = &method->instructions.items[i].call;
+        stride = above(stride, call->handles, call->handle_count);
+        if (call->entries)
+            stride = above(stride, call->entries->handles.items, call->entries->handles.count);
+    }
+    return stride;
+}
+
+static dhm_handle shift_of(const separation *self, size_t call) {
+    return (dhm_handle)(call + 1) * self->stride;
+}
+
+static void move_instruction(dhm_instruction *call, dhm_handle shift) {
+    for (size_t i = 0; i < call->handle_count; i++)
+        ((dhm_handle *)call->handles)[i] += shift;
+    for (size_t i = 0; call->entries && i < call->entries->handles.count; i++)
+        call->entries->handles.items[i] += shift;
+}
+
+static void move_ops(const separation *self) {
+    for (size_t call = 0; call < self->call_count; call++)
+        for (size_t i = self->calls[call].first; i < self->calls[call].end; i++) {
+            dhm_node_info *info = &self->method->nodes.items[i]->info;
+            info->handle += info->has_handle ? shift_of(self, call) : 0;
+        }
+}
+
+static size_t top_level_from(const separation *self, size_t call) {
+    while (call < self->call_count && !self->calls[call].is_top_level)
+        call++;
+    return call;
+}
+
+/* Where there are as many delegate calls as nested ones, no partitioner has added or moved any. */
+static bool all_are_nested(const separation *self) {
+    size_t call = top_level_from(self, 0);
+    for (size_t i = 0; i < self->method->instructions.count; i++) {
+        const dhm_instruction *instruction = delegate_at(self, i);
+        if (!instruction)
+            continue;
+        if (call == self->call_count || !dhi_same(instruction->backend, self->calls[call].backend))
+            return false;
+        call = top_level_from(self, call + 1);
+    }
+    return call == self->call_count;
+}
+
+static void pair_in_order(const separation *self) {
+    size_t call = top_level_from(self, 0);
+    for (size_t i = 0; i < self->method->instructions.count; i++)
+        if (delegate_at(self, i)) {
+            move_instruction(delegate_at(self, i), shift_of(self, call));
+            call = top_level_from(self, call + 1);
+        }
+}
+
+/* Finds the likeness or adds it. NULL when out of memory. */
+static likeness *likeness_of(separation *self, const char *backend, const dhm_handle *handles,
+                             size_t count) {
+    backend = backend ? backend : "";
+    size_t name_size = strlen(backend) + 1;
+    size_t size = name_size + count * sizeof *handles;
+    if (!dhi_vec_reserve(&self->key, size))
+        return NULL;
+    memcpy(self->key.items, backend, name_size);
+    if (count)
+        memcpy(self->key.items + name_size, handles, count * sizeof *handles);
+    dhi_slot *slot = dhi_table_put(&self->likenesses, self->key.items, size, NULL);
+    if (slot && !slot->pointer)
+        slot->pointer = dhi_arena_alloc(&self->arena, 1, sizeof(likeness));
+    return slot ? slot->pointer : NULL;
+}
+
+static likeness *likeness_of_call(separation *self, size_t number) {
+    const dhi_lowered_call *call = &self->calls[number];
+    if (!dhi_vec_reserve(&self->handles, call->end - call->first + 1))
+        return NULL;
+    size_t count = 0;
+    for (size_t i = call->first; i < call->end; i++) {
+        const dhm_node *node = self->method->nodes.items[i];
+        if (!node->graph->parent) /* an instruction's list leaves bodies out */
+            self->handles.items[count++] = node->info.handle;
+    }
+    count = dhi_handles_normalise(self->handles.items, count);
+    return likeness_of(self, call->backend, self->handles.items, count);
+}
+
+static likeness *likeness_of_instruction(separation *self, const dhm_instruction *call) {
+    return likeness_of(self, call->backend, call->handles, call->handle_count);
+}
+
+/* Stores whether every call has an instruction like it. False when out of memory. */
+static bool sort_by_likeness(separation *self, bool *all_found) {
+    self->next_alike = dhi_arena_alloc(&self->arena, self->call_count, sizeof *self->next_alike);
+    size_t unfound = 0;
+    for (size_t i = top_level_from(self, 0); i < self->call_count;
+         i = top_level_from(self, i + 1)) {
+        likeness *like = self->next_alike ? likeness_of_call(self, i) : NULL;
+        if (!like)
+            return false;
+        if (like->calls++) {
+            self->next_alike[like->last] = i;
+            like->is_ordered &= self->calls[like->last].chain == self->calls[i].chain;
+            like->last = i;
+        } else {
+            *like = (likeness){.calls = 1, .next = i, .last = i, .is_ordered = true};
+        }
+        unfound++;
+    }
+    for (size_t i = 0; i < self->method->instructions.count; i++) {
+        if (!delegate_at(self, i))
+            continue;
+        likeness *like = likeness_of_instruction(self, delegate_at(self, i));
+        if (!like)
+            return false;
+        unfound -= like->instructions++ < like->calls;
+    }
+    *all_found = !unfound;
+    return true;
+}
+
+static dhm_status give_up(const separation *self, dhm_instruction *call, dhm_error *error) {
+    call->handle_count = 0;
+    if (call->entries)
+        dhi_entries_free(call->entries);
+    return dhi_map_warn(self->method->map, error,
+                        "instruction %" PRIu32 " of %s has no source ops: it may call a nested "
+                        "lowered module, whose handles the record does not tell from others",
+                        call->index, self->method->name);
+}
+
+static dhm_status pair_by_likeness(separation *self, dhm_error *error) {
+    bool all_found;
+    if (!sort_by_likeness(self, &all_found))
+        return dhi_no_memory(error);
+    for (size_t i = 0; i < self->method->instructions.count; i++) {
+        dhm_instruction *call = delegate_at(self, i);
+        if (!call)
+            continue;
+        likeness *like = likeness_of_instruction(self, call);
+        if (!like)
+            return dhi_no_memory(error);
+        if (like->calls == like->instructions && like->is_ordered) {
+            move_instruction(call, shift_of(self, like->next));
+            like->next = self->next_alike[like->next];
+        } else if (like->calls || !all_found) {
+            DHI_TRY(give_up(self, call, error));
+        }
+    }
+    return DHM_OK;
+}
+
+static dhm_status separate(separation *self, dhm_error *error) {
+    bool collides = false;
+    if (!find_collision(self, &collides))
+        return dhi_no_memory(error);
+    if (!collides)
+        return DHM_OK;
+    uint64_t stride = choose_stride(self->method);
+    if (self->call_count >= DHM_NO_HANDLE / stride)
+        return dhi_fail(error, DHM_ERROR_LIMIT,
+                        "method %s has too few free handles for its nested lowered modules",
+                        self->method->name);
+    self->stride = (dhm_handle)stride;
+    if (all_are_nested(self))
+        pair_in_order(self);
+    else
+        DHI_TRY(pair_by_likeness(self, error));
+    move_ops(self);
+    return DHM_OK;
+}
+
+dhm_status dhi_lowered_separate(dhm_method *method, const dhi_lowered_calls *calls,
+                                dhm_error *error) {
+    separation self = {
+        .method = method, .calls = calls->list.items, .call_count = calls->list.count};
+    dhm_status status = self.call_count ? separate(&self, error) : DHM_OK;
+    dhi_table_free(&self.likenesses);
+    free(self.handles.items);
+    free(self.key.items);
+    dhi_arena_free(&self.arena);
+    return status;
+}

@@ -1,0 +1,138 @@
+#include "runtimes/executorch/provenance.h"
+
+#include "map/op_names.h"
+
+/* The stack's last entry is "key,path,class", or in older records "key:(path,class)". */
+dhi_str dhi_innermost_module(dhi_str stack) {
+    size_t last = dhi_str_find_last(stack, ";");
+    dhi_str entry = dhi_str_from(stack, last == DHI_NOWHERE ? 0 : last + 1);
+    size_t class_at = dhi_str_find_last(entry, ",");
+    if (class_at == DHI_NOWHERE)
+        return (dhi_str){0};
+    dhi_str path = dhi_str_first(entry, class_at);
+    size_t older = dhi_str_ends(entry, ")") ? dhi_str_find(path, ":(") : DHI_NOWHERE;
+    if (older != DHI_NOWHERE) {
+        path = dhi_str_from(path, older + 2);
+    } else {
+        /* The key repeats the path, and both hold commas where a container was sliced. */
+        size_t commas = 0;
+        for (size_t i = 0; i < path.size; i++)
+            commas += path.data[i] == ',';
+        dhi_str dropped;
+        for (size_t i = 0; i <= commas / 2; i++)
+            dhi_str_split(&path, ',', &dropped);
+    }
+    while (dhi_str_strip_prefix(&path, "L['self']"))
+        dhi_str_strip_prefix(&path, ".");
+    /* The exporter files the nodes that it adds itself under this made-up module. */
+    return dhi_str_starts(path, "_empty_nn_module_stack") ? (dhi_str){0} : path;
+}
+
+/* A history is a list of the node's parents, each of which holds the list of its own:
+ *
+ *     [{"name": "mm", "target": "aten.mm.default", "graph_id": 7, "pass_name": "…",
+ *       "from_node": [{"name": "linear", "target": "aten.linear.default", …}]}]
+ *
+ * Each pass adds a level, so a history can nest deeper than the JSON reader allows. It is scanned
+ * as text instead, and each answer is kept with the depth at which it was found. */
+typedef struct answer {
+    dhi_str op;
+    size_t depth;
+} answer;
+
+/* In order of preference. */
+enum {
+    IN_EXPORTED_GRAPH,
+    OLDEST_TRACED, /* in a graph that was traced again; older ones can hold Python's names */
+    OLDEST,
+    ANSWERS
+};
+
+typedef struct scanner {
+    dhi_str rest;
+    dhi_str graph_id;
+    dhi_str only;   /* the one op that may be an answer, or no data */
+    dhi_str target; /* of the ancestor being read, with no overload; no data unless it is an op */
+    size_t depth;
+    answer answers[ANSWERS];
+} scanner;
+
+/* No data for a name that is no operator's, such as "linear" or "<built-in function add>". */
+static dhi_str without_overload(dhi_str op) {
+    size_t overload = dhi_str_find_last(op, ".");
+    bool is_operator = overload != dhi_str_find(op, ".") && dhi_str_find(op, " ") == DHI_NOWHERE;
+    return is_operator ? dhi_str_first(op, overload) : (dhi_str){0};
+}
+
+/* Takes the text up to the closing quote, and that quote. */
+static dhi_str take_string(dhi_str *rest) {
+    size_t end = 0;
+    while (end < rest->size && rest->data[end] != '"')
+        end += rest->data[end] == '\\' ? 2 : 1;
+    dhi_str text = dhi_str_first(*rest, end);
+    *rest = dhi_str_from(*rest, end + 1);
+    return text;
+}
+
+/* The string or number after a key. */
+static dhi_str take_value(dhi_str *rest) {
+    while (dhi_str_strip_prefix(rest, ":") || dhi_str_strip_prefix(rest, " "))
+        continue;
+    if (dhi_str_strip_prefix(rest, "\""))
+        return take_string(rest);
+    size_t digits = 0;
+    while (digits < rest->size && dhi_is_digit(rest->data[digits]))
+        digits++;
+    return dhi_str_first(*rest, digits);
+}
+
+static void note_answer(scanner *scan, size_t which) {
+    if (scan->target.data)
+        scan->answers[which] = (answer){scan->target, scan->depth};
+}
+
+static void read_field(scanner *scan, dhi_str key) {
+    dhi_str value = take_value(&scan->rest);
+    if (dhi_str_is(key, "target")) {
+        dhi_str op = without_overload(value);
+        scan->target = !scan->only.data || dhi_str_equal(op, scan->only) ? op : (dhi_str){0};
+        note_answer(scan, OLDEST);
+    } else if (dhi_str_is(key, "pass_name") && dhi_str_is(value, "ExportedProgram.module()")) {
+        note_answer(scan, OLDEST_TRACED);
+    } else if (dhi_str_is(key, "graph_id") && value.size && dhi_str_equal(value, scan->graph_id) &&
+               !scan->answers[IN_EXPORTED_GRAPH].op.data) {
+        /* An id is an address, which an older graph may have had before. */
+        note_answer(scan, IN_EXPORTED_GRAPH);
+    }
+}
+
+/* Of several parents only the last counts, so what its elder siblings gave is forgotten. */
+static void enter_ancestor(scanner *scan) {
+    scan->depth++;
+    scan->target = (dhi_str){0};
+    for (size_t i = 0; i < ANSWERS; i++)
+        if (scan->answers[i].depth >= scan->depth)
+            scan->answers[i] = (answer){0};
+}
+
+dhi_str dhi_source_op(dhi_str history, dhi_str op, dhi_str graph_id) {
+    scanner scan = {.rest = history, .graph_id = graph_id};
+    dhi_str own = without_overload(op);
+    /* A quantize node descends from the op that it observed, but is an op of its own. */
+    if (dhi_is_quantization(dhi_str_from(own, dhi_str_find(own, ".") + 1)))
+        scan.only = own;
+    while (scan.rest.size) {
+        char next = scan.rest.data[0];
+        scan.rest = dhi_str_from(scan.rest, 1);
+        if (next == '{')
+            enter_ancestor(&scan);
+        else if (next == '}' && scan.depth)
+            scan.depth--;
+        else if (next == '"')
+            read_field(&scan, take_string(&scan.rest));
+    }
+    for (size_t i = 0; i < ANSWERS; i++)
+        if (scan.answers[i].op.data)
+            return scan.answers[i].op;
+    return history.size ? own : (dhi_str){0};
+}

@@ -1,0 +1,6 @@
+profile_sources += files(
+  'backend.c',
+  'fusions.c',
+  'payload.c',
+  'shader.c',
+)

@@ -1,0 +1,26 @@
+/* What an event says about the source, given the slot that it was aligned with. */
+#ifndef DHI_EXECUTORCH_XNNPACK_CLAIMS_H
+#define DHI_EXECUTORCH_XNNPACK_CLAIMS_H
+
+#include "correlate/align.h"
+#include "runtimes/executorch/xnnpack/origin.h"
+#include "runtimes/executorch/xnnpack/plan.h"
+
+/* All zero says nothing. */
+typedef struct dhi_xnn_verdict {
+    bool is_overhead;
+    const dhm_handle *handles; /* sorted: the ops whose work it does, or that the overhead serves */
+    size_t handle_count;
+    dhi_xnn_types types; /* of the steps behind it, which tell the nodes of a handle apart */
+} dhi_xnn_verdict;
+
+/* Stores one verdict for each slot of the plan in `*verdicts`, all of it in the arena. */
+dhm_status dhi_xnn_judge_slots(const dhi_xnn_graph *graph, const dhi_xnn_origin *origins,
+                               const dhi_xnn_plan *plan, const dhi_alignment *alignment,
+                               dhi_arena *arena, const dhi_xnn_verdict **verdicts,
+                               dhm_error *error);
+
+/* What two possible verdicts have in common. */
+dhi_xnn_verdict dhi_xnn_agree(dhi_xnn_verdict a, dhi_xnn_verdict b);
+
+#endif

@@ -1,0 +1,18 @@
+profile_sources += files(
+  'backend.c',
+  'claims.c',
+  'event_names.c',
+  'graph.c',
+  'infer.c',
+  'origin.c',
+  'overhead.c',
+  'payload.c',
+  'payload_node.c',
+  'payload_values.c',
+  'plan.c',
+  'releases.c',
+  'rewrite.c',
+  'source.c',
+  'step_types.c',
+  'weigh.c',
+)

@@ -1,0 +1,14 @@
+/* The runtimes that could have logged a partition's events. A trace does not say which it was. */
+#ifndef DHI_EXECUTORCH_XNNPACK_RELEASES_H
+#define DHI_EXECUTORCH_XNNPACK_RELEASES_H
+
+#include "runtimes/executorch/xnnpack/plan.h"
+
+typedef DHI_VEC(dhi_xnn_runtime) dhi_xnn_runtimes;
+
+/* The first is the one that inserts nothing. False when out of memory; free the items either way.
+ */
+bool dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *names, size_t count,
+                               dhi_xnn_runtimes *runtimes);
+
+#endif

@@ -1,0 +1,113 @@
+/* LiteRT: an operator's row names its source ops, and a delegate's rows name only their partition.
+ */
+#include "runtimes/litert/reader.h"
+
+#include "correlate/search.h"
+
+typedef struct matcher {
+    dhi_partition *partition;
+    dhi_table entries; /* text identifier -> its dhm_entry, or NULL where several have it */
+    dhi_handle_vec handles;
+    dhi_arena arena;
+    dhm_error *error;
+} matcher;
+
+static bool list_entries(matcher *work, const dhm_entries *entries) {
+    dhm_entry entry;
+    for (size_t i = 0; dhm_entries_at(entries, i, &entry); i++) {
+        if (entry.id.kind != DHM_ID_STRING)
+            continue;
+        bool added;
+        dhi_slot *slot =
+            dhi_table_put(&work->entries, entry.id.text, strlen(entry.id.text), &added);
+        if (!slot)
+            return false;
+        slot->pointer = added ? dhi_arena_copy(&work->arena, &entry, 1, sizeof entry) : NULL;
+        if (added && !slot->pointer)
+            return false;
+    }
+    return true;
+}
+
+/* Adds the handles of the one entry, or else the one node, of that name. False when out of memory.
+ */
+static bool gather(matcher *work, dhi_str name) {
+    const dhi_slot *listed = dhi_table_find(&work->entries, name.data, name.size);
+    const dhm_entry *entry = listed ? listed->pointer : NULL;
+    for (size_t i = 0; entry && i < entry->handle_count; i++)
+        if (!dhi_vec_push(&work->handles, entry->handles[i]))
+            return false;
+    const dhi_slot *named =
+        listed ? NULL : dhi_table_find(&work->partition->index->by_name, name.data, name.size);
+    const dhm_node *node = named ? named->pointer : NULL;
+    return !node || !node->info.has_handle || dhi_vec_push(&work->handles, node->info.handle);
+}
+
+/* By its tensors' names as a whole, then by each fused name, and last by its node's index. */
+static dhm_status match_operator(matcher *work, dhi_site *site) {
+    const dhi_litert_site *detail = site->detail;
+    dhi_trace *trace = work->partition->trace;
+    dhi_str tensors;
+    dhi_str node;
+    if (!dhi_litert_split_name(dhi_str_of(site->what.name), &tensors, &node))
+        return DHM_OK;
+    work->handles.count = 0;
+    bool gathered = gather(work, tensors);
+    bool as_a_whole = work->handles.count > 0;
+    for (dhi_str source; gathered && !as_a_whole && dhi_litert_next_source(&tensors, &source);)
+        gathered = gather(work, source);
+    if (!gathered)
+        return dhi_no_memory(work->error);
+    if (work->handles.count)
+        return dhi_site_decide(trace, site, DHM_MATCH_EXACT, work->handles.items,
+                               work->handles.count, work->error);
+    if (node.size && !detail->in_subgraph) {
+        site->lookup = node.data; /* the end of the site's name */
+        site->untyped = true;
+    }
+    return DHM_OK;
+}
+
+static dhm_status match_site(matcher *work, dhi_site *site) {
+    const dhi_litert_site *detail = site->detail;
+    dhi_trace *trace = work->partition->trace;
+    if (detail->kind != DHI_LITERT_OPERATOR) {
+        dhm_match match =
+            detail->kind == DHI_LITERT_FRAMEWORK ? DHM_MATCH_OVERHEAD : DHM_MATCH_PARTITION;
+        return dhi_site_decide(trace, site, match, NULL, 0, work->error);
+    }
+    if (detail->handle != DHM_NO_HANDLE)
+        return dhi_site_decide(trace, site, DHM_MATCH_EXACT, &detail->handle, 1, work->error);
+    return work->partition->index ? match_operator(work, site) : DHM_OK;
+}
+
+static dhm_status match_sites(matcher *work) {
+    dhi_partition *partition = work->partition;
+    const dhm_profile_options *options = &partition->trace->options;
+    const dhm_method *method = partition->index ? partition->index->method : NULL;
+    /* A sidecar may name a whole row, even a delegate's. */
+    if (options->map)
+        DHI_TRY(dhi_search_method(partition, work->error));
+    for (size_t i = 0; method && i < method->instructions.count; i++) {
+        const dhm_instruction *call = &method->instructions.items[i].call;
+        if ((!options->has_instruction || call->index == options->instruction) &&
+            !list_entries(work, call->entries))
+            return dhi_no_memory(work->error);
+    }
+    for (size_t i = 0; i < partition->sites.count; i++)
+        if (!partition->sites.items[i]->decided)
+            DHI_TRY(match_site(work, partition->sites.items[i]));
+    return DHM_OK;
+}
+
+static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
+    matcher work = {.partition = partition, .error = error};
+    dhm_status status = match_sites(&work);
+    dhi_table_free(&work.entries);
+    free(work.handles.items);
+    dhi_arena_free(&work.arena);
+    return status;
+}
+
+const dhi_backend dhi_litert_backend = {
+    .name = DHI_LITERT_HANDLER, .attribute = attribute, .handler_only = true};

@@ -1,0 +1,6 @@
+profile_sources += files(
+  'backend.c',
+  'events.c',
+  'reader.c',
+  'rows.c',
+)

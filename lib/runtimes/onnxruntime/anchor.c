@@ -1,0 +1,134 @@
+/* Finds the node that each kernel's name points to. */
+#include "runtimes/onnxruntime/matching.h"
+#include "runtimes/onnxruntime/node_names.h"
+#include "runtimes/onnxruntime/rules.h"
+
+enum { LONGEST_FUSION = 8 };
+
+bool dhi_ort_is_inserted(dhi_str name, const char *type) {
+    dhi_onnx_strip_counter(&name, "_token_");
+    return dhi_ort_among(type, "ReorderInput ReorderOutput MemcpyFromHost MemcpyToHost") ||
+           dhi_str_is(name, "gemm_input_reshape") || dhi_str_is(name, "gemm_output_reshape") ||
+           dhi_str_starts(name, "InsertedPrecisionFreeCast_");
+}
+
+/* Returns whether the model has the name; `*node` is NULL where several nodes do. */
+static bool look_up(const dhi_table *table, dhi_str name, const dhm_node **node) {
+    const dhi_slot *slot = dhi_table_find(table, name.data, name.size);
+    *node = slot ? slot->pointer : NULL;
+    return slot != NULL;
+}
+
+static bool list_tensors(const dhi_index *index, dhi_table *producers) {
+    for (size_t i = 0; i < index->method->nodes.count; i++) {
+        dhm_node *node = index->method->nodes.items[i];
+        for (size_t j = 0; j < node->info.output_count; j++) {
+            const char *tensor = node->info.outputs[j];
+            bool added;
+            dhi_slot *slot = dhi_table_put(producers, tensor, strlen(tensor), &added);
+            if (!slot)
+                return false;
+            slot->pointer = added ? node : NULL;
+        }
+    }
+    return true;
+}
+
+static dhi_ort_naming settle(dhi_ort_matching *work, dhi_ort_kernel *kernel, const dhm_node *node,
+                             dhi_ort_naming naming) {
+    if (!node || work->owners[node->number])
+        return DHI_ORT_OBSCURE;
+    if (!dhi_ort_may_run(kernel->type, node->info.op))
+        return naming == DHI_ORT_NAMED ? DHI_ORT_STRANGER : DHI_ORT_OBSCURE;
+    dhi_ort_claim(work, kernel, node);
+    return naming;
+}
+
+/* The convolution whose result reaches `node` through nodes that did not run, where only one does.
+ */
+static const dhm_node *convolution_behind(const dhi_ort_matching *work, const dhm_node *node,
+                                          int steps) {
+    static const char fusible[] = "BatchNormalization Add Mul Identity Dropout Relu Clip LeakyRelu "
+                                  "Sigmoid HardSigmoid HardSwish Tanh";
+    if (!node || work->owners[node->number])
+        return NULL;
+    if (dhi_ort_among(node->info.op, "Conv FusedConv"))
+        return node;
+    if (!steps || !dhi_ort_among(node->info.op, fusible))
+        return NULL;
+    const dhm_node *found = NULL;
+    dhi_nodes producers = work->index->producers[node->number];
+    for (size_t i = 0; i < producers.count && i < 2; i++) {
+        const dhm_node *convolution = convolution_behind(work, producers.items[i], steps - 1);
+        if (convolution && found)
+            return NULL;
+        found = convolution ? convolution : found;
+    }
+    return found;
+}
+
+/* A blocked node is named after the tensor that it wrote at the time, fusions included. */
+static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *work, const dhi_table *producers,
+                                       dhi_ort_kernel *kernel, dhi_str tensor) {
+    const dhm_node *node;
+    kernel->is_blocked = true;
+    if (!look_up(producers, tensor, &node)) {
+        bool scales = dhi_str_strip_suffix(&tensor, "_bn") || dhi_str_strip_suffix(&tensor, "_mul");
+        if (!scales || !look_up(producers, tensor, &node))
+            return DHI_ORT_STRANGER;
+    } else if (dhi_same(kernel->type, "Conv")) {
+        node = convolution_behind(work, node, LONGEST_FUSION);
+    }
+    return settle(work, kernel, node, DHI_ORT_RENAMED);
+}
+
+/* For a name, less its affixes, that is no node's. */
+static dhi_ort_naming classify(const dhi_ort_kernel *kernel, dhi_str stem) {
+    static const char *const fixed[] = {"gemm", "MatMul_With_Transpose", "gemm_input_reshape",
+                                        "gemm_output_reshape"};
+    if (dhi_str_find(stem, "ExecutionProvider") != DHI_NOWHERE)
+        return DHI_ORT_COMPILED;
+    dhi_onnx_strip_counter(&stem, "_");
+    if (!stem.size || dhi_str_is(stem, kernel->type) ||
+        dhi_str_among(stem, fixed, DHI_COUNT(fixed)))
+        return DHI_ORT_ANONYMOUS;
+    bool is_made_up = dhi_str_starts(stem, "_inlfunc_") ||
+                      dhi_ort_among(kernel->type, "QuantizeLinear DequantizeLinear Cast Transpose");
+    return is_made_up ? DHI_ORT_OBSCURE : DHI_ORT_STRANGER;
+}
+
+static dhi_ort_naming anchor_renamed(dhi_ort_matching *work, const dhi_table *producers,
+                                     dhi_ort_kernel *kernel) {
+    dhi_str stem = dhi_str_of(kernel->name);
+    if (dhi_ort_is_inserted(stem, kernel->type))
+        return DHI_ORT_INSERTED;
+    for (int i = 0; i < DHI_ONNX_MOST_AFFIXES; i++) {
+        if (dhi_onnx_strip_blocked(&stem))
+            return anchor_by_tensor(work, producers, kernel, stem);
+        if (!dhi_onnx_undecorate(&stem))
+            break;
+        /* "Transpose_token_3" was made unique because another node is called "Transpose". */
+        const dhm_node *node;
+        if (!dhi_str_is(stem, kernel->type) && look_up(&work->index->by_name, stem, &node))
+            return settle(work, kernel, node, DHI_ORT_RENAMED);
+    }
+    return classify(kernel, stem);
+}
+
+void dhi_ort_anchor_by_name(dhi_ort_matching *work) {
+    dhi_table producers = {0};
+    work->out_of_memory |= !list_tensors(work->index, &producers);
+    for (size_t i = 0; i < work->kernels.count; i++) {
+        dhi_ort_kernel *kernel = &work->kernels.items[i];
+        const dhm_node *node;
+        kernel->naming = look_up(&work->index->by_name, dhi_str_of(kernel->name), &node)
+                             ? settle(work, kernel, node, DHI_ORT_NAMED)
+                             : DHI_ORT_RENAMED;
+    }
+    for (size_t i = 0; i < work->kernels.count; i++) {
+        dhi_ort_kernel *kernel = &work->kernels.items[i];
+        if (kernel->naming == DHI_ORT_RENAMED)
+            kernel->naming = anchor_renamed(work, &producers, kernel);
+    }
+    dhi_table_free(&producers);
+}

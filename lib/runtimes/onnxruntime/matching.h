@@ -1,0 +1,58 @@
+/* Matches the kernels that ONNX Runtime ran with the nodes of a model, which it may have optimised.
+ *
+ * Each kernel first gets one node, its anchor: by name (anchor.c), or else by when it ran
+ * (order.c). It then takes the neighbours that did not run and that its kind of fusion explains
+ * (fusions.c). */
+#ifndef DHI_ONNXRUNTIME_MATCHING_H
+#define DHI_ONNXRUNTIME_MATCHING_H
+
+#include "correlate/backend.h"
+
+/* What a kernel's name says. */
+typedef enum dhi_ort_naming {
+    DHI_ORT_NAMED,     /* it is a node's */
+    DHI_ORT_RENAMED,   /* it is made from a node's or a tensor's */
+    DHI_ORT_ANONYMOUS, /* it is made from the kernel's type */
+    DHI_ORT_INSERTED,  /* a change of layout, type or device that the model lacks */
+    DHI_ORT_COMPILED,  /* a subgraph that an execution provider took whole */
+    DHI_ORT_OBSCURE,   /* it fits the model but singles out no node */
+    DHI_ORT_STRANGER   /* the model has no such node, or one of another type */
+} dhi_ort_naming;
+
+typedef struct dhi_ort_kernel {
+    const char *name;
+    const char *type; /* "" where the trace states none */
+    dhi_ort_naming naming;
+    bool is_blocked; /* it works in the NCHWc layout */
+    const dhm_node *anchor;
+    const dhm_node *last; /* where the search for later members goes on */
+    dhi_handle_vec handles;
+} dhi_ort_kernel;
+
+typedef struct dhi_ort_matching {
+    const dhi_index *index;
+    DHI_VEC(dhi_ort_kernel) kernels; /* in order of their first run */
+    dhi_ort_kernel **owners;         /* by node number; NULL for a node that no kernel has */
+    bool *folded;                    /* by node number: a constant, or computed from constants */
+    bool *disputed; /* by node number: it may be in a kernel that found no anchor */
+    bool out_of_memory;
+} dhi_ort_matching;
+
+void dhi_ort_anchor_by_name(dhi_ort_matching *work);
+void dhi_ort_anchor_by_order(dhi_ort_matching *work);
+void dhi_ort_find_folded(dhi_ort_matching *work);
+void dhi_ort_absorb_fused(dhi_ort_matching *work);
+
+/* Whether the name is of a kind that ONNX Runtime inserts, whatever the model. */
+bool dhi_ort_is_inserted(dhi_str name, const char *type);
+
+/* Makes the node one of the kernel's members; the first is its anchor. */
+static inline void dhi_ort_claim(dhi_ort_matching *work, dhi_ort_kernel *kernel,
+                                 const dhm_node *node) {
+    if (!kernel->anchor)
+        kernel->anchor = kernel->last = node;
+    work->owners[node->number] = kernel;
+    work->out_of_memory |= !dhi_vec_push(&kernel->handles, node->info.handle);
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* An ONNX model's nodes, with those of its branches and loop bodies. Weights are passed over. */
+#include "codec/protobuf.h"
+#include "import/importer.h"
+#include "import/traceback.h"
+#include "runtimes/onnxruntime/node_names.h"
+
+/* Field numbers of onnx.proto. */
+enum { MODEL_IR_VERSION = 1, MODEL_GRAPH = 7, MODEL_OPSET = 8 };
+enum { OPSET_DOMAIN = 1 };
+enum { GRAPH_NODE = 1 };
+enum { NODE_INPUT = 1, NODE_OUTPUT, NODE_NAME, NODE_OP, NODE_ATTRIBUTE, NODE_METADATA = 9 };
+enum { ATTRIBUTE_GRAPH = 6, ATTRIBUTE_GRAPHS = 11 };
+enum { ENTRY_KEY = 1, ENTRY_VALUE = 2 };
+
+typedef DHI_VEC(const char *) name_vec;
+
+typedef struct importer {
+    dhi_cursor cursor;
+    bool saved_by_runtime;
+    dhi_arena scratch; /* this and the lists hold one node's parts */
+    name_vec inputs, outputs;
+    dhi_frame_vec frames;
+} importer;
+
+/* A model has no magic, but opens with a small IR version and soon comes to its graph. */
+static bool recognises(const dhi_input *input) {
+    dhi_cursor cursor = dhi_cursor_binary(input, NULL);
+    dhi_str model = dhi_input_text(input);
+    dhi_proto_field field;
+    if (!dhi_proto_next(&cursor, &model, &field) || field.number != MODEL_IR_VERSION ||
+        field.type != DHI_PROTO_VARINT || !field.value || field.value > 127)
+        return false;
+    for (int i = 0; i < 64 && dhi_proto_next(&cursor, &model, &field); i++)
+        if (field.number == MODEL_GRAPH)
+            break;
+    return field.number == MODEL_GRAPH && field.type == DHI_PROTO_BYTES;
+}
+
+/* An optional value that is left out has an empty name. */
+static bool list_values(importer *work, dhi_str node, uint32_t number, name_vec *names) {
+    names->count = 0;
+    for (dhi_str value; dhi_proto_find(&work->cursor, &node, number, &value);) {
+        if (!value.size)
+            continue;
+        const char *name = dhi_arena_text(&work->scratch, value);
+        if (!name || !dhi_vec_push(names, name))
+            return false;
+    }
+    return true;
+}
+
+static dhi_str metadata(importer *work, dhi_str node, const char *key) {
+    for (dhi_str entry; dhi_proto_find(&work->cursor, &node, NODE_METADATA, &entry);)
+        if (dhi_str_is(dhi_proto_bytes(&work->cursor, entry, ENTRY_KEY), key))
+            return dhi_proto_bytes(&work->cursor, entry, ENTRY_VALUE);
+    return (dhi_str){0};
+}
+
+static bool list_frames(importer *work, dhi_str node) {
+    work->frames.count = 0;
+    return dhi_read_traceback(&work->scratch, metadata(work, node, "pkg.torch.onnx.stack_trace"),
+                              &work->frames);
+}
+
+static const char *name_unnamed(importer *work, const char *op, size_t index) {
+    const char *output = work->outputs.count ? work->outputs.items[0] : "";
+    if (work->saved_by_runtime || dhi_same(op, "Constant"))
+        return dhi_arena_printf(&work->scratch, "%s" DHI_ONNX_UNNAMED "%s", op, output);
+    return dhi_arena_printf(&work->scratch, "%s_%zu", op, index);
+}
+
+/* False when out of memory. */
+static bool describe_node(importer *work, dhi_str node, size_t index, dhm_node_info *info) {
+    dhi_arena *scratch = &work->scratch;
+    dhi_str name = dhi_proto_bytes(&work->cursor, node, NODE_NAME);
+    dhi_str op = dhi_proto_bytes(&work->cursor, node, NODE_OP);
+    if (!op.size)
+        dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, node), DHM_ERROR_MALFORMED,
+                        "a node has no operator");
+    if (!list_values(work, node, NODE_INPUT, &work->inputs) ||
+        !list_values(work, node, NODE_OUTPUT, &work->outputs) || !list_frames(work, node))
+        return false;
+    *info = (dhm_node_info){.size = sizeof *info,
+                            .op = dhi_arena_text(scratch, op),
+                            .inputs = work->inputs.items,
+                            .input_count = work->inputs.count,
+                            .outputs = work->outputs.items,
+                            .output_count = work->outputs.count,
+                            .frames = work->frames.items,
+                            .frame_count = work->frames.count};
+    if (!info->op)
+        return false;
+    info->name = name.size ? dhi_arena_text(scratch, name) : name_unnamed(work, info->op, index);
+    dhi_str scopes = metadata(work, node, "pkg.torch.onnx.name_scopes");
+    return info->name && dhi_onnx_module_of_scopes(scratch, scopes, &info->module) &&
+           (info->module || dhi_onnx_module_of_name(scratch, name, op, &info->module));
+}
+
+static void read_graph(importer *work, dhi_str message, dhm_graph *graph);
+
+/* The map limits how deep this goes. */
+static void read_subgraphs(importer *work, dhi_str message, dhm_node *node) {
+    dhi_cursor *cursor = &work->cursor;
+    for (dhi_str attribute; dhi_proto_find(cursor, &message, NODE_ATTRIBUTE, &attribute);)
+        for (dhi_proto_field field; dhi_proto_next(cursor, &attribute, &field);) {
+            dhm_graph *subgraph;
+            if ((field.number == ATTRIBUTE_GRAPH || field.number == ATTRIBUTE_GRAPHS) &&
+                dhi_cursor_check(cursor, dhm_node_add_subgraph(node, &subgraph, cursor->error)))
+                read_graph(work, field.bytes, subgraph);
+        }
+}
+
+static void read_graph(importer *work, dhi_str message, dhm_graph *graph) {
+    dhi_cursor *cursor = &work->cursor;
+    size_t index = 0; /* as ONNX Runtime counts, which turns constants into weights first */
+    for (dhi_str bytes; dhi_proto_find(cursor, &message, GRAPH_NODE, &bytes);) {
+        dhm_node_info info = {0};
+        dhm_node *node = NULL;
+        cursor->at = dhi_cursor_place(cursor, bytes);
+        if (!dhi_cursor_allocated(cursor, describe_node(work, bytes, index, &info)) ||
+            !dhi_cursor_check(cursor, dhm_graph_add(graph, &info, &node, cursor->error)))
+            return;
+        index += !dhi_same(info.op, "Constant");
+        dhi_arena_free(&work->scratch);
+        read_subgraphs(work, bytes, node);
+    }
+}
+
+/* ONNX Runtime lists all its own domains in a model that it saves, used or not. */
+static bool is_saved_by_runtime(dhi_cursor *cursor, dhi_str model) {
+    for (dhi_str opset; dhi_proto_find(cursor, &model, MODEL_OPSET, &opset);)
+        if (dhi_str_is(dhi_proto_bytes(cursor, opset, OPSET_DOMAIN), "com.microsoft.nchwc"))
+            return true;
+    return false;
+}
+
+static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *error) {
+    dhm_graph *graph;
+    DHI_TRY(dhm_map_add_method(map, "main", &graph, error));
+    importer work = {.cursor = dhi_cursor_binary(input, error)};
+    dhi_str model = dhi_input_text(input);
+    work.saved_by_runtime = is_saved_by_runtime(&work.cursor, model);
+    for (dhi_str message; dhi_proto_find(&work.cursor, &model, MODEL_GRAPH, &message);)
+        read_graph(&work, message, graph);
+    dhi_arena_free(&work.scratch);
+    free((void *)work.inputs.items);
+    free((void *)work.outputs.items);
+    free(work.frames.items);
+    DHI_TRY(work.cursor.status);
+    return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, error);
+}
+
+const dhi_importer dhi_onnx_importer = {"an ONNX model", false, recognises, read_model};

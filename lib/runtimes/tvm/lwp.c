@@ -1,0 +1,248 @@
+/* Hexagon's lightweight profiler: a record on entering and on leaving each function or loop. It
+ * records only a section's first executions, and counts the rest. */
+#include "base/number.h"
+#include "runtimes/tvm/tvm.h"
+#include "trace/reader.h"
+#include "trace/repairs.h"
+
+#include <inttypes.h>
+
+typedef struct section {
+    int64_t id;
+    struct section *parent; /* around its first execution */
+    uint64_t recorded, cycles, executions;
+    bool is_open;
+    bool is_summed; /* one event stands for all its executions */
+    uint32_t event; /* its latest, or DHI_NONE */
+} section;
+
+typedef struct execution {
+    section *section;
+    size_t parent; /* an earlier execution, or DHI_NOWHERE */
+    uint64_t start, cycles;
+    bool ended;
+} execution;
+
+typedef struct lwp {
+    dhi_trace *trace;
+    dhi_json json;
+    dhi_table sections;            /* by id */
+    DHI_VEC(execution) executions; /* in order of entry */
+    size_t innermost;              /* the open execution, or DHI_NOWHERE */
+    DHI_VEC(uint32_t) loop_counts;
+    size_t unended, scaled;
+} lwp;
+
+static bool recognises(const dhi_input *input) {
+    enum { REACH = 1 << 16 };
+    dhi_json json = dhi_json_lenient(dhi_cursor_text(input, NULL));
+    if (!dhi_json_seek(&json))
+        return false;
+    dhi_str start = dhi_str_first(dhi_cursor_rest(&json.cursor), REACH);
+    return dhi_json_has_key(&json, "loop_counts", REACH) ||
+           (dhi_json_has_key(&json, "entries", REACH) &&
+            dhi_str_find(start, "\"cyc\"") != DHI_NOWHERE);
+}
+
+static uint64_t read_unsigned(dhi_json *json, uint64_t largest) {
+    size_t at = json->cursor.at;
+    dhi_str text = dhi_json_scalar(json);
+    uint64_t value = 0;
+    bool negative;
+    if (!dhi_parse_scaled(text, 0, &value, &negative) || negative || value > largest)
+        dhi_cursor_fail(&json->cursor, at, DHM_ERROR_MALFORMED,
+                        "a whole number from 0 to %" PRIu64 " is expected, not '%.*s'", largest,
+                        DHI_STR_ARGS(text));
+    return value;
+}
+
+static section *section_of(lwp *work, int64_t id) {
+    dhi_slot *slot = dhi_table_put(&work->sections, &id, sizeof id, NULL);
+    if (slot && !slot->pointer) {
+        section made = {.id = id, .event = DHI_NONE};
+        if (work->innermost != DHI_NOWHERE)
+            made.parent = work->executions.items[work->innermost].section;
+        slot->pointer = dhi_arena_copy(&work->sections.arena, &made, 1, sizeof made);
+    }
+    return slot ? slot->pointer : NULL;
+}
+
+static void leave(lwp *work, section *left, uint64_t cycle, size_t at) {
+    execution *open = &work->executions.items[work->innermost];
+    if (open->section != left)
+        dhi_cursor_fail(&work->json.cursor, at, DHM_ERROR_MALFORMED,
+                        "id %" PRId64 " ends while id %" PRId64 " is open inside it; records of "
+                        "parallel loops cannot be paired",
+                        left->id, open->section->id);
+    else if (cycle < open->start)
+        dhi_cursor_fail(&work->json.cursor, at, DHM_ERROR_MALFORMED,
+                        "id %" PRId64 " ends before it starts", left->id);
+    open->cycles = cycle - open->start;
+    open->ended = true;
+    left->recorded++;
+    left->cycles = dhi_add_capped(left->cycles, open->cycles);
+    left->is_open = false;
+    work->innermost = open->parent;
+}
+
+static void add_record(lwp *work, int64_t id, uint64_t cycle, size_t at) {
+    section *met = section_of(work, id);
+    if (!dhi_cursor_allocated(&work->json.cursor, met != NULL) || !met)
+        return;
+    if (met->is_open) {
+        leave(work, met, cycle, at);
+        return;
+    }
+    execution entered = {.section = met, .parent = work->innermost, .start = cycle};
+    work->innermost = work->executions.count;
+    met->is_open = true;
+    dhi_cursor_allocated(&work->json.cursor, dhi_vec_push(&work->executions, entered));
+}
+
+static void read_entry(lwp *work) {
+    dhi_json *json = &work->json;
+    size_t at = json->cursor.at;
+    uint64_t id = 0;
+    uint64_t cycle = 0;
+    int ids = 0;
+    int cycles = 0;
+    bool entered = dhi_json_object(json);
+    for (dhi_str key; entered && dhi_json_key(json, &key);) {
+        if (dhi_str_is_nocase(key, "id") && !ids++)
+            id = read_unsigned(json, UINT32_MAX);
+        else if (dhi_str_is_nocase(key, "cyc") && !cycles++)
+            cycle = read_unsigned(json, UINT64_MAX);
+        else
+            dhi_json_skip(json);
+    }
+    if (ids != 1 || cycles != 1)
+        dhi_cursor_fail(&json->cursor, at, DHM_ERROR_MALFORMED,
+                        "an entry needs one \"id\" and one \"cyc\"");
+    if (json->cursor.status == DHM_OK)
+        add_record(work, (int64_t)id, cycle, at);
+}
+
+static void read_loop_count(lwp *work) {
+    uint32_t count = (uint32_t)read_unsigned(&work->json, UINT32_MAX);
+    dhi_cursor_allocated(&work->json.cursor, dhi_vec_push(&work->loop_counts, count));
+}
+
+static void read_document(lwp *work) {
+    dhi_json *json = &work->json;
+    int lists[2] = {0};
+    dhi_json_seek(json);
+    bool entered = dhi_json_object(json);
+    for (dhi_str key; entered && dhi_json_key(json, &key);) {
+        bool is_entries = dhi_str_is_nocase(key, "entries");
+        if (!is_entries && !dhi_str_is_nocase(key, "loop_counts")) {
+            dhi_json_skip(json);
+            continue;
+        }
+        lists[is_entries]++;
+        if (dhi_json_array(json))
+            while (dhi_json_item(json))
+                is_entries ? read_entry(work) : read_loop_count(work);
+    }
+    if (lists[0] != 1 || lists[1] != 1)
+        dhi_cursor_fail(&json->cursor, 0, DHM_ERROR_MALFORMED,
+                        "one \"entries\" and one \"loop_counts\" are expected");
+}
+
+/* A sum cannot be shared out among the executions around it, so those become a sum too. */
+static void choose_sums(lwp *work) {
+    for (size_t i = 0; i < work->executions.count; i++) {
+        section *one = work->executions.items[i].section;
+        uint64_t counted =
+            (uint64_t)one->id < work->loop_counts.count ? work->loop_counts.items[one->id] : 0;
+        one->executions = counted > one->recorded ? counted : one->recorded;
+        if (one->executions == one->recorded)
+            continue;
+        for (; one && !one->is_summed; one = one->parent)
+            one->is_summed = true;
+    }
+}
+
+/* Cycles × executions ÷ recorded, rounded down. Both counts fit 32 bits. */
+static uint64_t scaled_cycles(const section *one) {
+    uint64_t recorded = one->recorded;
+    uint64_t executions = one->executions;
+    if (!recorded)
+        return 0;
+    uint64_t mean = one->cycles / recorded;
+    if (mean && executions > UINT64_MAX / mean)
+        return UINT64_MAX;
+    return dhi_add_capped(mean * executions, one->cycles % recorded * executions / recorded);
+}
+
+static uint32_t site_of(lwp *work, const section *one) {
+    dhi_trace *trace = work->trace;
+    uint32_t clock =
+        dhi_trace_clock(trace, (dhi_clock){.name = "Hexagon", .unit = DHM_UNIT_CYCLES});
+    dhi_site_key key = dhi_site_numbered(one->id, clock);
+    bool added;
+    uint32_t number = dhi_trace_site(trace, &key, &added);
+    if (number == DHI_NONE)
+        return DHI_NONE;
+    dhm_attribution *what = &trace->sites.items[number].what;
+    if (one->is_summed && one->executions > 1)
+        what->kind = DHM_EVENT_AGGREGATE;
+    what->estimate |= one->executions > one->recorded;
+    return number;
+}
+
+static void add_event(lwp *work, uint32_t run, const execution *one) {
+    dhi_trace *trace = work->trace;
+    section *own = one->section;
+    work->unended += !one->ended;
+    if (!one->ended || (own->is_summed && own->event != DHI_NONE)) {
+        own->event = own->is_summed ? own->event : DHI_NONE;
+        return;
+    }
+    dhi_event *event =
+        dhi_trace_add_event(trace, &work->json.cursor, run, site_of(work, own), one->start,
+                            own->is_summed ? scaled_cycles(own) : one->cycles);
+    if (!event)
+        return;
+    if (one->parent != DHI_NOWHERE)
+        event->parent = work->executions.items[one->parent].section->event;
+    own->event = (uint32_t)trace->events.count - 1;
+    work->scaled += own->executions > own->recorded;
+    uint32_t weight = own->is_summed ? (uint32_t)own->executions : 1;
+    dhi_cursor_allocated(&work->json.cursor,
+                         dhi_trace_annotate(trace, event, weight, (dhi_str){0}));
+}
+
+static dhm_status warn(lwp *work, const char *file, dhm_error *error) {
+    if (work->unended)
+        DHI_TRY(dhi_trace_warn(work->trace, error,
+                               "%s: executions left out because they never end, as when the "
+                               "profiler's buffer is full: %zu",
+                               file, work->unended));
+    if (!work->scaled)
+        return DHM_OK;
+    return dhi_trace_warn(work->trace, error,
+                          "%s: ids that ran more often than was recorded, whose cycles are scaled "
+                          "to their loop counts: %zu",
+                          file, work->scaled);
+}
+
+static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
+    lwp work = {.trace = trace,
+                .json = dhi_json_lenient(dhi_cursor_text(input, error)),
+                .innermost = DHI_NOWHERE};
+    dhi_cursor *cursor = &work.json.cursor;
+    uint32_t run = dhi_tvm_add_run(trace);
+    if (dhi_cursor_allocated(cursor, run != DHI_NONE))
+        read_document(&work);
+    choose_sums(&work);
+    for (size_t i = 0; i < work.executions.count && cursor->status == DHM_OK; i++)
+        add_event(&work, run, &work.executions.items[i]);
+    dhi_warn_of_repairs(trace, &work.json);
+    free(work.executions.items);
+    free(work.loop_counts.items);
+    dhi_table_free(&work.sections);
+    dhi_json_release(&work.json);
+    return cursor->status == DHM_OK ? warn(&work, input->name, error) : cursor->status;
+}
+
+const dhi_reader dhi_tvm_lwp_reader = {"tvm-lwp", "TVM Hexagon lwp.json", recognises, read_file};

@@ -1,0 +1,25 @@
+/* What TVM's readers share. */
+#ifndef DHI_TVM_TVM_H
+#define DHI_TVM_TVM_H
+
+#include "trace/trace.h"
+
+/* The handler of its sites. One with an ordinal is that node of the graph; any other is a function.
+ */
+#define DHI_TVM "tvm"
+
+/* One call of a profiling report, or the sum of `count` calls. */
+typedef struct dhi_tvm_call {
+    dhi_str name;
+    dhi_str device; /* may be absent */
+    uint64_t ns;
+    uint32_t count;
+} dhi_tvm_call;
+
+/* A report is one run. DHI_NONE when out of memory. */
+uint32_t dhi_tvm_add_run(dhi_trace *trace);
+
+/* A failure stops the cursor. */
+void dhi_tvm_add_call(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, const dhi_tvm_call *call);
+
+#endif

@@ -1,6 +1,0 @@
-profile_sources += files(
-  'json.c',
-  'log.c',
-  'sites.c',
-  'tree.c',
-)

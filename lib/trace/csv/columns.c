@@ -1,0 +1,266 @@
+#include "trace/csv/columns.h"
+
+#include "codec/csv.h"
+
+enum { KEY_SIZE = 48 };
+
+/* Each list is of words that end in a space. */
+static const struct {
+    dhi_time_unit unit;
+    const char *words;
+} units[] = {
+    {{"ns", DHM_UNIT_NS, 0}, "ns nsec nsecs nanos nanosecond nanoseconds "},
+    {{"us", DHM_UNIT_NS, 3}, "us usec usecs micros microsecond microseconds "},
+    {{"ms", DHM_UNIT_NS, 6}, "ms msec msecs millis millisecond milliseconds "},
+    {{"s", DHM_UNIT_NS, 9}, "s sec secs second seconds "},
+    {{"cycles", DHM_UNIT_CYCLES, 0}, "cycles cycle cyc "},
+    {{"ticks", DHM_UNIT_TICKS, 0}, "ticks tick "},
+};
+
+/* Titles as keys: in lower case, less their unit and all but letters and digits. The surest come
+ * first, and "_" is a title that is only a unit. */
+static const struct {
+    dhi_column_role role;
+    dhi_measure measure;
+    const char *keys;
+} meanings[] = {
+    {DHI_COLUMN_ID, DHI_MEASURE_EACH,
+     "identifier delegatedebugidentifier debugidentifier delegatedebugid debugid delegateid id "
+     "eventid opid operatorid nodeid layerid kernelid name eventname nodename layername opname "
+     "operatorname kernelname functionname event node layer op operator operation kernel function "
+     "label "},
+    {DHI_COLUMN_DURATION, DHI_MEASURE_EACH,
+     "duration dur elapsed elapsedtime latency kerneltime executiontime exectime runtime walltime "
+     "selftime devicetime gputime cputime time _ count "},
+    {DHI_COLUMN_DURATION, DHI_MEASURE_TOTAL, "totalduration totaltime total "},
+    {DHI_COLUMN_DURATION, DHI_MEASURE_MEAN,
+     "avgduration averageduration meanduration avgtime averagetime meantime avglatency "
+     "meanlatency avg average mean "},
+    {DHI_COLUMN_START, DHI_MEASURE_EACH,
+     "start starttime starttimestamp startts timestart tstart begin begintime begintimestamp "
+     "timestamp ts "},
+    {DHI_COLUMN_END, DHI_MEASURE_EACH,
+     "end endtime endtimestamp endts timeend tend stop stoptime finish finishtime "},
+    {DHI_COLUMN_CALLS, DHI_MEASURE_EACH, "calls numcalls callcount timescalled invocations "},
+    {DHI_COLUMN_CALLS, DHI_MEASURE_TOTAL, "count "},
+    {DHI_COLUMN_RUN, DHI_MEASURE_EACH, "run runid runindex iteration iter inference "},
+    {DHI_COLUMN_DEVICE, DHI_MEASURE_EACH, "device deviceid pid "},
+    {DHI_COLUMN_THREAD, DHI_MEASURE_EACH, "track thread threadid tid stream queue core "},
+};
+
+typedef struct title {
+    char key[KEY_SIZE];
+    size_t size;
+    bool too_long;
+    const dhi_time_unit *unit;
+} title;
+
+/* Where the word starts in the list, or DHI_NOWHERE. */
+static size_t find_word(const char *list, const char *word) {
+    size_t size = strlen(word);
+    for (const char *at = list; *at; at += strcspn(at, " ") + 1)
+        if (strncmp(at, word, size) == 0 && at[size] == ' ')
+            return (size_t)(at - list);
+    return DHI_NOWHERE;
+}
+
+const dhi_time_unit *dhi_time_unit_named(const char *word) {
+    for (size_t i = 0; word && i < DHI_COUNT(units); i++)
+        if (find_word(units[i].words, word) != DHI_NOWHERE)
+            return &units[i].unit;
+    return NULL;
+}
+
+static bool is_upper(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+
+static bool is_lower(char c) {
+    return c >= 'a' && c <= 'z';
+}
+
+/* Takes one character, and gives its place in a key, or 0 where it only parts words. */
+static char take_letter(dhi_str *text) {
+    if (dhi_str_strip_prefix(text, "\xc2\xb5") || dhi_str_strip_prefix(text, "\xce\xbc") ||
+        dhi_str_strip_prefix(text, "\xb5"))
+        return 'u';
+    /* A no-break space, and full-width parentheses. */
+    if (dhi_str_strip_prefix(text, "\xc2\xa0") || dhi_str_strip_prefix(text, "\xef\xbc\x88") ||
+        dhi_str_strip_prefix(text, "\xef\xbc\x89"))
+        return 0;
+    char c = text->data[0];
+    *text = dhi_str_from(*text, 1);
+    if (c == '\0')
+        return '?';
+    if (strchr(" \t\r\n_-.,()[]/#", c))
+        return 0;
+    return (char)(is_upper(c) ? c - 'A' + 'a' : c);
+}
+
+/* The word that starts at `word` is complete: a unit or a filler leaves the key. */
+static void end_word(title *made, size_t word) {
+    made->key[made->size] = '\0';
+    const dhi_time_unit *unit = made->unit ? NULL : dhi_time_unit_named(made->key + word);
+    if (unit || (word && strcmp(made->key + word, "in") == 0))
+        made->key[made->size = word] = '\0';
+    made->unit = unit ? unit : made->unit;
+}
+
+static title read_title(dhi_str text) {
+    title made = {0};
+    size_t word = 0;
+    for (char previous = 0; text.size;) {
+        char written = text.data[0];
+        char letter = take_letter(&text);
+        /* A capital starts a word, as in "durationUs", but not in "mS" or "uSec". */
+        if (!letter || (is_lower(previous) && is_upper(written) && made.size - word > 1)) {
+            end_word(&made, word);
+            word = made.size;
+        }
+        made.too_long |= letter && made.size == KEY_SIZE - 1;
+        if (letter && !made.too_long)
+            made.key[made.size++] = letter;
+        previous = written;
+    }
+    end_word(&made, word);
+    if (!made.size && made.unit)
+        made.key[made.size++] = '_';
+    made.key[made.size] = '\0';
+    return made;
+}
+
+const dhi_time_unit *dhi_time_unit_in(dhi_str cell) {
+    title read = read_title(cell);
+    return strcmp(read.key, "_") == 0 ? read.unit : NULL;
+}
+
+static const char *option_for(const dhm_profile_options *options, dhi_column_role role) {
+    const char *const given[DHI_COLUMN_ROLES] = {options->id_column, options->duration_column,
+                                                 options->start_column, options->end_column};
+    return given[role];
+}
+
+static void offer(dhi_column *best, dhi_column offered) {
+    bool taken = best->position != DHI_NOWHERE;
+    if (taken && offered.rank >= best->rank) {
+        best->repeated |= dhi_str_equal(best->title, offered.title);
+        best->rival = best->rival.data ? best->rival : offered.title;
+        return;
+    }
+    offered.rival = best->title;
+    *best = offered;
+}
+
+/* Returns whether an option names the column. */
+static bool offer_as_chosen(dhi_header *header, const dhm_profile_options *options,
+                            dhi_column column) {
+    bool chosen = false;
+    for (dhi_column_role role = 0; role < DHI_COLUMN_ROLES; role++) {
+        const char *wanted = option_for(options, role);
+        if (wanted && dhi_str_is_nocase(column.title, wanted)) {
+            offer(&header->columns[role], column);
+            chosen = true;
+        }
+    }
+    return chosen;
+}
+
+/* "Cycle count" is a time, and "count" is not; "cycles" is a time, and no identifier has a unit. */
+static bool unit_suits(dhi_column_role role, const title *read) {
+    if (role == DHI_COLUMN_DURATION)
+        return read->unit || strcmp(read->key, "count") != 0;
+    return !read->unit || role == DHI_COLUMN_START || role == DHI_COLUMN_END;
+}
+
+static void offer_cell(dhi_header *header, const dhm_profile_options *options, size_t position,
+                       dhi_str cell) {
+    title read = read_title(cell);
+    dhi_column column = {.position = position, .title = cell, .unit = read.unit};
+    size_t found = DHI_COUNT(meanings);
+    for (size_t i = 0; i < DHI_COUNT(meanings) && !read.too_long; i++) {
+        size_t at = find_word(meanings[i].keys, read.key);
+        if (at != DHI_NOWHERE && unit_suits(meanings[i].role, &read)) {
+            found = i;
+            column.measure = meanings[i].measure;
+            column.rank = i << 16 | at;
+        }
+    }
+    if (!offer_as_chosen(header, options, column) && found < DHI_COUNT(meanings) &&
+        !option_for(options, meanings[found].role))
+        offer(&header->columns[meanings[found].role], column);
+}
+
+/* Drops the columns that were recognised but would only mislead. */
+static void prune(dhi_header *header, const dhm_profile_options *options) {
+    const dhi_column none = {.position = DHI_NOWHERE};
+    dhi_column *columns = header->columns;
+    if (options->end_column && !options->duration_column)
+        columns[DHI_COLUMN_DURATION] = none;
+    if (dhi_header_has(header, DHI_COLUMN_DURATION))
+        columns[DHI_COLUMN_END] = none;
+    /* A bare "count" beside single times may count anything. */
+    if (!dhi_header_has(header, DHI_COLUMN_DURATION) ||
+        (columns[DHI_COLUMN_DURATION].measure == DHI_MEASURE_EACH &&
+         columns[DHI_COLUMN_CALLS].measure == DHI_MEASURE_TOTAL))
+        columns[DHI_COLUMN_CALLS] = none;
+}
+
+static bool read_header(dhi_str line, char separator, const dhm_profile_options *options,
+                        dhi_header *header) {
+    if (!line.size || !memchr(line.data, separator, line.size))
+        return false;
+    *header = (dhi_header){.line = line, .separator = separator};
+    for (size_t role = 0; role < DHI_COLUMN_ROLES; role++)
+        header->columns[role].position = DHI_NOWHERE;
+    dhi_str cell;
+    for (size_t position = 0; dhi_csv_split(&line, separator, &cell); position++)
+        offer_cell(header, options, position, cell);
+    for (dhi_column_role role = 0; role < DHI_COLUMN_ROLES; role++)
+        if (option_for(options, role) && !dhi_header_has(header, role))
+            return false;
+    prune(header, options);
+    return dhi_header_has(header, DHI_COLUMN_ID) &&
+           (dhi_header_has(header, DHI_COLUMN_DURATION) ||
+            (dhi_header_has(header, DHI_COLUMN_START) && dhi_header_has(header, DHI_COLUMN_END)));
+}
+
+bool dhi_header_find(dhi_cursor *cursor, const dhm_profile_options *options, dhi_header *header) {
+    const char chosen[] = {options->separator, '\0'};
+    for (dhi_str line; dhi_cursor_line(cursor, &line);)
+        for (const char *separator = chosen[0] ? chosen : "\t;,|"; *separator; separator++)
+            if (read_header(line, *separator, options, header)) {
+                cursor->at = dhi_cursor_place(cursor, line);
+                return true;
+            }
+    return false;
+}
+
+static size_t count_cells(dhi_str line, char separator, size_t *numbers) {
+    size_t count = 0;
+    *numbers = 0;
+    for (dhi_str cell; dhi_csv_split(&line, separator, &cell); count++) {
+        uint64_t magnitude;
+        bool negative;
+        *numbers += dhi_csv_number(cell, '.', 0, &magnitude, &negative) ||
+                    dhi_csv_number(cell, ',', 0, &magnitude, &negative);
+    }
+    return count;
+}
+
+dhi_str dhi_header_guess(dhi_cursor cursor) {
+    dhi_str above = {0};
+    for (dhi_str line; dhi_cursor_line(&cursor, &line);) {
+        if (!dhi_str_trim(line).size)
+            continue;
+        char separator = dhi_csv_sniff(above);
+        size_t numbers_above = 0;
+        size_t numbers = 0;
+        if (separator &&
+            count_cells(above, separator, &numbers_above) ==
+                count_cells(line, separator, &numbers) &&
+            !numbers_above && numbers)
+            return above;
+        above = line;
+    }
+    return (dhi_str){0};
+}

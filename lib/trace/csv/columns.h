@@ -1,0 +1,61 @@
+/* Finds the header of a table of times, and what its columns mean. */
+#ifndef DHI_TRACE_CSV_COLUMNS_H
+#define DHI_TRACE_CSV_COLUMNS_H
+
+#include "trace/trace.h"
+
+typedef enum dhi_column_role {
+    DHI_COLUMN_ID,
+    DHI_COLUMN_DURATION,
+    DHI_COLUMN_START,
+    DHI_COLUMN_END,
+    DHI_COLUMN_CALLS,
+    DHI_COLUMN_RUN,
+    DHI_COLUMN_DEVICE,
+    DHI_COLUMN_THREAD,
+    DHI_COLUMN_ROLES
+} dhi_column_role;
+
+typedef struct dhi_time_unit {
+    const char *name; /* as --tick-unit spells it */
+    dhm_unit unit;
+    int shift; /* the power of ten that turns it into `unit` */
+} dhi_time_unit;
+
+/* What one cell of the duration column holds. */
+typedef enum dhi_measure { DHI_MEASURE_EACH, DHI_MEASURE_MEAN, DHI_MEASURE_TOTAL } dhi_measure;
+
+typedef struct dhi_column {
+    size_t position; /* DHI_NOWHERE where the table has none */
+    dhi_str title;
+    const dhi_time_unit *unit; /* NULL where the title states none */
+    dhi_measure measure;
+    size_t rank;   /* lower is a surer sign of the role */
+    dhi_str rival; /* the title of another column that could serve */
+    bool repeated; /* another column has the very same title */
+} dhi_column;
+
+typedef struct dhi_header {
+    dhi_str line;
+    char separator;
+    dhi_column columns[DHI_COLUMN_ROLES];
+} dhi_header;
+
+/* Moves the cursor to the first line that names an identifier and a time, as the options or common
+ * titles spell them. False where there is none. Allocates nothing. */
+bool dhi_header_find(dhi_cursor *cursor, const dhm_profile_options *options, dhi_header *header);
+
+/* The first line that looks like the header of any table of numbers; its data is NULL for none. */
+dhi_str dhi_header_guess(dhi_cursor cursor);
+
+/* NULL for a word that is no unit of time. */
+const dhi_time_unit *dhi_time_unit_named(const char *word);
+
+/* The unit where the cell holds nothing else, as in "(ms)"; otherwise NULL. */
+const dhi_time_unit *dhi_time_unit_in(dhi_str cell);
+
+static inline bool dhi_header_has(const dhi_header *header, dhi_column_role role) {
+    return header->columns[role].position != DHI_NOWHERE;
+}
+
+#endif

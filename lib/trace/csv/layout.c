@@ -1,0 +1,235 @@
+#include "trace/csv/layout.h"
+
+#include "trace/csv/wrong_file.h"
+
+#include <stdio.h>
+
+static const char *const option_names[] = {"--id-column", "--duration-column", "--start-column",
+                                           "--end-column"};
+
+/* The part of the text in which a header is looked for. */
+static dhi_cursor opening(dhi_cursor cursor, size_t size) {
+    cursor.size = size < cursor.size ? size : cursor.size;
+    cursor.at = 0;
+    return cursor;
+}
+
+static void list_formats(char *text, size_t size) {
+    text[0] = '\0';
+    for (size_t i = 0; dhm_trace_format(i, NULL); i++) {
+        size_t used = strlen(text);
+        (void)snprintf(text + used, size - used, "%s%s", i ? ", " : "", dhm_trace_format(i, NULL));
+    }
+}
+
+static void refuse_headless(dhi_cursor *cursor, const dhm_profile_options *options) {
+    dhi_str guess = dhi_header_guess(opening(*cursor, SIZE_MAX));
+    size_t at = guess.data ? dhi_cursor_place(cursor, guess) : 0;
+    const char *const wanted[] = {options->id_column, options->duration_column,
+                                  options->start_column, options->end_column};
+    char separator = (char)(options->separator ? options->separator : dhi_csv_sniff(guess));
+    for (size_t i = 0; i < DHI_COUNT(wanted); i++)
+        if (wanted[i] && guess.data && !dhi_csv_has(guess, separator, wanted[i]))
+            dhi_cursor_fail(cursor, at, DHM_ERROR_MALFORMED,
+                            "no column is called \"%.80s\" (%s); the header is: %.*s", wanted[i],
+                            option_names[i], DHI_STR_ARGS(guess));
+    char formats[256];
+    list_formats(formats, sizeof formats);
+    dhi_cursor_fail(cursor, at, DHM_ERROR_UNRECOGNISED,
+                    "no header names an identifier with a duration, or with a start and an end; "
+                    "name the columns with --id-column and --duration-column, or --start-column "
+                    "and --end-column%s%.*s; these formats are read: %s",
+                    guess.data ? "; the header is: " : "", DHI_STR_ARGS(guess), formats);
+}
+
+static bool find_header(dhi_header *header, dhi_cursor *cursor,
+                        const dhm_profile_options *options) {
+    bool found = dhi_header_find(cursor, options, header);
+    size_t end = found ? cursor->at + header->line.size : SIZE_MAX;
+    bool insists = found && (options->duration_column || options->end_column);
+    size_t at = 0;
+    const char *lookalike = insists ? NULL : dhi_lookalike(opening(*cursor, end), &at);
+    if (lookalike)
+        dhi_cursor_fail(cursor, at, DHM_ERROR_UNRECOGNISED, "%s", lookalike);
+    else if (!found)
+        refuse_headless(cursor, options);
+    return found && !lookalike;
+}
+
+/* A row of Swan's is the mean of one kernel, of one library, built for one platform. */
+static void adapt_to_swan(dhi_header *header, const dhi_csv *csv) {
+    size_t platform = dhi_csv_column(csv, "Platform");
+    size_t library = dhi_csv_column(csv, "Library");
+    dhi_column *duration = &header->columns[DHI_COLUMN_DURATION];
+    if (platform == DHI_NOWHERE || library == DHI_NOWHERE ||
+        dhi_csv_column(csv, "Kernel Time (us)") == DHI_NOWHERE)
+        return;
+    header->columns[DHI_COLUMN_DEVICE].position = platform;
+    header->columns[DHI_COLUMN_THREAD].position = library;
+    duration->measure = DHI_MEASURE_MEAN;
+    duration->rival = (dhi_str){0};
+}
+
+/* Takes the row under the header where it holds the units, as some spreadsheets have it. */
+static void take_units_row(dhi_header *header, dhi_csv *csv) {
+    size_t row_at = csv->cursor->at;
+    bool has_row = dhi_csv_next(csv);
+    bool taken = false;
+    for (size_t role = DHI_COLUMN_DURATION; has_row && role <= DHI_COLUMN_END; role++) {
+        dhi_column *column = &header->columns[role];
+        const dhi_time_unit *unit = dhi_time_unit_in(dhi_csv_cell(csv, column->position));
+        if (unit && (!column->unit || column->unit == unit)) {
+            column->unit = unit;
+            taken = true;
+        }
+    }
+    if (!taken && csv->cursor->status == DHM_OK)
+        csv->cursor->at = row_at;
+}
+
+static dhm_status check_choices(const dhi_header *header, dhi_cursor *cursor, dhi_trace *trace) {
+    for (size_t role = 0; role < DHI_COUNT(option_names); role++) {
+        const dhi_column *column = &header->columns[role];
+        if (column->repeated)
+            return dhi_cursor_fail(
+                cursor, dhi_cursor_place(cursor, column->title), DHM_ERROR_MALFORMED,
+                "two columns are called \"%.*s\"; rename one of them", DHI_STR_ARGS(column->title));
+        if (column->rival.data)
+            DHI_TRY(dhi_trace_warn(trace, cursor->error,
+                                   "%s: column \"%.*s\" is read, and not \"%.*s\"; %s chooses",
+                                   cursor->file, DHI_STR_ARGS(column->title),
+                                   DHI_STR_ARGS(column->rival), option_names[role]));
+    }
+    return DHM_OK;
+}
+
+static const dhi_time_unit *unit_from_options(const dhm_profile_options *options) {
+    const dhi_time_unit *unit = NULL;
+    for (size_t i = 0; i < options->clock_count; i++)
+        if (!options->clocks[i].backend && options->clocks[i].unit)
+            unit = dhi_time_unit_named(options->clocks[i].unit);
+    return unit;
+}
+
+/* The user's unit is applied here, and not with the clocks, so that fractions survive. */
+static dhm_status settle_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
+    dhi_column *columns = layout->header.columns;
+    const dhi_time_unit *given = unit_from_options(&trace->options);
+    const dhi_time_unit *stated = NULL;
+    for (size_t role = DHI_COLUMN_END; role >= DHI_COLUMN_DURATION; role--)
+        stated = columns[role].unit ? columns[role].unit : stated;
+    layout->unit_assumed = !given && !stated;
+    const dhi_time_unit *fallback = given ? given : stated ? stated : dhi_time_unit_named("ticks");
+    for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
+        if (columns[role].unit)
+            continue;
+        columns[role].unit = fallback;
+        if (columns[role].position != DHI_NOWHERE && stated && !given)
+            DHI_TRY(dhi_trace_warn(trace, cursor->error,
+                                   "%s: column \"%.*s\" states no unit, and is read in %s like its "
+                                   "neighbour; --tick-unit gives another",
+                                   cursor->file, DHI_STR_ARGS(columns[role].title), stated->name));
+    }
+    bool has_duration = dhi_header_has(&layout->header, DHI_COLUMN_DURATION);
+    layout->unit = columns[has_duration ? DHI_COLUMN_DURATION : DHI_COLUMN_END].unit;
+    if (columns[DHI_COLUMN_START].unit->unit == layout->unit->unit)
+        return DHM_OK;
+    columns[DHI_COLUMN_START].position = DHI_NOWHERE;
+    if (has_duration)
+        return DHM_OK;
+    return dhi_cursor_fail(cursor, dhi_cursor_place(cursor, layout->header.line),
+                           DHM_ERROR_MALFORMED, "the start is in %s, but the end is in %s",
+                           columns[DHI_COLUMN_START].unit->name, layout->unit->name);
+}
+
+typedef struct survey {
+    unsigned marks;
+    size_t doubt_at; /* the first row with a comma in a time */
+    bool any_start;  /* is a number, and not a date, say */
+} survey;
+
+/* Looks over the rows, and puts the cursor back. */
+static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
+    const dhi_column *columns = layout->header.columns;
+    survey seen = {0};
+    size_t first_row_at = csv->cursor->at;
+    while (dhi_csv_next(csv)) {
+        for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++)
+            seen.marks |= dhi_csv_marks(dhi_csv_cell(csv, columns[role].position));
+        if (!seen.doubt_at && seen.marks & (DHI_MARK_COMMA | DHI_MARK_MAYBE_COMMA))
+            seen.doubt_at = csv->record_at;
+        dhi_str start = dhi_csv_cell(csv, columns[DHI_COLUMN_START].position);
+        uint64_t magnitude;
+        bool negative;
+        seen.any_start = seen.any_start || dhi_csv_marks(start) ||
+                         dhi_csv_number(start, '.', 0, &magnitude, &negative);
+    }
+    if (csv->cursor->status == DHM_OK)
+        csv->cursor->at = first_row_at;
+    return seen;
+}
+
+/* 0 where the numbers leave it open. Semicolons between cells go with decimal commas. */
+static char decimal_mark_for(unsigned marks, char separator, bool *doubtful) {
+    bool point = marks & DHI_MARK_POINT;
+    bool comma = marks & DHI_MARK_COMMA;
+    bool maybe_point = marks & DHI_MARK_MAYBE_POINT;
+    bool maybe_comma = marks & DHI_MARK_MAYBE_COMMA;
+    if (point || comma) {
+        *doubtful = point ? maybe_comma : maybe_point;
+        return (char)(point && comma ? 0 : point ? '.' : ',');
+    }
+    *doubtful = marks && separator == ';';
+    if (!maybe_comma)
+        return '.';
+    return (char)(separator == ';' && !maybe_point ? ',' : 0);
+}
+
+static dhm_status settle_mark(dhi_csv_layout *layout, survey seen, dhi_cursor *cursor,
+                              dhi_trace *trace) {
+    bool doubtful = false;
+    layout->decimal_mark = trace->options.decimal_mark;
+    if (!layout->decimal_mark)
+        layout->decimal_mark = decimal_mark_for(seen.marks, layout->header.separator, &doubtful);
+    if (!layout->decimal_mark)
+        return dhi_cursor_fail(cursor, seen.doubt_at, DHM_ERROR_MALFORMED,
+                               "the times do not tell whether a comma marks decimals or groups "
+                               "thousands; give --decimal-mark , or --decimal-mark .");
+    if (!doubtful)
+        return DHM_OK;
+    return dhi_trace_warn(trace, cursor->error,
+                          "%s: '%c' is read as the decimal mark, and '%c' as grouping thousands; "
+                          "--decimal-mark chooses",
+                          cursor->file, layout->decimal_mark,
+                          layout->decimal_mark == '.' ? ',' : '.');
+}
+
+static dhm_event_kind kind_of(const dhi_header *header) {
+    if (header->columns[DHI_COLUMN_DURATION].measure != DHI_MEASURE_EACH ||
+        dhi_header_has(header, DHI_COLUMN_CALLS))
+        return DHM_EVENT_AGGREGATE;
+    return dhi_header_has(header, DHI_COLUMN_START) ? DHM_EVENT_SPAN : DHM_EVENT_DURATION;
+}
+
+bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace) {
+    dhi_cursor *cursor = csv->cursor;
+    dhi_header *header = &layout->header;
+    if (!find_header(header, cursor, &trace->options))
+        return false;
+    csv->separator = header->separator;
+    if (!dhi_csv_next(csv))
+        return false;
+    layout->width = csv->cells.count;
+    adapt_to_swan(header, csv);
+    take_units_row(header, csv);
+    survey seen = survey_rows(layout, csv);
+    if (!seen.any_start && !trace->options.start_column &&
+        dhi_header_has(header, DHI_COLUMN_DURATION))
+        header->columns[DHI_COLUMN_START] = (dhi_column){.position = DHI_NOWHERE};
+    bool settled = cursor->status == DHM_OK &&
+                   dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
+                   dhi_cursor_check(cursor, settle_units(layout, cursor, trace)) &&
+                   dhi_cursor_check(cursor, settle_mark(layout, seen, cursor, trace));
+    layout->kind = kind_of(header);
+    return settled;
+}

@@ -1,5 +1,0 @@
-profile_sources += files(
-  'clock.c',
-  'console.c',
-  'etdump.c',
-)

@@ -1,0 +1,9 @@
+profile_sources += files(
+  'group.c',
+  'modules.c',
+  'noise.c',
+  'sample.c',
+  'spread.c',
+  'view.c',
+  'walk.c',
+)

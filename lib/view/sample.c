@@ -1,0 +1,107 @@
+/* Deals a profile's events out to the rows of a view, as samples. */
+#include "view/spread.h"
+#include "view/view.h"
+
+#include "base/number.h"
+
+/* What is touched for every event, kept apart from the large rows. */
+typedef struct tally {
+    size_t next;       /* first the number of samples, then where the next one goes */
+    uint32_t last_run; /* 1 + the run of the newest sample */
+    uint64_t total;
+} tally;
+
+/* An event inside another of its own row is already in that one's total. */
+static bool inside_own_row(const dhm_view *view, const dhi_event *event, uint32_t row) {
+    enum { DEEPEST = 256 }; /* keeps absurdly deep traces linear */
+    const dhi_event *events = view->profile->trace.events.items;
+    for (int depth = 0; event->parent != DHI_NONE && depth < DEEPEST; depth++) {
+        event = &events[event->parent];
+        if (view->row_of[event->site] == row)
+            return true;
+    }
+    return false;
+}
+
+static void count_samples(const dhm_view *view, tally *tallies) {
+    const dhi_trace *trace = &view->profile->trace;
+    bool each_event = view->options.by == DHM_BY_EVENT;
+    for (size_t i = 0; i < trace->events.count; i++) {
+        const dhi_event *event = &trace->events.items[i];
+        uint32_t row = view->row_of[event->site];
+        if (row == DHI_NONE)
+            continue;
+        tallies[row].next += each_event || tallies[row].last_run != event->run + 1;
+        tallies[row].last_run = event->run + 1;
+        if (each_event || !inside_own_row(view, event, row))
+            tallies[row].total = dhi_add_capped(tallies[row].total, event->duration);
+    }
+}
+
+static void deal_samples(const dhm_view *view, tally *tallies) {
+    const dhi_trace *trace = &view->profile->trace;
+    bool each_event = view->options.by == DHM_BY_EVENT;
+    for (size_t i = 0; i < trace->events.count; i++) {
+        const dhi_event *event = &trace->events.items[i];
+        uint32_t row = view->row_of[event->site];
+        if (row == DHI_NONE)
+            continue;
+        tally *own = &tallies[row];
+        if (each_event || own->last_run != event->run + 1)
+            view->sample_runs[own->next++] = trace->runs.items[event->run].number;
+        own->last_run = event->run + 1;
+        uint64_t *sample = &view->samples[own->next - 1];
+        *sample = dhi_add_capped(*sample, each_event ? event->duration : event->self);
+    }
+}
+
+static void summarise(const dhm_view *view, dhi_row *made, uint64_t *scratch) {
+    dhm_row *row = &made->row;
+    bool each_event = view->options.by == DHM_BY_EVENT;
+    if (row->is_rest)
+        return;
+    if (each_event)
+        row->mean = row->count ? (double)row->total / (double)row->count : 0;
+    else
+        row->mean = (double)row->self / (double)row->runs;
+    if (made->has_aggregates)
+        return;
+    memcpy(scratch, row->samples, row->sample_count * sizeof *scratch);
+    size_t zeros = each_event || row->runs < row->sample_count ? 0 : row->runs - row->sample_count;
+    dhi_spread(scratch, row->sample_count, zeros, row);
+}
+
+static bool sample(dhm_view *view, tally *tallies) {
+    count_samples(view, tallies);
+    size_t all = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < view->rows.count; i++) {
+        dhm_row *row = &view->rows.items[i].row;
+        row->sample_count = tallies[i].next;
+        if (view->options.by != DHM_BY_MODULE && !row->is_rest)
+            row->total = tallies[i].total;
+        tallies[i] = (tally){.next = all};
+        all += row->sample_count;
+        most = row->sample_count > most ? row->sample_count : most;
+    }
+    view->samples = dhi_calloc(all + most, sizeof *view->samples);
+    view->sample_runs = dhi_calloc(all, sizeof *view->sample_runs);
+    if (!view->samples || !view->sample_runs)
+        return false;
+    deal_samples(view, tallies);
+    for (size_t i = 0; i < view->rows.count; i++) {
+        dhi_row *made = &view->rows.items[i];
+        size_t first = tallies[i].next - made->row.sample_count;
+        made->row.samples = view->samples + first;
+        made->row.sample_runs = view->sample_runs + first;
+        summarise(view, made, view->samples + all);
+    }
+    return true;
+}
+
+dhm_status dhi_view_sample(dhm_view *view, dhm_error *error) {
+    tally *tallies = dhi_calloc(view->rows.count, sizeof *tallies);
+    bool sampled = tallies && sample(view, tallies);
+    free(tallies);
+    return sampled ? DHM_OK : dhi_no_memory(error);
+}

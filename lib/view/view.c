@@ -1,0 +1,140 @@
+#include "view/view.h"
+
+#include "base/number.h"
+
+const char *dhm_by_name(dhm_by by) {
+    static const char *const names[] = {"op", "event", "type", "module", "line", "backend"};
+    return (size_t)by < DHI_COUNT(names) ? names[by] : NULL;
+}
+
+dhm_match dhi_dominant_match(const dhm_row *row, dhm_match fallback) {
+    dhm_match dominant = fallback;
+    for (int match = 0; match < DHM_MATCH_COUNT; match++)
+        if (row->accounted[match] > row->accounted[dominant])
+            dominant = (dhm_match)match;
+    return dominant;
+}
+
+/* Rows are ranked among their like: each unit of time, and then whatever is not time. */
+static int rank_of(const dhi_row *row) {
+    return dhi_is_timed(row->what.kind) ? (int)row->what.unit : DHM_UNIT_COUNT + 1;
+}
+
+static int compare_rows(const void *a, const void *b) {
+    const dhi_row *left = a;
+    const dhi_row *right = b;
+    int order = DHI_ORDER(rank_of(left), rank_of(right));
+    order = order ? order : DHI_ORDER(right->row.self, left->row.self);
+    return order ? order : DHI_ORDER(left->born, right->born);
+}
+
+static void fold_into_rest(dhi_row *rest, const dhi_row *row) {
+    rest->row.count += row->row.count;
+    rest->row.self = dhi_add_capped(rest->row.self, row->row.self);
+    for (int match = 0; match < DHM_MATCH_COUNT; match++)
+        rest->row.accounted[match] =
+            dhi_add_capped(rest->row.accounted[match], row->row.accounted[match]);
+    rest->row.total = rest->row.self;
+    rest->what.match = dhi_dominant_match(&rest->row, row->what.match);
+}
+
+/* Moves the rows from `first` to `end`, all of one rank, down to `*kept`, cut to the top ones. */
+static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uint32_t *final_of) {
+    dhi_row *rows = view->rows.items;
+    size_t top = view->options.top;
+    size_t cut =
+        top && end - first > top && dhi_is_timed(rows[first].what.kind) ? first + top : end;
+    for (size_t i = first; i < cut; i++) {
+        final_of[rows[i].born] = (uint32_t)*kept;
+        rows[(*kept)++] = rows[i];
+    }
+    if (cut == end)
+        return true;
+    dhi_row rest = {.row.is_rest = true,
+                    .method = DHI_NONE,
+                    .what = {.instruction = -1, .unit = rows[cut].what.unit}};
+    for (size_t i = cut; i < end; i++) {
+        final_of[rows[i].born] = DHI_NONE;
+        fold_into_rest(&rest, &rows[i]);
+    }
+    rest.what.name = dhi_arena_printf(&view->arena, "(%zu more)", end - cut);
+    rows[(*kept)++] = rest;
+    return rest.what.name != NULL;
+}
+
+static dhm_status rank_rows(dhm_view *view, dhm_error *error) {
+    uint32_t *final_of = dhi_arena_alloc(&view->arena, view->rows.count, sizeof *final_of);
+    if (!final_of)
+        return dhi_no_memory(error);
+    dhi_sort(view->rows.items, view->rows.count, sizeof(dhi_row), compare_rows);
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < view->rows.count; first = end) {
+        int rank = rank_of(&view->rows.items[first]);
+        while (end < view->rows.count && rank_of(&view->rows.items[end]) == rank)
+            end++;
+        if (!keep_top(view, first, end, &kept, final_of))
+            return dhi_no_memory(error);
+    }
+    view->rows.count = kept;
+    for (size_t i = 0; i < kept; i++)
+        view->rows.items[i].row.what = &view->rows.items[i].what;
+    for (size_t i = 0; i < view->profile->trace.sites.count; i++)
+        if (view->row_of[i] != DHI_NONE)
+            view->row_of[i] = final_of[view->row_of[i]];
+    return DHM_OK;
+}
+
+static dhm_status build(dhm_view *view, const dhm_view_options *options, dhm_error *error) {
+    DHI_TRY(dhi_copy_options(&view->options, sizeof view->options, options, error));
+    if (!dhm_by_name(view->options.by))
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "there is no view number %d",
+                        (int)view->options.by);
+    DHI_TRY(dhi_view_group(view, error));
+    if (view->options.by == DHM_BY_MODULE)
+        DHI_TRY(dhi_view_total_modules(view, error));
+    DHI_TRY(rank_rows(view, error));
+    return dhi_view_sample(view, error);
+}
+
+dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *options,
+                        dhm_view **view, dhm_error *error) {
+    if (!profile || !view)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the profile or the place for the view is NULL");
+    dhm_view *made = calloc(1, sizeof *made);
+    if (!made)
+        return dhi_no_memory(error);
+    made->profile = profile;
+    dhm_status status = build(made, options, error);
+    if (status == DHM_OK)
+        *view = made;
+    else
+        dhm_view_free(made);
+    return status;
+}
+
+void dhm_view_free(dhm_view *view) {
+    if (!view)
+        return;
+    free(view->rows.items);
+    free(view->samples);
+    free(view->sample_runs);
+    dhi_arena_free(&view->arena);
+    free(view);
+}
+
+size_t dhm_view_row_count(const dhm_view *view) {
+    return view->rows.count;
+}
+
+const dhm_row *dhm_view_row(const dhm_view *view, size_t position) {
+    return position < view->rows.count ? &view->rows.items[position].row : NULL;
+}
+
+bool dhm_view_event_row(const dhm_view *view, size_t event, size_t *position) {
+    const dhi_trace *trace = &view->profile->trace;
+    uint32_t row =
+        event < trace->events.count ? view->row_of[trace->events.items[event].site] : DHI_NONE;
+    if (row != DHI_NONE)
+        *position = row;
+    return row != DHI_NONE;
+}
