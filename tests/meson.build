@@ -20,22 +20,18 @@ python_tests = []
 
 subdir('core')
 subdir('cli')
-subdir('armnn')
-subdir('backends')
 subdir('bench')
 subdir('capture')
 subdir('check')
 subdir('chrome')
+subdir('correlate')
+subdir('csv')
 subdir('diff')
-subdir('executorch')
 subdir('exports')
-subdir('onnx')
 subdir('oplist')
 subdir('recorder')
 subdir('reliability')
-subdir('tables')
-subdir('tvm')
-subdir('xnnpack')
+subdir('runtimes')
 
 foreach name : c_tests
   program = executable(

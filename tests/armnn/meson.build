@@ -1,1 +1,0 @@
-python_tests += ['armnn/test_armnn', 'armnn/test_corpus', 'armnn/test_live']

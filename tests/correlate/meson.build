@@ -1,0 +1,1 @@
+c_tests += ['correlate/test_align']

@@ -1,1 +1,0 @@
-python_tests += ['onnx/test_onnxruntime', 'onnx/test_live']

@@ -1,0 +1,5 @@
+python_tests += [
+  'runtimes/armnn/test_armnn',
+  'runtimes/armnn/test_corpus',
+  'runtimes/armnn/test_live',
+]

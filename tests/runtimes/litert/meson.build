@@ -1,0 +1,1 @@
+python_tests += ['runtimes/litert/test_litert']

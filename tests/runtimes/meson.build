@@ -1,0 +1,5 @@
+subdir('armnn')
+subdir('executorch')
+subdir('litert')
+subdir('onnxruntime')
+subdir('tvm')

@@ -1,0 +1,4 @@
+python_tests += [
+  'runtimes/onnxruntime/test_live',
+  'runtimes/onnxruntime/test_onnxruntime',
+]

@@ -1,0 +1,1 @@
+python_tests += ['runtimes/tvm/test_tvm']

@@ -1,1 +1,0 @@
-python_tests += ['tvm/test_tvm']
