@@ -98,3 +98,13 @@ const char *dhm_status_name(dhm_status status) {
 const char *dhm_version(void) {
     return DHMAP_VERSION;
 }
+
+void dhi_append(char *text, size_t size, const char *separator, const char *format, ...) {
+    size_t used = strlen(text);
+    (void)snprintf(text + used, size - used, "%s", used ? separator : "");
+    used += strlen(text + used);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}

@@ -31,6 +31,11 @@ void dhi_error_setv(dhm_error *error, dhm_status status, const char *format, va_
     (dhi_error_set(error, status, __VA_ARGS__), (dhm_status)(status))
 #define dhi_no_memory(error) dhi_fail(error, DHM_ERROR_MEMORY, "out of memory")
 
+/* Adds to a message in `text`, which holds a string already, as much as fits. `separator` goes
+ * first unless that string is empty. */
+void dhi_append(char *text, size_t size, const char *separator, const char *format, ...)
+    DHI_PRINTF(4, 5);
+
 /* "cannot <action>: <the system's reason>" in `file`; returns DHM_ERROR_IO. */
 dhm_status dhi_fail_errno(dhm_error *error, const char *file, const char *action, int number);
 

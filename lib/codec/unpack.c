@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/cursor.h"
 #include "base/vec.h"
+#include "runtimes/registry.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -60,12 +61,12 @@ static dhm_status gunzip(dhi_input *input, dhm_error *error) {
 }
 
 dhm_status dhi_input_unpack(dhi_input *input, dhm_error *error) {
-    /* An ETDump starts with its size, which can look like any other format's mark. */
-    if (dhi_has_magic(input, 8, "ED00"))
+    /* A binary file may start with its size, which can look like any other format's mark. */
+    if (dhi_kind_of_file(input).title)
         return DHM_OK;
     if (dhi_has_magic(input, 0, "\x1f\x8b\x08"))
         DHI_TRY(gunzip(input, error));
-    if (!dhi_has_magic(input, 8, "ED00"))
+    if (!dhi_kind_of_file(input).title)
         DHI_TRY(dhi_input_decode(input, error));
     if (input->size)
         return DHM_OK;

@@ -53,8 +53,7 @@ typedef struct dhi_backend {
     const char *graph_file; /* for a handler: the kind of file that names its source ops */
 } dhi_backend;
 
-/* Every backend, then NULL. */
-extern const dhi_backend *const dhi_backends[];
+/* NULL where no runtime has rules for a backend of that name. */
 const dhi_backend *dhi_backend_named(const char *name);
 
 /* The backend that surely logged one of these sites of an instruction, or NULL. */

@@ -222,11 +222,9 @@ static dhm_status report_misfit(trial *test, dhi_scope *named, uint32_t *method)
             break;
         dhi_evidence against;
         DHI_TRY(weigh(test, scope, &against));
-        size_t used = strlen(evidence);
-        (void)snprintf(evidence + used, sizeof evidence - used, "%sagainst method %.60s, %.*s",
-                       i ? "; " : "", scope->name,
-                       (int)(only ? sizeof evidence : strcspn(against.examples, ";")),
-                       against.examples);
+        dhi_append(evidence, sizeof evidence, "; ", "against method %.60s, %.*s", scope->name,
+                   (int)(only ? sizeof evidence : strcspn(against.examples, ";")),
+                   against.examples);
     }
     const char *map = dhi_map_label(profile->map);
     if (profile->trace.options.force && only) {

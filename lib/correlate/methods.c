@@ -67,11 +67,8 @@ static dhm_status enter_phase(sorter *work, const char *phase, uint32_t *method)
 static dhm_status no_such_method(const sorter *work, dhm_status status, const char *name) {
     const dhm_map *map = work->profile->map;
     char names[512] = "";
-    for (size_t i = 0; i < map->methods.count && i < 8; i++) {
-        size_t used = strlen(names);
-        (void)snprintf(names + used, sizeof names - used, "%s%.56s", i ? ", " : "",
-                       map->methods.items[i]->name);
-    }
+    for (size_t i = 0; i < map->methods.count && i < 8; i++)
+        dhi_append(names, sizeof names, ", ", "%.56s", map->methods.items[i]->name);
     return dhi_fail(work->error, status, "%s has no method %s; it has: %s%s", dhi_map_label(map),
                     name, names, map->methods.count > 8 ? " and others" : "");
 }

@@ -96,7 +96,7 @@ static bool add_warnings(dhm_diff *diff) {
         if (added && diff->has_opaque_events[side])
             added = warn(
                 diff,
-                "the %s side has delegate calls whose events name no source op, so each is one group; XNNPACK needs the program for that",
+                "the %s side has delegate calls whose events name no source op, so each is one group; some backends need the program for that",
                 words[side]);
         if (added && !has_members(own) && has_members(diff->sides[1 - side]))
             added = warn(

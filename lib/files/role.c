@@ -36,10 +36,10 @@ static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role, dhm_
 static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role, dhm_error *error) {
     const dhi_importer *importer = dhi_importer_for(input);
     if (importer && (!importer->is_surely || importer->is_surely(input))) {
-        *role = importer->is_program ? DHI_FILE_PROGRAM : DHI_FILE_RECORD;
+        *role = importer->join ? DHI_FILE_PROGRAM : DHI_FILE_RECORD;
         return DHM_OK;
     }
-    if (dhi_has_magic(input, 4, "FT01")) {
+    if (dhi_kind_of_file(input).role == DHI_FILE_DATA) {
         *role = DHI_FILE_DATA;
         return DHM_OK;
     }
@@ -59,7 +59,7 @@ dhm_status dhi_role_of_file(const char *path, dhi_file_role *role, dhm_error *er
     dhm_status status = dhi_input_open(&input, path, NULL);
     if (status == DHM_OK)
         status = dhi_input_unpack(&input, NULL);
-    bool is_dump = status == DHM_OK && dhi_has_magic(&input, 8, "ED00");
+    bool is_dump = status == DHM_OK && dhi_kind_of_file(&input).role == DHI_FILE_TRACE;
     if (is_debug_buffer(path) && !is_dump)
         *role = DHI_FILE_DATA;
     else if (status == DHM_OK)

@@ -96,7 +96,7 @@ static dhi_fitness fit_unlisted(const dhi_fitter *fitter, const dhi_call *call) 
         return DHI_FIT_ALLOWED;
     if (call->kind == DHM_INSTRUCTION_DELEGATE || call->kind == DHM_INSTRUCTION_JUMP)
         return index->has_subgraphs ? DHI_FIT_ALLOWED : DHI_FIT_IMPOSSIBLE;
-    if (!call->kernel || dhi_str_starts(dhi_str_of(call->kernel), "executorch_prim::"))
+    if (!call->kernel || dhi_kernel_is_primitive(call->kernel))
         return DHI_FIT_ALLOWED;
     dhi_str name = dhi_kernel_stem(call->kernel);
     bool is_known = only_moves_data(name) || dhi_kernel_is_bookkeeping(call->kernel) ||
@@ -143,8 +143,7 @@ static dhi_fitness fit_kernel(const dhi_index *index, const dhm_instruction *lis
         return same ? DHI_FIT_AGREES : DHI_FIT_CONTRADICTS;
     }
     /* Symbolic arithmetic is renamed at will, and logs no name of its own. */
-    if (dhi_str_starts(dhi_str_of(kernel), "executorch_prim::") ||
-        dhi_kernel_is_bookkeeping(kernel))
+    if (dhi_kernel_is_primitive(kernel) || dhi_kernel_is_bookkeeping(kernel))
         return DHI_FIT_ALLOWED;
     return fit_nodes(index, listed, name, op);
 }
@@ -195,7 +194,7 @@ void dhi_weigh_fit(dhi_evidence *evidence, dhi_fitness fit, const char *why) {
 }
 
 dhi_str dhi_telling_name(const char *kernel) {
-    if (!kernel || dhi_str_starts(dhi_str_of(kernel), "executorch_prim::"))
+    if (!kernel || dhi_kernel_is_primitive(kernel))
         return (dhi_str){0};
     dhi_str name = dhi_kernel_stem(kernel);
     bool is_lenient = only_moves_data(name) || is_late_fusion(name) ||

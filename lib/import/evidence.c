@@ -1,14 +1,8 @@
 #include "import/evidence.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_EXAMPLES = 3 };
-
-static void append(dhi_evidence *evidence, const char *lead, const char *text) {
-    size_t used = strlen(evidence->examples);
-    (void)snprintf(evidence->examples + used, sizeof evidence->examples - used, "%s%s", lead, text);
-}
 
 void dhi_evidence_contradict(dhi_evidence *evidence, const char *format, ...) {
     size_t earlier = evidence->contradictions++;
@@ -20,7 +14,7 @@ void dhi_evidence_contradict(dhi_evidence *evidence, const char *format, ...) {
     if (earlier < MOST_EXAMPLES)
         (void)vsnprintf(example, sizeof example, format, arguments);
     va_end(arguments);
-    append(evidence, earlier ? "; " : "", example);
+    dhi_append(evidence->examples, sizeof evidence->examples, "; ", "%s", example);
 }
 
 void dhi_evidence_rule_out(dhi_evidence *evidence, const char *format, ...) {

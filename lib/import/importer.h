@@ -1,31 +1,34 @@
-/* An importer turns another system's program or record into a map. */
+/* An importer turns another system's program, record or graph into a map.
+ *
+ * open.c asks each importer in the registry whether it recognises a file, and has the first that
+ * does read it. Given both a source and a program, it imports each, and the program's importer then
+ * joins the two maps. */
 #ifndef DHI_IMPORTER_H
 #define DHI_IMPORTER_H
 
 #include "base/cursor.h"
 #include "map/model.h"
 
+typedef DHI_VEC(const char *) dhi_names;
+
 typedef struct dhi_importer {
     const char *title;
-    bool is_program; /* its instructions are joined with a source's */
     bool (*recognises)(const dhi_input *input);
     /* Fills an empty map, which the caller frees on failure. */
     dhm_status (*read)(const dhi_input *input, dhm_map *map, dhm_error *error);
     /* Optional. Where `recognises` also takes files that `read` is left to refuse: whether this one
      * is the importer's own, as a file must be to be picked out of a folder. */
     bool (*is_surely)(const dhi_input *input);
+    /* Only the importer of a compiled program has this. It adds what the program's own map knows to
+     * `map`, and fails with DHM_ERROR_MISMATCH where they are different models', unless forced. */
+    dhm_status (*join)(dhm_map *map, const dhm_map *program, bool force, dhm_error *error);
+    /* Optional. Appends each operator that the program declares, called or not. The names live in
+     * the arena of `map`. */
+    dhm_status (*list_operators)(const dhi_input *input, dhm_map *map, dhi_names *names,
+                                 dhm_error *error);
 } dhi_importer;
 
-/* Every importer, in the order tried, then NULL. */
-extern const dhi_importer *const dhi_importers[];
-
+/* NULL where no importer recognises the input. */
 const dhi_importer *dhi_importer_for(const dhi_input *input);
-
-/* Adds an empty instruction at each of these sorted, unique indices that has none. One at a time,
- * each would move all those after it. False when out of memory. */
-bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count);
-
-/* Adds what `program` knows of its instructions to `map`, after checking that they agree. */
-dhm_status dhi_merge_program(dhm_map *map, const dhm_map *program, bool force, dhm_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 profile_sources += files(
   'call_check.c',
   'evidence.c',
-  'importers.c',
   'open.c',
   'traceback.c',
 )

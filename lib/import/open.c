@@ -2,7 +2,7 @@
 #include "codec/unpack.h"
 #include "import/importer.h"
 #include "map/fingerprint.h"
-#include "runtimes/executorch/vulkan/payload.h"
+#include "runtimes/registry.h"
 
 #include <dhmap/import.h>
 
@@ -14,6 +14,13 @@ typedef struct opening {
     dhm_map *map, *program_map;
     dhi_arena arena;
 } opening;
+
+const dhi_importer *dhi_importer_for(const dhi_input *input) {
+    size_t i = 0;
+    while (dhi_importer_at(i) && !dhi_importer_at(i)->recognises(input))
+        i++;
+    return dhi_importer_at(i);
+}
 
 static dhm_status open_input(dhi_input *input, const char *path, const void *bytes, size_t size,
                              dhm_error *error) {
@@ -33,10 +40,8 @@ static dhm_status import(const dhi_importer *importer, const dhi_input *input, d
 
 static dhm_status refuse(const dhi_input *input, const char *cause, dhm_error *error) {
     char kinds[512] = "a sidecar in JSON or YAML";
-    for (const dhi_importer *const *importer = dhi_importers; *importer; importer++) {
-        size_t used = strlen(kinds);
-        (void)snprintf(kinds + used, sizeof kinds - used, ", %s", (*importer)->title);
-    }
+    for (size_t i = 0; dhi_importer_at(i); i++)
+        dhi_append(kinds, sizeof kinds, ", ", "%s", dhi_importer_at(i)->title);
     dhi_error_set(error, DHM_ERROR_UNRECOGNISED, "%s; maps are read from: %s", cause, kinds);
     dhi_cursor cursor = dhi_cursor_binary(input, error);
     dhi_cursor_check(&cursor, DHM_ERROR_UNRECOGNISED);
@@ -48,9 +53,13 @@ static dhm_status read_source(dhi_input *input, dhm_map **map, dhm_error *error)
     const dhi_importer *importer = dhi_importer_for(input);
     if (importer)
         return import(importer, input, map, error);
-    if (dhi_has_magic(input, 8, "ED00") || dhi_has_magic(input, 4, "ED00"))
-        return refuse(
-            input, "this is an ETDump, a trace and not a map (are the arguments swapped?)", error);
+    dhi_file_kind kind = dhi_kind_of_file(input);
+    if (kind.role == DHI_FILE_TRACE) {
+        char cause[128] = "";
+        dhi_append(cause, sizeof cause, "",
+                   "this is %s, a trace and not a map (are the arguments swapped?)", kind.title);
+        return refuse(input, cause, error);
+    }
     dhi_str start = dhi_str_first(dhi_input_text(input), 256);
     if (memchr(start.data, 0, start.size))
         return refuse(input, "not a map", error);
@@ -84,15 +93,9 @@ static dhm_status tie_to_program(opening *work, const dhm_fingerprint *actual, d
 
 /* Any file may be a program, so only those known to be something else are refused. */
 static dhm_status refuse_misplaced(const dhi_input *program, dhm_error *error) {
-    enum { ZIP_FIRST_NAME = 30 };
-    const char *kind = NULL;
-    if (!program->size)
-        kind = "empty";
-    else if (dhi_has_magic(program, 8, "ED00") || dhi_has_magic(program, 4, "ED00"))
-        kind = "an ETDump";
-    else if (dhi_has_magic(program, ZIP_FIRST_NAME, "ETRECORD_V"))
-        kind = "an ETRecord";
-    if (!kind)
+    dhi_file_kind known = dhi_kind_of_file(program);
+    const char *kind = program->size ? known.title : "empty";
+    if (program->size && known.role != DHI_FILE_TRACE && known.role != DHI_FILE_RECORD)
         return DHM_OK;
     return dhi_error_in(error,
                         dhi_fail(error, DHM_ERROR_UNRECOGNISED, "this file is %s, not a program%s",
@@ -113,10 +116,16 @@ static dhm_status join_program(opening *work, dhm_error *error) {
         return tie_to_program(work, &actual, error);
     }
     DHI_TRY(tie_to_program(work, &actual, error));
-    if (!importer || !importer->is_program)
+    if (!importer || !importer->join)
         return DHM_OK;
     DHI_TRY(import(importer, &work->program, &work->program_map, error));
-    return dhi_merge_program(work->map, work->program_map, work->options.force, error);
+    return importer->join(work->map, work->program_map, work->options.force, error);
+}
+
+static void mend_map(dhm_map *map) {
+    for (size_t i = 0; dhi_runtime_at(i); i++)
+        if (dhi_runtime_at(i)->mend_map)
+            dhi_runtime_at(i)->mend_map(map);
 }
 
 static dhm_status open_both(opening *work, dhm_error *error) {
@@ -132,7 +141,7 @@ static dhm_status open_both(opening *work, dhm_error *error) {
         DHI_TRY(open_input(&work->source, given->source, given->source_bytes, given->source_size,
                            error));
         DHI_TRY(read_source(&work->source, &work->map, error));
-        dhi_vulkan_forget_positions(work->map);
+        mend_map(work->map);
     }
     return has_program ? join_program(work, error) : DHM_OK;
 }

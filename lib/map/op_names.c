@@ -26,10 +26,11 @@ bool dhi_kernel_is_node(const char *kernel, const dhm_node *node) {
 }
 
 bool dhi_is_quantization(dhi_str name) {
-    static const char *const onnx[] = {"QuantizeLinear", "DequantizeLinear",
-                                       "DynamicQuantizeLinear"};
+    static const char *const graph_ops[] = {"QuantizeLinear", "DequantizeLinear",
+                                            "DynamicQuantizeLinear"};
     static const char *const schemes[] = {"per_tensor", "per_channel", "per_token", "affine"};
-    if (dhi_str_among(name, onnx, DHI_COUNT(onnx)) || dhi_str_starts(name, "choose_qparams"))
+    if (dhi_str_among(name, graph_ops, DHI_COUNT(graph_ops)) ||
+        dhi_str_starts(name, "choose_qparams"))
         return true;
     if (!dhi_str_strip_prefix(&name, "quantize_") && !dhi_str_strip_prefix(&name, "dequantize_"))
         return false;
@@ -65,9 +66,13 @@ bool dhi_node_is_bookkeeping(const dhm_node *node) {
             dhi_str_among(op, rounding, DHI_COUNT(rounding)));
 }
 
+bool dhi_kernel_is_primitive(const char *kernel) {
+    return kernel && strstr(kernel, "_prim::");
+}
+
 bool dhi_kernel_is_bookkeeping(const char *kernel) {
     dhi_str name = dhi_kernel_name(kernel);
     /* The primitives that start with "et_" work on tensors. */
-    return is_about_sizes(name) || (dhi_str_starts(dhi_str_of(kernel), "executorch_prim::") &&
-                                    !dhi_str_starts(name, "et_"));
+    return is_about_sizes(name) ||
+           (dhi_kernel_is_primitive(kernel) && !dhi_str_starts(name, "et_"));
 }

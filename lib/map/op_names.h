@@ -34,6 +34,10 @@ bool dhi_node_is_quantization(const dhm_node *node);
 
 bool dhi_node_is_batch_norm(const dhm_node *node);
 
+/* Whether the kernel is built into its runtime, which keeps such in a namespace that ends in
+ * "_prim". */
+bool dhi_kernel_is_primitive(const char *kernel);
+
 /* Whether the exporter added it to compute a size or to assert something of one. */
 bool dhi_node_is_bookkeeping(const dhm_node *node);
 bool dhi_kernel_is_bookkeeping(const char *kernel);

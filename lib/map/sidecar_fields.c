@@ -132,8 +132,7 @@ int dhi_fields_choice(dhi_fields *fields, const cJSON *object, const char *key,
     for (int i = 0; word && names[i]; i++) {
         if (dhi_same(word, names[i]))
             return i;
-        size_t used = strlen(choices);
-        (void)snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "", names[i]);
+        dhi_append(choices, sizeof choices, ", ", "%s", names[i]);
     }
     if (word)
         dhi_fields_fail(fields, dhi_fields_get(fields, object, key), "`%s` must be one of: %s", key,

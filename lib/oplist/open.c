@@ -3,14 +3,14 @@
 #include "codec/unpack.h"
 #include "import/importer.h"
 #include "oplist/list.h"
-#include "runtimes/executorch/pte.h"
+#include "runtimes/registry.h"
 
 #include <dhmap/import.h>
 
 /* A broken document counts as a list, whose reader then says what is wrong with it. */
 static dhm_status holds_map(const dhi_input *input, bool *is_map, dhm_error *error) {
     dhi_str text = dhi_input_text(input);
-    *is_map = dhi_importer_for(input) || dhi_has_magic(input, 8, "ED00");
+    *is_map = dhi_importer_for(input) || dhi_kind_of_file(input).title;
     if (*is_map || dhi_str_find(text, "methods") == DHI_NOWHERE)
         return DHM_OK;
     dhi_document document;
@@ -20,11 +20,14 @@ static dhm_status holds_map(const dhi_input *input, bool *is_map, dhm_error *err
     return status == DHM_ERROR_MEMORY ? dhi_no_memory(error) : DHM_OK;
 }
 
-/* ExecuTorch also lists an operator that a program declares and never calls. */
+/* A build needs even an operator that its program declares and never calls. */
 static dhm_status add_declared(dhm_oplist *list, const dhi_input *input, dhm_map *map,
                                dhm_error *error) {
-    dhi_pte_names names = {0};
-    dhm_status status = dhi_pte_operators(input, map, &names, error);
+    const dhi_importer *importer = dhi_importer_for(input);
+    if (!importer || !importer->list_operators)
+        return DHM_OK;
+    dhi_names names = {0};
+    dhm_status status = importer->list_operators(input, map, &names, error);
     for (size_t i = 0; status == DHM_OK && i < names.count; i++)
         status = dhi_oplist_add_kernel(list, map, names.items[i], NULL, error);
     free((void *)names.items);
@@ -38,7 +41,7 @@ static dhm_status list_map(const dhi_input *input, dhm_oplist **list, dhm_error 
         &map, error));
     dhm_oplist *made = NULL;
     dhm_status status = dhm_oplist_from_map(map, &made, error);
-    if (status == DHM_OK && dhi_importer_for(input) == &dhi_pte_importer)
+    if (status == DHM_OK)
         status = add_declared(made, input, map, error);
     dhm_map_free(map);
     return dhi_oplist_deliver(made, status, list);

@@ -1,5 +1,9 @@
+profile_sources += files('registry.c')
+
 subdir('armnn')
 subdir('executorch')
+subdir('kineto')
 subdir('litert')
 subdir('onnxruntime')
+subdir('swan')
 subdir('tvm')

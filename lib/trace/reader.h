@@ -1,12 +1,24 @@
-/* A reader turns one profiler's file into events. */
+/* A reader turns one profiler's file into events.
+ *
+ * Each reader in the registry is asked in turn whether it recognises a file, and the first that
+ * does reads it into the trace: see trace.h for what it adds there. */
 #ifndef DHI_READER_H
 #define DHI_READER_H
 
 #include "trace/trace.h"
 
+/* Readers that can tell cheaply and surely are asked before those that cannot. */
+typedef enum dhi_reader_turn {
+    DHI_TRY_BY_MARK,    /* it looks at a few bytes in a fixed place */
+    DHI_TRY_BY_OPENING, /* it parses the start of the file */
+    DHI_TRY_BY_SEARCH,  /* it searches the whole file, since log text may stand around its own */
+    DHI_TRY_LAST        /* it takes nearly any text */
+} dhi_reader_turn;
+
 typedef struct dhi_reader {
     const char *name; /* for the option that forces a format */
     const char *title;
+    dhi_reader_turn turn;
     bool (*recognises)(const dhi_input *input);
     /* Adds to `trace`, which may hold other files' events. The input is already inflated and UTF-8,
      * and is closed afterwards, so copy what must last. */
@@ -16,10 +28,8 @@ typedef struct dhi_reader {
     bool (*is_surely)(const dhi_input *input);
 } dhi_reader;
 
-/* Every reader, in the order tried, then NULL. */
-extern const dhi_reader *const dhi_readers[];
-
-extern const dhi_reader dhi_csv_reader;
+/* The formats that belong to no runtime. */
+extern const dhi_reader dhi_recorder_reader, dhi_chrome_reader, dhi_csv_reader;
 
 /* The reader that recognises the unpacked input, or NULL. */
 const dhi_reader *dhi_reader_for(const dhi_input *input);

@@ -1,69 +1,47 @@
 #include "trace/reader.h"
 
 #include "codec/unpack.h"
-
-#include <stdio.h>
-
-extern const dhi_reader dhi_etdump_reader;
-extern const dhi_reader dhi_recorder_reader;
-extern const dhi_reader dhi_armnn_json_reader;
-extern const dhi_reader dhi_armnn_log_reader;
-extern const dhi_reader dhi_tvm_json_reader;
-extern const dhi_reader dhi_tvm_lwp_reader;
-extern const dhi_reader dhi_chrome_reader;
-extern const dhi_reader dhi_tvm_csv_reader;
-extern const dhi_reader dhi_litert_reader;
-extern const dhi_reader dhi_etdump_log_reader;
-
-/* Those that search a whole file for their mark come after those that large files belong to. */
-const dhi_reader *const dhi_readers[] = {
-    &dhi_etdump_reader, &dhi_recorder_reader,   &dhi_tvm_json_reader,  &dhi_tvm_lwp_reader,
-    &dhi_chrome_reader, &dhi_armnn_json_reader, &dhi_armnn_log_reader, &dhi_tvm_csv_reader,
-    &dhi_litert_reader, &dhi_etdump_log_reader, &dhi_csv_reader,       NULL,
-};
+#include "runtimes/registry.h"
 
 const char *dhm_trace_format(size_t position, const char **title) {
-    if (position >= DHI_COUNT(dhi_readers) - 1)
-        return NULL;
-    if (title)
-        *title = dhi_readers[position]->title;
-    return dhi_readers[position]->name;
+    const dhi_reader *reader = dhi_reader_at(position);
+    if (reader && title)
+        *title = reader->title;
+    return reader ? reader->name : NULL;
 }
 
-static const char *list_formats(char *text, size_t size) {
-    text[0] = '\0';
-    for (const dhi_reader *const *reader = dhi_readers; *reader; reader++) {
-        size_t used = strlen(text);
-        (void)snprintf(text + used, size - used, "%s%s (%s)", used ? ", " : "", (*reader)->name,
-                       (*reader)->title);
-    }
-    return text;
+static void list_formats(char *text, size_t size) {
+    for (size_t i = 0; dhi_reader_at(i); i++)
+        dhi_append(text, size, ", ", "%s (%s)", dhi_reader_at(i)->name, dhi_reader_at(i)->title);
 }
 
 /* Names the files that users most often pass in a trace's place. */
 static const char *mistaken_kind(const dhi_input *input) {
     dhi_str start = dhi_str_first(dhi_input_text(input), 64);
+    dhi_file_kind kind = dhi_kind_of_file(input);
+    if (kind.title)
+        return kind.role == DHI_FILE_TRACE ? NULL : kind.title;
     if (dhi_has_magic(input, 0, "PK\x03\x04"))
-        return "a ZIP archive such as an ETRecord";
-    if (dhi_has_magic(input, 4, "ET1") || dhi_has_magic(input, 4, "BP0"))
-        return "an ExecuTorch program";
+        return "a ZIP archive";
     if (dhi_str_find(start, "\"format\": \"dhmap-report\"") != DHI_NOWHERE)
         return "a dhmap report";
     return dhi_str_find(start, "\"format\": \"dhmap\"") != DHI_NOWHERE ? "a sidecar" : NULL;
 }
 
 const dhi_reader *dhi_reader_for(const dhi_input *input) {
-    const dhi_reader *const *reader = dhi_readers;
-    while (*reader && !(*reader)->recognises(input))
-        reader++;
-    return mistaken_kind(input) ? NULL : *reader;
+    if (mistaken_kind(input))
+        return NULL;
+    size_t i = 0;
+    while (dhi_reader_at(i) && !dhi_reader_at(i)->recognises(input))
+        i++;
+    return dhi_reader_at(i);
 }
 
 static const dhi_reader *reader_named(const char *name) {
-    const dhi_reader *const *reader = dhi_readers;
-    while (*reader && !dhi_same(name, (*reader)->name))
-        reader++;
-    return *reader;
+    size_t i = 0;
+    while (dhi_reader_at(i) && !dhi_same(name, dhi_reader_at(i)->name))
+        i++;
+    return dhi_reader_at(i);
 }
 
 static bool describes_a_table(const dhm_profile_options *options) {
@@ -81,7 +59,7 @@ static dhm_status choose(const dhi_input *input, const dhm_profile_options *opti
     *chosen = &dhi_csv_reader;
     if (!forced && !mistaken && describes_a_table(options))
         return DHM_OK;
-    char formats[768];
+    char formats[768] = "";
     list_formats(formats, sizeof formats);
     if (forced)
         return dhi_fail(error, DHM_ERROR_ARGUMENT,

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""The builder's accepted forms and results. tests/runtimes/executorch/interop compares it with ExecuTorch's."""
+"""The builder's accepted forms and results. `make interop` compares it with ExecuTorch's."""
 
 import collections
 import copy

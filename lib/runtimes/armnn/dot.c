@@ -211,4 +211,4 @@ static dhm_status read_file(const dhi_input *input, dhm_map *map, dhm_error *err
     return status;
 }
 
-const dhi_importer dhi_armnn_importer = {"an Arm NN DOT graph", false, recognises, read_file};
+const dhi_importer dhi_armnn_importer = {"an Arm NN DOT graph", recognises, read_file};

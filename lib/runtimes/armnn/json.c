@@ -231,4 +231,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return status;
 }
 
-const dhi_reader dhi_armnn_json_reader = {"armnn-json", "Arm NN JSON", recognises, read_file};
+const dhi_reader dhi_armnn_json_reader = {"armnn-json", "Arm NN JSON", DHI_TRY_BY_SEARCH,
+                                          recognises, read_file};

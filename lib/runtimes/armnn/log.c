@@ -192,4 +192,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return conclude(&work, error);
 }
 
-const dhi_reader dhi_armnn_log_reader = {"armnn-log", "Arm NN event log", recognises, read_file};
+const dhi_reader dhi_armnn_log_reader = {"armnn-log", "Arm NN event log", DHI_TRY_BY_SEARCH,
+                                         recognises, read_file};

@@ -4,6 +4,7 @@ profile_sources += files(
   'json.c',
   'layers.c',
   'log.c',
+  'runtime.c',
   'sites.c',
   'tree.c',
 )

@@ -294,4 +294,5 @@ static bool is_etdump(const dhi_input *input) {
     return has_mark(dhi_input_text(input), 8) || has_mark(dhi_input_text(input), 4);
 }
 
-const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", is_etdump, dhi_read_etdump};
+const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", DHI_TRY_BY_MARK, is_etdump,
+                                      dhi_read_etdump};

@@ -79,4 +79,4 @@ static bool holds_dump(const dhi_input *input) {
 }
 
 const dhi_reader dhi_etdump_log_reader = {"etdump-log", "Console log with an ETDump in base64",
-                                          holds_dump, read_log};
+                                          DHI_TRY_BY_SEARCH, holds_dump, read_log};

@@ -4,6 +4,8 @@
 #include "import/importer.h"
 #include "map/op_names.h"
 #include "runtimes/executorch/exported_graph.h"
+#include "runtimes/executorch/merge.h"
+#include "runtimes/registry.h"
 
 #define GRAPH_MEMBER "edge_dialect_exported_program"
 
@@ -321,8 +323,7 @@ static bool is_zip(const dhi_input *input) {
 
 /* Checkpoints are ZIP archives too. A record's mark is its first member. */
 static bool is_record(const dhi_input *input) {
-    enum { FIRST_NAME_AT = 30 };
-    return dhi_has_magic(input, FIRST_NAME_AT, "ETRECORD_V");
+    return dhi_kind_of_file(input).role == DHI_FILE_RECORD;
 }
 
-const dhi_importer dhi_etrecord_importer = {"an ETRecord", false, is_zip, read_etrecord, is_record};
+const dhi_importer dhi_etrecord_importer = {"an ETRecord", is_zip, read_etrecord, is_record};

@@ -1,5 +1,5 @@
-/* Joins a record, which knows the source, with its program, which knows the instructions. */
-#include "import/importer.h"
+#include "runtimes/executorch/merge.h"
+
 #include "runtimes/executorch/control_flow/infer.h"
 #include "runtimes/executorch/join.h"
 #include "runtimes/executorch/nested_modules.h"

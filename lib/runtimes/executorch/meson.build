@@ -12,6 +12,7 @@ profile_sources += files(
   'provenance.c',
   'pte.c',
   'pte_flow.c',
+  'runtime.c',
 )
 
 subdir('control_flow')

@@ -1,6 +1,6 @@
 /* ExecuTorch programs, plain or bundled. Weights are never touched. */
-#include "runtimes/executorch/pte.h"
-
+#include "import/importer.h"
+#include "runtimes/executorch/merge.h"
 #include "runtimes/executorch/pte_schema.h"
 #include "runtimes/executorch/vulkan/payload.h"
 #include "runtimes/executorch/xnnpack/payload.h"
@@ -234,8 +234,8 @@ static dhi_pte open_program(const dhi_input *input, dhm_map *map, dhm_error *err
                      .map = map};
 }
 
-dhm_status dhi_pte_operators(const dhi_input *input, dhm_map *map, dhi_pte_names *names,
-                             dhm_error *error) {
+static dhm_status list_operators(const dhi_input *input, dhm_map *map, dhi_names *names,
+                                 dhm_error *error) {
     dhi_pte in = open_program(input, map, error);
     dhi_flat *flat = &in.flat;
     dhi_flat_vector plans = dhi_flat_items(flat, dhi_flat_follow(flat, 0), PROGRAM_PLANS, 4);
@@ -260,4 +260,5 @@ static bool is_pte(const dhi_input *input) {
            dhi_is_digit(head.data[6]) && dhi_is_digit(head.data[7]) && head.data[3] == 0;
 }
 
-const dhi_importer dhi_pte_importer = {"an ExecuTorch program", true, is_pte, read_pte};
+const dhi_importer dhi_pte_importer = {"an ExecuTorch program", is_pte, read_pte,
+                                       .join = dhi_merge_program, .list_operators = list_operators};

@@ -3,4 +3,5 @@ profile_sources += files(
   'events.c',
   'reader.c',
   'rows.c',
+  'runtime.c',
 )

@@ -142,4 +142,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return work.cursor.status;
 }
 
-const dhi_reader dhi_litert_reader = {"litert", "LiteRT benchmark output", recognises, read_file};
+const dhi_reader dhi_litert_reader = {"litert", "LiteRT benchmark output", DHI_TRY_BY_SEARCH,
+                                      recognises, read_file};

@@ -150,4 +150,4 @@ static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *er
     return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, error);
 }
 
-const dhi_importer dhi_onnx_importer = {"an ONNX model", false, recognises, read_model};
+const dhi_importer dhi_onnx_importer = {"an ONNX model", recognises, read_model};

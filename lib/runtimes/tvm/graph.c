@@ -185,4 +185,4 @@ static dhm_status read_graph(const dhi_input *input, dhm_map *map, dhm_error *er
     return status;
 }
 
-const dhi_importer dhi_tvm_importer = {"a TVM graph", false, recognises, read_graph};
+const dhi_importer dhi_tvm_importer = {"a TVM graph", recognises, read_graph};

@@ -245,4 +245,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return cursor->status == DHM_OK ? warn(&work, input->name, error) : cursor->status;
 }
 
-const dhi_reader dhi_tvm_lwp_reader = {"tvm-lwp", "TVM Hexagon lwp.json", recognises, read_file};
+const dhi_reader dhi_tvm_lwp_reader = {"tvm-lwp", "TVM Hexagon lwp.json", DHI_TRY_BY_OPENING,
+                                       recognises, read_file};

@@ -151,4 +151,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return cursor.status;
 }
 
-const dhi_reader dhi_tvm_csv_reader = {"tvm-csv", "TVM report CSV", recognises, read_file};
+const dhi_reader dhi_tvm_csv_reader = {"tvm-csv", "TVM report CSV", DHI_TRY_BY_SEARCH, recognises,
+                                       read_file};

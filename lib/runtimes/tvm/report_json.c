@@ -111,5 +111,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return json.cursor.status;
 }
 
-const dhi_reader dhi_tvm_json_reader = {"tvm-json", "TVM report JSON", recognises, read_file,
-                                        has_metrics};
+const dhi_reader dhi_tvm_json_reader = {"tvm-json", "TVM report JSON", DHI_TRY_BY_OPENING,
+                                        recognises, read_file,         has_metrics};

@@ -1,5 +1,5 @@
 /* Chrome's trace event format: finds the events in the file, and says what was odd about them. */
-#include "trace/chrome/reading.h"
+#include "trace/chrome/dialect.h"
 #include "trace/reader.h"
 #include "trace/repairs.h"
 
@@ -160,14 +160,19 @@ static void release(dhi_chrome *reading) {
         free(reading->threads.items[i].marks.items);
     free(reading->threads.items);
     free(reading->label.items);
+    free((void *)reading->dialects.items);
     dhi_table_free(&reading->threads_by_label);
     dhi_json_release(&reading->json);
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    static void (*const steps[])(dhi_chrome *) = {read_document,        dhi_chrome_settle,
-                                                  dhi_chrome_pair,      dhi_chrome_adopt_tvm,
-                                                  dhi_chrome_deal_runs, warn};
+    static void (*const steps[])(dhi_chrome *) = {dhi_chrome_list_dialects,
+                                                  read_document,
+                                                  dhi_chrome_settle,
+                                                  dhi_chrome_pair,
+                                                  dhi_chrome_review_trace,
+                                                  dhi_chrome_deal_runs,
+                                                  warn};
     dhm_error failure = {0}; /* not the caller's, since an early end is forgiven */
     dhi_chrome reading = {
         .trace = trace,
@@ -188,4 +193,4 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
 }
 
 const dhi_reader dhi_chrome_reader = {"chrome", "Chrome trace, as from Kineto or ONNX Runtime",
-                                      recognises, read_file};
+                                      DHI_TRY_BY_OPENING, recognises, read_file};

@@ -1,6 +1,6 @@
 profile_sources += files(
   'chrome.c',
-  'dialects.c',
+  'dialect.c',
   'pairs.c',
   'record.c',
   'runs.c',

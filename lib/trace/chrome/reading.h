@@ -42,6 +42,7 @@ typedef struct dhi_chrome {
     uint32_t run;       /* holds every event until they are dealt out */
     size_t first_event; /* earlier ones are other files' */
 
+    DHI_VEC(const struct dhi_chrome_dialect *) dialects;
     DHI_VEC(dhi_chrome_thread) threads;
     dhi_table threads_by_label;
     DHI_VEC(char) label;
@@ -69,13 +70,5 @@ void dhi_chrome_pair(dhi_chrome *reading);
 
 /* runs.c: deals the events out to loading and to the runs that the producer marked. */
 void dhi_chrome_deal_runs(dhi_chrome *reading);
-
-/* dialects.c: what particular producers mean by their events. */
-
-/* The name that the record's site goes by. */
-dhi_str dhi_chrome_site_name(const dhi_chrome_record *record);
-void dhi_chrome_describe_site(dhi_chrome *reading, const dhi_chrome_record *record, dhi_site *site);
-bool dhi_chrome_is_loading(const dhi_site *site);
-void dhi_chrome_adopt_tvm(dhi_chrome *reading);
 
 #endif

@@ -1,5 +1,5 @@
 /* Deals events out to runs by time: a run's own span is often written after its events. */
-#include "trace/chrome/reading.h"
+#include "trace/chrome/dialect.h"
 
 #include "base/number.h"
 
@@ -101,11 +101,12 @@ static bool deal(dealer *work, size_t first_event) {
 }
 
 /* Returns whether any site marks a run or loading. */
-static bool survey_sites(dealer *work, uint32_t clock) {
+static bool survey_sites(dealer *work, const dhi_chrome *reading) {
+    uint32_t clock = reading->clock;
     bool any = false;
     for (size_t i = 0; i < work->trace->sites.count; i++) {
         const dhi_site *site = &work->trace->sites.items[i];
-        work->loads[i] = site->key.clock == clock && dhi_chrome_is_loading(site);
+        work->loads[i] = site->key.clock == clock && dhi_chrome_is_loading(reading, site);
         any |= work->loads[i] || (site->key.clock == clock && site->role == DHI_ROLE_RUN);
     }
     return any;
@@ -118,7 +119,7 @@ void dhi_chrome_deal_runs(dhi_chrome *reading) {
                    .loads = dhi_calloc(trace->sites.count, sizeof(bool)),
                    .unfinished = DHI_NONE};
     bool dealt = work.loads != NULL;
-    if (dealt && survey_sites(&work, reading->clock)) {
+    if (dealt && survey_sites(&work, reading)) {
         trace->runs.items[reading->run].count = 0;
         work.loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
         dealt = work.loading != DHI_NONE && find_windows(&work, reading->first_event) &&

@@ -1,5 +1,5 @@
 /* Turns records into events, on one track a thread. */
-#include "trace/chrome/reading.h"
+#include "trace/chrome/dialect.h"
 
 #include "base/number.h"
 
@@ -146,7 +146,7 @@ static uint32_t site_of(dhi_chrome *reading, const dhi_chrome_record *record, ui
     if (!identified && is_end)
         return DHI_NONE;
     if (!identified)
-        key = dhi_site_named(dhi_chrome_site_name(record), DHM_ID_NONE, reading->clock);
+        key = dhi_site_named(dhi_chrome_site_name(reading, record), DHM_ID_NONE, reading->clock);
     key.track = track;
     bool added;
     uint32_t number = dhi_trace_site(reading->trace, &key, &added);

@@ -21,31 +21,31 @@ static const struct {
  * first, and "_" is a title that is only a unit. */
 static const struct {
     dhi_column_role role;
-    dhi_measure measure;
+    dhi_cell_holds holds;
     const char *keys;
 } meanings[] = {
-    {DHI_COLUMN_ID, DHI_MEASURE_EACH,
+    {DHI_COLUMN_ID, DHI_HOLDS_ONE,
      "identifier delegatedebugidentifier debugidentifier delegatedebugid debugid delegateid id "
      "eventid opid operatorid nodeid layerid kernelid name eventname nodename layername opname "
      "operatorname kernelname functionname event node layer op operator operation kernel function "
      "label "},
-    {DHI_COLUMN_DURATION, DHI_MEASURE_EACH,
+    {DHI_COLUMN_DURATION, DHI_HOLDS_ONE,
      "duration dur elapsed elapsedtime latency kerneltime executiontime exectime runtime walltime "
      "selftime devicetime gputime cputime time _ count "},
-    {DHI_COLUMN_DURATION, DHI_MEASURE_TOTAL, "totalduration totaltime total "},
-    {DHI_COLUMN_DURATION, DHI_MEASURE_MEAN,
+    {DHI_COLUMN_DURATION, DHI_HOLDS_TOTAL, "totalduration totaltime total "},
+    {DHI_COLUMN_DURATION, DHI_HOLDS_MEAN,
      "avgduration averageduration meanduration avgtime averagetime meantime avglatency "
      "meanlatency avg average mean "},
-    {DHI_COLUMN_START, DHI_MEASURE_EACH,
+    {DHI_COLUMN_START, DHI_HOLDS_ONE,
      "start starttime starttimestamp startts timestart tstart begin begintime begintimestamp "
      "timestamp ts "},
-    {DHI_COLUMN_END, DHI_MEASURE_EACH,
+    {DHI_COLUMN_END, DHI_HOLDS_ONE,
      "end endtime endtimestamp endts timeend tend stop stoptime finish finishtime "},
-    {DHI_COLUMN_CALLS, DHI_MEASURE_EACH, "calls numcalls callcount timescalled invocations "},
-    {DHI_COLUMN_CALLS, DHI_MEASURE_TOTAL, "count "},
-    {DHI_COLUMN_RUN, DHI_MEASURE_EACH, "run runid runindex iteration iter inference "},
-    {DHI_COLUMN_DEVICE, DHI_MEASURE_EACH, "device deviceid pid "},
-    {DHI_COLUMN_THREAD, DHI_MEASURE_EACH, "track thread threadid tid stream queue core "},
+    {DHI_COLUMN_CALLS, DHI_HOLDS_ONE, "calls numcalls callcount timescalled invocations "},
+    {DHI_COLUMN_CALLS, DHI_HOLDS_TOTAL, "count "},
+    {DHI_COLUMN_RUN, DHI_HOLDS_ONE, "run runid runindex iteration iter inference "},
+    {DHI_COLUMN_DEVICE, DHI_HOLDS_ONE, "device deviceid pid "},
+    {DHI_COLUMN_THREAD, DHI_HOLDS_ONE, "track thread threadid tid stream queue core "},
 };
 
 typedef struct title {
@@ -140,7 +140,7 @@ static const char *option_for(const dhm_profile_options *options, dhi_column_rol
     return given[role];
 }
 
-static void offer(dhi_column *best, dhi_column offered) {
+static void offer(dhi_header_column *best, dhi_header_column offered) {
     bool taken = best->position != DHI_NOWHERE;
     if (taken && offered.rank >= best->rank) {
         best->repeated |= dhi_str_equal(best->title, offered.title);
@@ -153,7 +153,7 @@ static void offer(dhi_column *best, dhi_column offered) {
 
 /* Returns whether an option names the column. */
 static bool offer_as_chosen(dhi_header *header, const dhm_profile_options *options,
-                            dhi_column column) {
+                            dhi_header_column column) {
     bool chosen = false;
     for (dhi_column_role role = 0; role < DHI_COLUMN_ROLES; role++) {
         const char *wanted = option_for(options, role);
@@ -175,13 +175,13 @@ static bool unit_suits(dhi_column_role role, const title *read) {
 static void offer_cell(dhi_header *header, const dhm_profile_options *options, size_t position,
                        dhi_str cell) {
     title read = read_title(cell);
-    dhi_column column = {.position = position, .title = cell, .unit = read.unit};
+    dhi_header_column column = {.position = position, .title = cell, .unit = read.unit};
     size_t found = DHI_COUNT(meanings);
     for (size_t i = 0; i < DHI_COUNT(meanings) && !read.too_long; i++) {
         size_t at = find_word(meanings[i].keys, read.key);
         if (at != DHI_NOWHERE && unit_suits(meanings[i].role, &read)) {
             found = i;
-            column.measure = meanings[i].measure;
+            column.holds = meanings[i].holds;
             column.rank = i << 16 | at;
         }
     }
@@ -192,16 +192,16 @@ static void offer_cell(dhi_header *header, const dhm_profile_options *options, s
 
 /* Drops the columns that were recognised but would only mislead. */
 static void prune(dhi_header *header, const dhm_profile_options *options) {
-    const dhi_column none = {.position = DHI_NOWHERE};
-    dhi_column *columns = header->columns;
+    const dhi_header_column none = {.position = DHI_NOWHERE};
+    dhi_header_column *columns = header->columns;
     if (options->end_column && !options->duration_column)
         columns[DHI_COLUMN_DURATION] = none;
     if (dhi_header_has(header, DHI_COLUMN_DURATION))
         columns[DHI_COLUMN_END] = none;
     /* A bare "count" beside single times may count anything. */
     if (!dhi_header_has(header, DHI_COLUMN_DURATION) ||
-        (columns[DHI_COLUMN_DURATION].measure == DHI_MEASURE_EACH &&
-         columns[DHI_COLUMN_CALLS].measure == DHI_MEASURE_TOTAL))
+        (columns[DHI_COLUMN_DURATION].holds == DHI_HOLDS_ONE &&
+         columns[DHI_COLUMN_CALLS].holds == DHI_HOLDS_TOTAL))
         columns[DHI_COLUMN_CALLS] = none;
 }
 

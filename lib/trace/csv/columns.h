@@ -23,22 +23,22 @@ typedef struct dhi_time_unit {
 } dhi_time_unit;
 
 /* What one cell of the duration column holds. */
-typedef enum dhi_measure { DHI_MEASURE_EACH, DHI_MEASURE_MEAN, DHI_MEASURE_TOTAL } dhi_measure;
+typedef enum dhi_cell_holds { DHI_HOLDS_ONE, DHI_HOLDS_MEAN, DHI_HOLDS_TOTAL } dhi_cell_holds;
 
-typedef struct dhi_column {
+typedef struct dhi_header_column {
     size_t position; /* DHI_NOWHERE where the table has none */
     dhi_str title;
     const dhi_time_unit *unit; /* NULL where the title states none */
-    dhi_measure measure;
+    dhi_cell_holds holds;
     size_t rank;   /* lower is a surer sign of the role */
     dhi_str rival; /* the title of another column that could serve */
     bool repeated; /* another column has the very same title */
-} dhi_column;
+} dhi_header_column;
 
 typedef struct dhi_header {
     dhi_str line;
     char separator;
-    dhi_column columns[DHI_COLUMN_ROLES];
+    dhi_header_column columns[DHI_COLUMN_ROLES];
 } dhi_header;
 
 /* Moves the cursor to the first line that names an identifier and a time, as the options or common

@@ -1,8 +1,6 @@
 #include "trace/csv/layout.h"
 
-#include "trace/csv/wrong_file.h"
-
-#include <stdio.h>
+#include "trace/csv/dialect.h"
 
 static const char *const option_names[] = {"--id-column", "--duration-column", "--start-column",
                                            "--end-column"};
@@ -12,14 +10,6 @@ static dhi_cursor opening(dhi_cursor cursor, size_t size) {
     cursor.size = size < cursor.size ? size : cursor.size;
     cursor.at = 0;
     return cursor;
-}
-
-static void list_formats(char *text, size_t size) {
-    text[0] = '\0';
-    for (size_t i = 0; dhm_trace_format(i, NULL); i++) {
-        size_t used = strlen(text);
-        (void)snprintf(text + used, size - used, "%s%s", i ? ", " : "", dhm_trace_format(i, NULL));
-    }
 }
 
 static void refuse_headless(dhi_cursor *cursor, const dhm_profile_options *options) {
@@ -33,8 +23,9 @@ static void refuse_headless(dhi_cursor *cursor, const dhm_profile_options *optio
             dhi_cursor_fail(cursor, at, DHM_ERROR_MALFORMED,
                             "no column is called \"%.80s\" (%s); the header is: %.*s", wanted[i],
                             option_names[i], DHI_STR_ARGS(guess));
-    char formats[256];
-    list_formats(formats, sizeof formats);
+    char formats[256] = "";
+    for (size_t i = 0; dhm_trace_format(i, NULL); i++)
+        dhi_append(formats, sizeof formats, ", ", "%s", dhm_trace_format(i, NULL));
     dhi_cursor_fail(cursor, at, DHM_ERROR_UNRECOGNISED,
                     "no header names an identifier with a duration, or with a start and an end; "
                     "name the columns with --id-column and --duration-column, or --start-column "
@@ -48,26 +39,12 @@ static bool find_header(dhi_header *header, dhi_cursor *cursor,
     size_t end = found ? cursor->at + header->line.size : SIZE_MAX;
     bool insists = found && (options->duration_column || options->end_column);
     size_t at = 0;
-    const char *lookalike = insists ? NULL : dhi_lookalike(opening(*cursor, end), &at);
-    if (lookalike)
-        dhi_cursor_fail(cursor, at, DHM_ERROR_UNRECOGNISED, "%s", lookalike);
+    const char *wrong_file = insists ? NULL : dhi_explain_wrong_file(opening(*cursor, end), &at);
+    if (wrong_file)
+        dhi_cursor_fail(cursor, at, DHM_ERROR_UNRECOGNISED, "%s", wrong_file);
     else if (!found)
         refuse_headless(cursor, options);
-    return found && !lookalike;
-}
-
-/* A row of Swan's is the mean of one kernel, of one library, built for one platform. */
-static void adapt_to_swan(dhi_header *header, const dhi_csv *csv) {
-    size_t platform = dhi_csv_column(csv, "Platform");
-    size_t library = dhi_csv_column(csv, "Library");
-    dhi_column *duration = &header->columns[DHI_COLUMN_DURATION];
-    if (platform == DHI_NOWHERE || library == DHI_NOWHERE ||
-        dhi_csv_column(csv, "Kernel Time (us)") == DHI_NOWHERE)
-        return;
-    header->columns[DHI_COLUMN_DEVICE].position = platform;
-    header->columns[DHI_COLUMN_THREAD].position = library;
-    duration->measure = DHI_MEASURE_MEAN;
-    duration->rival = (dhi_str){0};
+    return found && !wrong_file;
 }
 
 /* Takes the row under the header where it holds the units, as some spreadsheets have it. */
@@ -76,7 +53,7 @@ static void take_units_row(dhi_header *header, dhi_csv *csv) {
     bool has_row = dhi_csv_next(csv);
     bool taken = false;
     for (size_t role = DHI_COLUMN_DURATION; has_row && role <= DHI_COLUMN_END; role++) {
-        dhi_column *column = &header->columns[role];
+        dhi_header_column *column = &header->columns[role];
         const dhi_time_unit *unit = dhi_time_unit_in(dhi_csv_cell(csv, column->position));
         if (unit && (!column->unit || column->unit == unit)) {
             column->unit = unit;
@@ -89,7 +66,7 @@ static void take_units_row(dhi_header *header, dhi_csv *csv) {
 
 static dhm_status check_choices(const dhi_header *header, dhi_cursor *cursor, dhi_trace *trace) {
     for (size_t role = 0; role < DHI_COUNT(option_names); role++) {
-        const dhi_column *column = &header->columns[role];
+        const dhi_header_column *column = &header->columns[role];
         if (column->repeated)
             return dhi_cursor_fail(
                 cursor, dhi_cursor_place(cursor, column->title), DHM_ERROR_MALFORMED,
@@ -113,7 +90,7 @@ static const dhi_time_unit *unit_from_options(const dhm_profile_options *options
 
 /* The user's unit is applied here, and not with the clocks, so that fractions survive. */
 static dhm_status settle_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
-    dhi_column *columns = layout->header.columns;
+    dhi_header_column *columns = layout->header.columns;
     const dhi_time_unit *given = unit_from_options(&trace->options);
     const dhi_time_unit *stated = NULL;
     for (size_t role = DHI_COLUMN_END; role >= DHI_COLUMN_DURATION; role--)
@@ -150,7 +127,7 @@ typedef struct survey {
 
 /* Looks over the rows, and puts the cursor back. */
 static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
-    const dhi_column *columns = layout->header.columns;
+    const dhi_header_column *columns = layout->header.columns;
     survey seen = {0};
     size_t first_row_at = csv->cursor->at;
     while (dhi_csv_next(csv)) {
@@ -205,7 +182,7 @@ static dhm_status settle_mark(dhi_csv_layout *layout, survey seen, dhi_cursor *c
 }
 
 static dhm_event_kind kind_of(const dhi_header *header) {
-    if (header->columns[DHI_COLUMN_DURATION].measure != DHI_MEASURE_EACH ||
+    if (header->columns[DHI_COLUMN_DURATION].holds != DHI_HOLDS_ONE ||
         dhi_header_has(header, DHI_COLUMN_CALLS))
         return DHM_EVENT_AGGREGATE;
     return dhi_header_has(header, DHI_COLUMN_START) ? DHM_EVENT_SPAN : DHM_EVENT_DURATION;
@@ -220,12 +197,12 @@ bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trac
     if (!dhi_csv_next(csv))
         return false;
     layout->width = csv->cells.count;
-    adapt_to_swan(header, csv);
+    dhi_adapt_header(header, csv);
     take_units_row(header, csv);
     survey seen = survey_rows(layout, csv);
     if (!seen.any_start && !trace->options.start_column &&
         dhi_header_has(header, DHI_COLUMN_DURATION))
-        header->columns[DHI_COLUMN_START] = (dhi_column){.position = DHI_NOWHERE};
+        header->columns[DHI_COLUMN_START] = (dhi_header_column){.position = DHI_NOWHERE};
     bool settled = cursor->status == DHM_OK &&
                    dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
                    dhi_cursor_check(cursor, settle_units(layout, cursor, trace)) &&

@@ -1,6 +1,6 @@
 profile_sources += files(
   'columns.c',
+  'dialect.c',
   'layout.c',
   'reader.c',
-  'wrong_file.c',
 )

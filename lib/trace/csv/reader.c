@@ -1,7 +1,7 @@
 /* Any table whose rows hold an identifier with a duration, or with a start and an end. */
 #include "trace/reader.h"
+#include "trace/csv/dialect.h"
 #include "trace/csv/layout.h"
-#include "trace/csv/wrong_file.h"
 
 typedef struct table_reader {
     dhi_trace *trace;
@@ -28,7 +28,7 @@ static bool recognises(const dhi_input *input) {
         return false;
     const dhi_cursor text = dhi_cursor_text(input, NULL);
     size_t at;
-    return has_header(input) || dhi_lookalike(text, &at) ||
+    return has_header(input) || dhi_explain_wrong_file(text, &at) ||
            (start.data[0] != '[' && dhi_header_guess(text).data);
 }
 
@@ -52,7 +52,7 @@ static bool is_missing(dhi_str cell) {
 }
 
 static uint64_t read_number(table_reader *work, dhi_column_role role) {
-    const dhi_column *column = &work->layout.header.columns[role];
+    const dhi_header_column *column = &work->layout.header.columns[role];
     const dhi_time_unit *unit = role == DHI_COLUMN_CALLS ? NULL : column->unit;
     dhi_str cell = cell_of(work, role);
     char mark = work->layout.decimal_mark;
@@ -88,7 +88,7 @@ static uint32_t read_weight(table_reader *work, uint64_t *duration) {
     if (!has(work, DHI_COLUMN_CALLS))
         return 1;
     uint64_t calls = read_number(work, DHI_COLUMN_CALLS);
-    bool is_mean = work->layout.header.columns[DHI_COLUMN_DURATION].measure == DHI_MEASURE_MEAN;
+    bool is_mean = work->layout.header.columns[DHI_COLUMN_DURATION].holds == DHI_HOLDS_MEAN;
     if (calls > UINT32_MAX || (is_mean && calls && *duration > UINT64_MAX / calls))
         dhi_cursor_fail(&work->cursor, work->csv.record_at, DHM_ERROR_LIMIT,
                         "this row's calls need more than 32 bits, or their time more than 64");
@@ -142,7 +142,7 @@ typedef enum row_kind { ROW_TIMED, ROW_TIMELESS, ROW_HEADER } row_kind;
 
 static row_kind kind_of_row(const table_reader *work, const dhi_csv *row) {
     dhi_column_role role = has(work, DHI_COLUMN_DURATION) ? DHI_COLUMN_DURATION : DHI_COLUMN_END;
-    const dhi_column *timed = &work->layout.header.columns[role];
+    const dhi_header_column *timed = &work->layout.header.columns[role];
     dhi_str cell = dhi_csv_cell(row, timed->position);
     if (dhi_str_equal(cell, timed->title))
         return ROW_HEADER;
@@ -236,4 +236,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return status;
 }
 
-const dhi_reader dhi_csv_reader = {"csv", "CSV or TSV", recognises, read_file, has_header};
+const dhi_reader dhi_csv_reader = {"csv",      "CSV or TSV", DHI_TRY_LAST,
+                                   recognises, read_file,    has_header};

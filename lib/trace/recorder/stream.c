@@ -320,4 +320,5 @@ static bool recognises(const dhi_input *input) {
     return dhi_has_magic(input, 0, DHI_RECORDER_MAGIC);
 }
 
-const dhi_reader dhi_recorder_reader = {"recorder", "dhmap recorder stream", recognises, read_file};
+const dhi_reader dhi_recorder_reader = {"recorder", "dhmap recorder stream", DHI_TRY_BY_MARK,
+                                        recognises, read_file};

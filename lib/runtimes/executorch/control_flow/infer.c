@@ -8,7 +8,7 @@
 
 typedef struct walker {
     dhi_arena *arena; /* the map's */
-    dhi_layout layout;
+    dhi_jumps layout;
     dhi_index index;
     dhi_fate *fates; /* by node number, like the next three */
     size_t *owners;  /* 1 + the position, among its level's, of the delegate call that holds it */
@@ -92,7 +92,7 @@ static bool drop_scanned_inputs(walker *work, level *here, const dhm_node *scan)
     size_t surplus = 0;
     for (size_t i = 0; i < here->calls.count; i++) {
         size_t at = here->places.items[i].whole.first;
-        bool selects = dhi_layout_calls(&work->layout, at, select);
+        bool selects = dhi_jumps_calls(&work->layout, at, select);
         surplus += selects;
         leading += selects && leading == i && at == here->start + i;
     }
@@ -266,7 +266,7 @@ dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
                    .scratch = dhi_calloc(nodes, sizeof(size_t))};
     dhm_status status = dhi_index_build(&work.index, method, error);
     if (status == DHM_OK && !(work.fates && work.owners && work.placed && work.scratch &&
-                              dhi_layout_of(method, &work.layout) &&
+                              dhi_jumps_of(method, &work.layout) &&
                               walk(&work, (dhi_range){0, work.layout.count}, &method->graph, 0)))
         status = dhi_no_memory(error);
     dhi_index_free(&work.index);

@@ -22,19 +22,19 @@ typedef struct dhi_construct {
     size_t body_count;
 } dhi_construct;
 
-typedef struct dhi_layout {
+typedef struct dhi_jumps {
     dhi_instruction *instructions; /* every one, so that each index is its position */
     size_t count;
     size_t *jump_back; /* by instruction: the jump that returns to it, or 0 */
-} dhi_layout;
+} dhi_jumps;
 
 /* False when out of memory. The caller frees `jump_back`. */
-bool dhi_layout_of(const dhm_method *method, dhi_layout *layout);
+bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout);
 
 /* Whether instruction `at` calls the kernel of this name, such as "select_copy". */
-bool dhi_layout_calls(const dhi_layout *layout, size_t at, const char *name);
+bool dhi_jumps_calls(const dhi_jumps *layout, size_t at, const char *name);
 
 /* Whether a branch or loop starts at the first instruction of `within`, and ends inside it. */
-bool dhi_construct_at(const dhi_layout *layout, dhi_range within, dhi_construct *found);
+bool dhi_construct_at(const dhi_jumps *layout, dhi_range within, dhi_construct *found);
 
 #endif

@@ -1,0 +1,33 @@
+/* Kineto, which is PyTorch's profiler, and writes Chrome traces. */
+#include "runtimes/registry.h"
+#include "trace/chrome/dialect.h"
+
+#define STEP "ProfilerStep"
+
+/* Kineto numbers its steps, which would make a row of each. */
+static dhi_str without_step_number(dhi_str name) {
+    return dhi_str_starts(name, STEP "#") ? dhi_str_first(name, strlen(STEP)) : name;
+}
+
+/* These spans cover the whole recording, or repeat what a device waited through or mirrors. */
+static bool restates_time(const dhi_chrome_record *record) {
+    dhi_str category = dhi_str_trim(record->fields[DHI_CHROME_CATEGORY]);
+    return dhi_str_is(category, "gpu_user_annotation") || dhi_str_is(category, "cuda_sync") ||
+           (dhi_str_is_nocase(category, "Trace") &&
+            dhi_str_is(record->fields[DHI_CHROME_PROCESS], "Spans"));
+}
+
+static bool describe_site(dhi_chrome *reading, const dhi_chrome_record *record, dhi_site *site) {
+    (void)reading;
+    if (restates_time(record))
+        site->what.kind = DHM_EVENT_SUMMARY;
+    else if (dhi_str_is(site->key.name, STEP))
+        site->role = DHI_ROLE_RUN;
+    else
+        return false;
+    return true;
+}
+
+static const dhi_chrome_dialect dialect = {without_step_number, describe_site};
+
+const dhi_runtime dhi_kineto_runtime = {.chrome = &dialect};
