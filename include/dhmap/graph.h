@@ -74,7 +74,7 @@ dhm_status dhm_graph_assign_handles(dhm_graph *graph, dhm_assign which, dhm_erro
 
 size_t dhm_graph_node_count(const dhm_graph *graph);
 
-/* Accessors by position return NULL past the end. */
+/* Accessors return NULL past the end, and for a graph or node that is NULL. */
 const dhm_node *dhm_graph_node(const dhm_graph *graph, size_t position);
 const dhm_graph *dhm_node_subgraph(const dhm_node *node, size_t position);
 

@@ -1,7 +1,8 @@
 /* A map: a program's fingerprint, and each method's source graph and instructions.
  *
- * The map owns everything that its accessors return. Accessors by position or name return NULL
- * where there is no such item. See error.h for errors and threads. */
+ * The map owns everything that its accessors return, and adding to it moves none of that. Accessors
+ * return NULL or 0 where there is no such item, and for a map or method that is NULL. See error.h
+ * for errors and threads. */
 #ifndef DHMAP_MAP_H
 #define DHMAP_MAP_H
 

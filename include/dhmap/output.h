@@ -28,7 +28,7 @@ void dhm_output_write(dhm_output *output, const void *bytes, size_t size);
 void dhm_output_text(dhm_output *output, const char *text);
 
 /* Flushes, and puts a file in place, after which writes to it fail. Fails with DHM_ERROR_IO or
- * DHM_ERROR_MEMORY. */
+ * DHM_ERROR_MEMORY, and with DHM_ERROR_ARGUMENT for NULL, to which writes do nothing. */
 dhm_status dhm_output_finish(dhm_output *output, dhm_error *error);
 
 /* What a finished memory output holds, with a NUL after it. Owned by the output, and valid

@@ -103,7 +103,7 @@ static void note_failure(dhm_output *output, int number) {
 }
 
 void dhm_output_write(dhm_output *output, const void *bytes, size_t size) {
-    if (output->failure || !size)
+    if (!output || output->failure || !size)
         return;
     if (output->stream) {
         if (fwrite(bytes, 1, size, output->stream) != size)
@@ -187,6 +187,8 @@ static void put_in_place(dhm_output *output) {
 }
 
 dhm_status dhm_output_finish(dhm_output *output, dhm_error *error) {
+    if (!output)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the output is NULL");
     if (output->stream && fflush(output->stream) != 0)
         note_failure(output, errno);
     if (output->stream && output->owns_stream)
@@ -196,8 +198,8 @@ dhm_status dhm_output_finish(dhm_output *output, dhm_error *error) {
 
 const char *dhm_output_bytes(const dhm_output *output, size_t *size) {
     if (size)
-        *size = output->memory.count;
-    return output->memory.items ? output->memory.items : "";
+        *size = output ? output->memory.count : 0;
+    return output && output->memory.items ? output->memory.items : "";
 }
 
 void dhm_output_free(dhm_output *output) {

@@ -3,11 +3,9 @@
 
 #include "base/number.h"
 
-enum { TIME_UNITS = DHM_UNIT_TICKS + 1 };
-
 /* Leaves in each event's `self` the time of its children, and adds the outermost events to `wall`.
  */
-static void sum_children(dhm_profile *profile, dhm_totals totals[TIME_UNITS]) {
+static void sum_children(dhm_profile *profile, dhm_totals totals[DHI_TIME_UNITS]) {
     dhi_trace *trace = &profile->trace;
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
@@ -47,9 +45,9 @@ static dhm_status subtract_children(dhi_trace *trace, dhm_error *error) {
         outgrown, example->what.name);
 }
 
-static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[TIME_UNITS], bool used[TIME_UNITS],
-                            dhm_error *error) {
-    const dhi_site *first[TIME_UNITS] = {0};
+static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[DHI_TIME_UNITS],
+                            bool used[DHI_TIME_UNITS], dhm_error *error) {
+    const dhi_site *first[DHI_TIME_UNITS] = {0};
     for (size_t i = 0; i < trace->sites.count; i++) {
         const dhi_site *site = &trace->sites.items[i];
         if (site->method >= DHI_LOADING || !dhi_is_timed(site->what.kind))
@@ -77,15 +75,15 @@ static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[TIME_UNITS], boo
 dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
     dhi_trace *trace = &profile->trace;
     for (size_t i = 0; i < trace->sites.count; i++)
-        if (trace->sites.items[i].what.unit >= (dhm_unit)TIME_UNITS)
+        if (trace->sites.items[i].what.unit >= (dhm_unit)DHI_TIME_UNITS)
             trace->sites.items[i].what.kind = DHM_EVENT_COUNTER;
-    dhm_totals totals[TIME_UNITS] = {
+    dhm_totals totals[DHI_TIME_UNITS] = {
         {.unit = DHM_UNIT_NS}, {.unit = DHM_UNIT_CYCLES}, {.unit = DHM_UNIT_TICKS}};
-    bool used[TIME_UNITS] = {0};
+    bool used[DHI_TIME_UNITS] = {0};
     sum_children(profile, totals);
     DHI_TRY(subtract_children(trace, error));
     DHI_TRY(sum_sites(trace, totals, used, error));
-    for (size_t unit = 0; unit < TIME_UNITS; unit++)
+    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
         if (used[unit])
             profile->totals[profile->unit_count++] = totals[unit];
     if (!profile->unit_count)
@@ -99,14 +97,14 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
 }
 
 uint64_t dhi_loading_time(const dhm_profile *profile, dhm_unit *unit) {
-    uint64_t sums[TIME_UNITS] = {0};
+    uint64_t sums[DHI_TIME_UNITS] = {0};
     for (size_t i = 0; i < profile->trace.sites.count; i++) {
         const dhi_site *site = &profile->trace.sites.items[i];
         if (site->method == DHI_LOADING && dhi_is_timed(site->what.kind))
             sums[site->what.unit] = dhi_add_capped(sums[site->what.unit], site->self);
     }
     *unit = profile->totals[0].unit;
-    for (int other = TIME_UNITS - 1; other >= 0; other--)
+    for (int other = DHI_TIME_UNITS - 1; other >= 0; other--)
         *unit = sums[other] ? (dhm_unit)other : *unit;
     return sums[*unit];
 }

@@ -18,7 +18,7 @@ static bool add_holder(dhi_table *table, const dhm_instruction *instruction, dhm
 
 dhm_status dhi_holders_build(dhi_holders *holders, const dhm_method *method, dhm_error *error) {
     for (size_t i = 0; !holders->built && i < method->instructions.count; i++) {
-        const dhm_instruction *instruction = &method->instructions.items[i].call;
+        const dhm_instruction *instruction = &method->instructions.items[i]->call;
         dhm_entry entry;
         for (size_t j = 0; dhm_entries_at(instruction->entries, j, &entry); j++)
             if (!add_holder(&holders->by_spelling, instruction, entry.id))

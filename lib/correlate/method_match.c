@@ -44,7 +44,7 @@ static void weigh_absences(const trial *test, const dhi_index *index, dhi_eviden
     size_t seen = 0;
     uint32_t skippable_below = 0;
     for (size_t i = 0; test->logs_calls && i < method->instructions.count; i++) {
-        const dhi_instruction *listed = &method->instructions.items[i];
+        const dhi_instruction *listed = method->instructions.items[i];
         uint32_t at = listed->call.index;
         while (seen < test->by_instruction.count &&
                test->by_instruction.items[seen]->key.instruction < at)

@@ -99,8 +99,9 @@ dhm_status dhi_scope_prepare(dhi_scope *scope, dhm_error *error) {
 }
 
 const char *dhm_profile_warning(const dhm_profile *profile, size_t position) {
-    return position < profile->trace.warnings.count ? profile->trace.warnings.items[position]
-                                                    : NULL;
+    return profile && position < profile->trace.warnings.count
+               ? profile->trace.warnings.items[position]
+               : NULL;
 }
 
 const char *dhm_profile_note(const dhm_profile *profile, size_t position) {
@@ -120,7 +121,7 @@ const char *dhi_phase_title(dhi_arena *arena, const char *method, const char *ph
 }
 
 const char *dhm_profile_method(const dhm_profile *profile, size_t position, size_t *runs) {
-    if (position >= profile->ran.count)
+    if (!profile || position >= profile->ran.count)
         return NULL;
     const dhi_scope *scope = profile->methods.items[profile->ran.items[position]];
     if (runs)
@@ -148,11 +149,11 @@ size_t dhi_all_runs(const dhm_profile *profile) {
 }
 
 const dhm_totals *dhm_profile_totals(const dhm_profile *profile, size_t position) {
-    return position < profile->unit_count ? &profile->totals[position] : NULL;
+    return profile && position < profile->unit_count ? &profile->totals[position] : NULL;
 }
 
 size_t dhm_profile_event_count(const dhm_profile *profile) {
-    return profile->trace.events.count;
+    return profile ? profile->trace.events.count : 0;
 }
 
 bool dhm_profile_event(const dhm_profile *profile, size_t position, dhm_event *event) {

@@ -19,7 +19,7 @@ typedef struct dhi_scope {
     dhi_holders holders; /* built on first use */
     dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
     size_t runs;
-    uint64_t wall[DHM_UNIT_TICKS + 1]; /* of all its runs, by unit */
+    uint64_t wall[DHI_TIME_UNITS]; /* of all its runs, by unit */
 } dhi_scope;
 
 struct dhm_profile {
@@ -27,7 +27,7 @@ struct dhm_profile {
     const dhm_map *map;           /* may be NULL */
     DHI_VEC(dhi_scope *) methods; /* the map's by their number, then any others */
     DHI_VEC(uint32_t) ran;        /* those with runs, in order of their first */
-    dhm_totals totals[3];
+    dhm_totals totals[DHI_TIME_UNITS];
     size_t unit_count;
 };
 

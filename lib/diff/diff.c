@@ -192,13 +192,13 @@ void dhm_diff_free(dhm_diff *diff) {
 }
 
 const dhm_change *dhm_diff_method(const dhm_diff *diff, size_t position) {
-    return position < diff->methods.count ? &diff->methods.items[position].change : NULL;
+    return diff && position < diff->methods.count ? &diff->methods.items[position].change : NULL;
 }
 
 const dhm_change *dhm_diff_row(const dhm_diff *diff, size_t position) {
-    return position < diff->rows.count ? &diff->rows.items[position].change : NULL;
+    return diff && position < diff->rows.count ? &diff->rows.items[position].change : NULL;
 }
 
 const char *dhm_diff_warning(const dhm_diff *diff, size_t position) {
-    return position < diff->warnings.count ? diff->warnings.items[position] : NULL;
+    return diff && position < diff->warnings.count ? diff->warnings.items[position] : NULL;
 }

@@ -78,7 +78,7 @@ dhm_status dhi_fitter_build(dhi_fitter *fitter, const dhi_index *index, dhm_erro
     if (!fitter->is_listed)
         return dhi_no_memory(error);
     for (size_t i = 0; i < method->instructions.count; i++)
-        mark_listed(fitter, &method->instructions.items[i].call);
+        mark_listed(fitter, &method->instructions.items[i]->call);
     return visit_unlisted_ops(fitter, note_unlisted, &fitter->unlisted) ? DHM_OK
                                                                         : dhi_no_memory(error);
 }
@@ -236,7 +236,7 @@ static bool unlisted_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, vo
 bool dhi_fitter_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context) {
     const dhm_method *method = fitter->index->method;
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *listed = &method->instructions.items[i].call;
+        const dhm_instruction *listed = &method->instructions.items[i]->call;
         if (listed->kind == DHM_INSTRUCTION_KERNEL &&
             !listed_clues(fitter->index, listed, visit, context))
             return false;

@@ -162,7 +162,7 @@ static void check_identifiers(auditor *work) {
     for (size_t i = 0; i < profile->ran.count; i++) {
         const dhm_method *method = profile->methods.items[profile->ran.items[i]]->method;
         for (size_t j = 0; method && j < method->instructions.count; j++)
-            check_entries_logged(work, method, &method->instructions.items[j].call);
+            check_entries_logged(work, method, &method->instructions.items[j]->call);
     }
     each_site(work, check_site_mapped);
 }

@@ -41,7 +41,7 @@ static bool add_nodes(tally_vec *tallies, const dhi_index *index) {
 /* A program has no graph, but names its kernels, and perhaps its backends' own operators. */
 static bool add_calls(tally_vec *tallies, const dhm_method *method) {
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         if (call->op && !dhi_kernel_is_bookkeeping(call->op) &&
             !add(tallies, DHI_LEFT_BEHIND, call, call->op))
             return false;

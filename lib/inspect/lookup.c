@@ -141,7 +141,7 @@ static bool search_indexed(finder *find, const dhm_method *method) {
     if (!find->is_run)
         return false;
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         if ((!query->has_instruction || call->index == query->instruction) &&
             !(by_id ? search_by_id(find, call) : search_by_source(find, call)))
             return false;

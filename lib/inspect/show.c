@@ -10,7 +10,7 @@
 static size_t count_delegates(const dhm_method *method) {
     size_t count = 0;
     for (size_t i = 0; i < method->instructions.count; i++)
-        count += method->instructions.items[i].call.kind == DHM_INSTRUCTION_DELEGATE;
+        count += method->instructions.items[i]->call.kind == DHM_INSTRUCTION_DELEGATE;
     return count;
 }
 
@@ -67,7 +67,7 @@ static dhm_status print_method(const dhm_method *method, dhm_output *output, dhm
     if (status == DHM_OK)
         dhi_print_delegation(&scope.index, output);
     for (size_t i = 0; status == DHM_OK && i < method->instructions.count; i++)
-        add_instruction(&grid, &scope, &method->instructions.items[i].call);
+        add_instruction(&grid, &scope, &method->instructions.items[i]->call);
     dhi_grid_flush(&grid);
     dhi_index_free(&scope.index);
     return status;
@@ -121,7 +121,7 @@ static void emit_method(dhi_emit *emit, cJSON *object, const dhm_method *method)
     cJSON *instructions = dhi_emit_array(emit, object, "instructions");
     for (size_t i = 0; i < method->instructions.count; i++)
         emit_instruction(emit, dhi_emit_object(emit, instructions, NULL),
-                         &method->instructions.items[i].call);
+                         &method->instructions.items[i]->call);
 }
 
 static void emit_program(dhi_emit *emit, const dhm_map *map) {

@@ -83,12 +83,11 @@ static bool search_placed(finder *find, const dhi_placement *placements) {
             return false;
         if (!call || !dhi_kernel_is_node(call->op, node))
             continue;
-        const dhm_node **slot =
-            &own[dhi_method_find(method, call->index) - method->instructions.items];
+        const dhm_node **slot = &own[dhi_instruction_position(method, call->index)];
         *slot = *slot ? *slot : node;
     }
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         if (call->kind == DHM_INSTRUCTION_KERNEL && call->op && !search_call(find, call, own[i]))
             return false;
     }

@@ -168,7 +168,7 @@ static void check_unplaced(linter *lint) {
 void dhi_check_calls(const dhi_index *index, dhm_findings *findings) {
     linter lint = {.index = index, .method = index->method, .findings = findings};
     for (size_t i = 0; i < lint.method->instructions.count; i++)
-        check_call(&lint, &lint.method->instructions.items[i].call);
+        check_call(&lint, &lint.method->instructions.items[i]->call);
     check_unplaced(&lint);
     free(lint.covered.items);
     free(lint.placed.items);

@@ -83,9 +83,9 @@ static dhm_status join_instructions(composer *work, dhm_method *method, const dh
                                     const dhm_method *second) {
     for (size_t i = 0, j = 0;;) {
         const dhi_instruction *a =
-            i < first->instructions.count ? &first->instructions.items[i] : NULL;
+            i < first->instructions.count ? first->instructions.items[i] : NULL;
         const dhi_instruction *b =
-            j < second->instructions.count ? &second->instructions.items[j] : NULL;
+            j < second->instructions.count ? second->instructions.items[j] : NULL;
         const dhi_instruction *next = a && (!b || a->call.index <= b->call.index) ? a : b;
         if (!next)
             return DHM_OK;
@@ -117,7 +117,7 @@ static dhm_status check_same_graph(composer *work, const dhm_method *first,
                                    const dhm_method *second) {
     bool gives_handles = false;
     for (size_t i = 0; i < second->instructions.count; i++)
-        gives_handles |= second->instructions.items[i].call.handle_count > 0;
+        gives_handles |= second->instructions.items[i]->call.handle_count > 0;
     if (!gives_handles || !first->nodes.count || !second->nodes.count)
         return DHM_OK;
     dhi_index index;

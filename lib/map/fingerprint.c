@@ -97,9 +97,9 @@ dhm_status dhm_map_verify_program(const dhm_map *map, const char *path, dhm_erro
 }
 
 const dhm_fingerprint *dhm_map_fingerprint(const dhm_map *map) {
-    return map->has_fingerprint ? &map->fingerprint : NULL;
+    return map && map->has_fingerprint ? &map->fingerprint : NULL;
 }
 
 const char *dhm_map_program_name(const dhm_map *map) {
-    return map->program_name;
+    return map ? map->program_name : NULL;
 }

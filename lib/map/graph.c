@@ -110,19 +110,19 @@ dhm_status dhi_graph_copy(dhm_graph *into, const dhm_graph *from, dhm_error *err
 }
 
 size_t dhm_graph_node_count(const dhm_graph *graph) {
-    return graph->nodes.count;
+    return graph ? graph->nodes.count : 0;
 }
 
 const dhm_node *dhm_graph_node(const dhm_graph *graph, size_t position) {
-    return position < graph->nodes.count ? graph->nodes.items[position] : NULL;
+    return graph && position < graph->nodes.count ? graph->nodes.items[position] : NULL;
 }
 
 const dhm_graph *dhm_node_subgraph(const dhm_node *node, size_t position) {
-    return position < node->subgraphs.count ? node->subgraphs.items[position] : NULL;
+    return node && position < node->subgraphs.count ? node->subgraphs.items[position] : NULL;
 }
 
 const dhm_node_info *dhm_node_get(const dhm_node *node) {
-    return &node->info;
+    return node ? &node->info : NULL;
 }
 
 dhm_handle dhm_node_handle(const dhm_node *node) {
@@ -137,7 +137,7 @@ static bool is_users_file(const char *file) {
 }
 
 const dhm_frame *dhm_node_user_frame(const dhm_node *node) {
-    for (size_t i = node->info.frame_count; i-- > 0;)
+    for (size_t i = node ? node->info.frame_count : 0; i-- > 0;)
         if (is_users_file(node->info.frames[i].file))
             return &node->info.frames[i];
     return NULL;

@@ -7,12 +7,12 @@ const char *const dhi_instruction_kind_names[] = {"kernel", "delegate", "jump",
                                                   "move",   "free",     NULL};
 const char *const dhi_basis_names[] = {"stated", "inferred", "plumbing", NULL};
 
-static size_t first_not_below(const dhm_method *method, uint32_t index) {
+size_t dhi_instruction_position(const dhm_method *method, uint32_t index) {
     size_t low = 0;
     size_t high = method->instructions.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (method->instructions.items[middle].call.index < index)
+        if (method->instructions.items[middle]->call.index < index)
             low = middle + 1;
         else
             high = middle;
@@ -21,10 +21,10 @@ static size_t first_not_below(const dhm_method *method, uint32_t index) {
 }
 
 dhi_instruction *dhi_method_find(const dhm_method *method, uint32_t index) {
-    size_t at = first_not_below(method, index);
-    if (at == method->instructions.count || method->instructions.items[at].call.index != index)
+    size_t at = dhi_instruction_position(method, index);
+    if (at == method->instructions.count || method->instructions.items[at]->call.index != index)
         return NULL;
-    return &method->instructions.items[at];
+    return method->instructions.items[at];
 }
 
 dhi_instruction *dhi_method_instruction(dhm_method *method, uint32_t index, bool *added) {
@@ -33,11 +33,16 @@ dhi_instruction *dhi_method_instruction(dhm_method *method, uint32_t index, bool
         *added = !found;
     if (found || !dhi_vec_reserve(&method->instructions, 1))
         return found;
-    size_t at = first_not_below(method, index);
-    dhi_instruction *place = &method->instructions.items[at];
-    memmove(place + 1, place, (method->instructions.count++ - at) * sizeof *place);
-    *place = (dhi_instruction){.call.index = index};
-    return place;
+    dhi_instruction *made = dhi_arena_alloc(&method->map->arena, 1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->call.index = index;
+    size_t at = dhi_instruction_position(method, index);
+    dhi_instruction **place = &method->instructions.items[at];
+    memmove((void *)(place + 1), (void *)place,
+            (method->instructions.count++ - at) * sizeof *place);
+    *place = made;
+    return made;
 }
 
 dhm_entries *dhi_instruction_entries(dhm_map *map, dhm_instruction *instruction) {
@@ -130,15 +135,16 @@ dhm_status dhm_map_add_kernel(dhm_map *map, const char *method, uint32_t index, 
 }
 
 size_t dhm_method_instruction_count(const dhm_method *method) {
-    return method->instructions.count;
+    return method ? method->instructions.count : 0;
 }
 
 const dhm_instruction *dhm_method_instruction(const dhm_method *method, size_t position) {
-    return position < method->instructions.count ? &method->instructions.items[position].call
-                                                 : NULL;
+    return method && position < method->instructions.count
+               ? &method->instructions.items[position]->call
+               : NULL;
 }
 
 const dhm_instruction *dhm_method_find_instruction(const dhm_method *method, uint32_t index) {
-    const dhi_instruction *found = dhi_method_find(method, index);
+    const dhi_instruction *found = method ? dhi_method_find(method, index) : NULL;
     return found ? &found->call : NULL;
 }

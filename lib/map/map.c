@@ -26,9 +26,9 @@ void dhi_method_clear_graph(dhm_method *method) {
 static void free_method(dhm_method *method) {
     dhi_method_clear_graph(method);
     for (size_t i = 0; i < method->instructions.count; i++)
-        if (method->instructions.items[i].call.entries)
-            dhi_entries_free(method->instructions.items[i].call.entries);
-    free(method->instructions.items);
+        if (method->instructions.items[i]->call.entries)
+            dhi_entries_free(method->instructions.items[i]->call.entries);
+    free((void *)method->instructions.items);
 }
 
 void dhm_map_free(dhm_map *map) {
@@ -84,33 +84,34 @@ const char *dhi_map_label(const dhm_map *map) {
 }
 
 const char *dhm_map_warning(const dhm_map *map, size_t position) {
-    return position < map->warnings.count ? map->warnings.items[position] : NULL;
+    return map && position < map->warnings.count ? map->warnings.items[position] : NULL;
 }
 
 size_t dhm_map_method_count(const dhm_map *map) {
-    return map->methods.count;
+    return map ? map->methods.count : 0;
 }
 
 const dhm_method *dhm_map_method(const dhm_map *map, size_t position) {
-    return position < map->methods.count ? map->methods.items[position] : NULL;
+    return map && position < map->methods.count ? map->methods.items[position] : NULL;
 }
 
 const dhm_method *dhm_map_find_method(const dhm_map *map, const char *name) {
-    const dhi_slot *slot = name ? dhi_table_find(&map->methods_by_name, name, strlen(name)) : NULL;
+    const dhi_slot *slot =
+        map && name ? dhi_table_find(&map->methods_by_name, name, strlen(name)) : NULL;
     return slot ? slot->pointer : NULL;
 }
 
 const char *dhm_method_name(const dhm_method *method) {
-    return method->name;
+    return method ? method->name : NULL;
 }
 
 const dhm_graph *dhm_method_graph(const dhm_method *method) {
-    return &method->graph;
+    return method ? &method->graph : NULL;
 }
 
 const dhm_node *dhm_method_next_with_handle(const dhm_method *method, dhm_handle handle,
                                             size_t *cursor) {
-    while (handle != DHM_NO_HANDLE && *cursor < method->nodes.count) {
+    while (method && handle != DHM_NO_HANDLE && *cursor < method->nodes.count) {
         const dhm_node *node = method->nodes.items[(*cursor)++];
         if (node->info.handle == handle)
             return node;

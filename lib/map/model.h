@@ -64,8 +64,8 @@ struct dhm_method {
     const char *name;
     size_t number; /* its position in the map */
     dhm_graph graph;
-    dhi_node_vec nodes; /* of every graph, in the order added */
-    DHI_VEC(dhi_instruction) instructions;
+    dhi_node_vec nodes;                      /* of every graph, in the order added */
+    DHI_VEC(dhi_instruction *) instructions; /* by index; each stays where it is in the arena */
     dhi_listing listing;
     dhi_values values;
     const struct dhi_flow *flow; /* in a program's own map: see import/flow/flow.h */
@@ -95,9 +95,12 @@ dhm_method *dhi_map_method(dhm_map *map, dhi_str name);
 /* Removes every node, and what is known of their values. */
 void dhi_method_clear_graph(dhm_method *method);
 
-/* Finds the instruction, or adds a kernel call with nothing in it; `added` may be NULL. The pointer
- * holds until the next one is added. NULL when out of memory. */
+/* Finds the instruction, or adds a kernel call with nothing in it; `added` may be NULL. NULL when
+ * out of memory. */
 dhi_instruction *dhi_method_instruction(dhm_method *method, uint32_t index, bool *added);
+
+/* The position that the instruction has among the method's, or would have. */
+size_t dhi_instruction_position(const dhm_method *method, uint32_t index);
 
 dhi_instruction *dhi_method_find(const dhm_method *method, uint32_t index);
 

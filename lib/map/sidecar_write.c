@@ -106,7 +106,7 @@ static void emit_method(dhi_emit *emit, cJSON *object, const dhm_method *method)
     cJSON *instructions = dhi_emit_array(emit, object, "instructions");
     for (size_t i = 0; i < method->instructions.count; i++)
         emit_instruction(emit, dhi_emit_object(emit, instructions, NULL),
-                         &method->instructions.items[i]);
+                         method->instructions.items[i]);
 }
 
 static void emit_program(dhi_emit *emit, const dhm_map *map) {

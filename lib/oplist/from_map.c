@@ -66,7 +66,7 @@ static dhm_status add_unnamed(lister *work, const dhi_index *index) {
 static dhm_status add_method(lister *work, const dhm_method *method) {
     size_t nameless = 0;
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         nameless += call->kind == DHM_INSTRUCTION_KERNEL && !call->op;
         DHI_TRY(add_call(work, call));
     }

@@ -99,7 +99,7 @@ dhi_placement *dhi_place_nodes(const dhi_index *index) {
                    dhi_calloc(method->nodes.count, sizeof *work.runners)};
     work.failed = !work.placements || !work.runners;
     for (size_t i = 0; !work.failed && i < method->instructions.count; i++)
-        note_call(&work, &method->instructions.items[i].call);
+        note_call(&work, &method->instructions.items[i]->call);
     for (size_t i = 0; !work.failed && i < method->nodes.count; i++)
         if (!work.placements[i].call)
             work.placements[i] = place(&work, method->nodes.items[i]);

@@ -8,8 +8,6 @@
 
 #include "view/walk.h"
 
-enum { DHI_TIME_UNITS = DHM_UNIT_TICKS + 1 };
-
 typedef struct dhi_box {
     uint64_t start, end;
     uint64_t filled; /* where the last event that is drawn inside it ends */

@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 const char *dhi_trace_keep(dhi_trace *trace, dhi_str text) {
     return dhi_arena_text(&trace->arena, text);
@@ -92,12 +94,35 @@ uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run) {
     return (uint32_t)trace->runs.count - 1;
 }
 
+/* Small pages cost a fault each when first written, and the events can fill gigabytes. The advice
+ * covers whole pages at both ends: a mapping that it split could no longer grow in place. */
+static void ask_for_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    enum { LARGE = 4 << 20 };
+    size_t lead = (uintptr_t)memory % (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (size >= LARGE)
+        (void)madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)size;
+#endif
+}
+
+static bool make_room_for_event(dhi_trace *trace) {
+    if (dhi_vec_has_room(&trace->events, 1))
+        return true;
+    if (!dhi_vec_reserve(&trace->events, 1))
+        return false;
+    ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
+    return true;
+}
+
 dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, uint32_t site,
                                uint64_t start, uint64_t duration) {
     if (trace->events.count >= DHI_MAX_EVENTS)
         dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_LIMIT, "more events than the limit of %u",
                         DHI_MAX_EVENTS);
-    if (run == DHI_NONE || site == DHI_NONE || !dhi_vec_reserve(&trace->events, 1))
+    if (run == DHI_NONE || site == DHI_NONE || !make_room_for_event(trace))
         dhi_cursor_allocated(cursor, false);
     if (cursor->status != DHM_OK)
         return NULL;

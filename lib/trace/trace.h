@@ -15,6 +15,9 @@
 /* No instruction, ordinal, site, run or parent. */
 #define DHI_NONE UINT32_MAX
 
+/* The units that count time come first in dhm_unit. */
+enum { DHI_TIME_UNITS = DHM_UNIT_TICKS + 1 };
+
 typedef struct dhi_clock {
     const char *name;    /* for messages and tracks; clocks that differ in it are never compared */
     dhm_unit unit;       /* of the raw numbers */

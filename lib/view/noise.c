@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { TIME_UNITS = DHM_UNIT_TICKS + 1 };
-
 /* Welford's running mean and sum of squared deviations. */
 typedef struct moments {
     double count, mean, squares;
@@ -27,7 +25,7 @@ typedef struct gauge {
     const dhi_trace *trace;
     moments *sites;
     pool *rows;
-    method_tally (*methods)[TIME_UNITS];
+    method_tally (*methods)[DHI_TIME_UNITS];
 } gauge;
 
 static void add_sample(moments *so_far, double value) {
@@ -58,7 +56,7 @@ static dhi_noise noise_of_sum(pool sum) {
 }
 
 static void tally_run(gauge *work, const dhi_run *run) {
-    double wall[TIME_UNITS] = {0};
+    double wall[DHI_TIME_UNITS] = {0};
     for (size_t i = run->first; i < run->first + run->count; i++) {
         const dhi_event *event = &work->trace->events.items[i];
         const dhm_attribution *what = &work->trace->sites.items[event->site].what;
@@ -69,7 +67,7 @@ static void tally_run(gauge *work, const dhi_run *run) {
         if (dhi_event_weight(work->trace, event) == 1)
             add_sample(&work->sites[event->site], (double)event->self);
     }
-    for (size_t unit = 0; unit < TIME_UNITS; unit++)
+    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
         add_sample(&work->methods[run->method][unit].runs, wall[unit]);
 }
 
@@ -103,7 +101,7 @@ static bool conclude(const gauge *work, dhi_view_noise *measured) {
     const dhm_profile *profile = work->view->profile;
     for (size_t i = 0; i < work->view->rows.count; i++)
         measured->rows[i] = noise_of_row(&work->view->rows.items[i].row, work->rows[i]);
-    for (size_t unit = 0; unit < TIME_UNITS; unit++)
+    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
         for (size_t i = 0; i < profile->ran.count; i++) {
             const method_tally *method = &work->methods[profile->ran.items[i]][unit];
             dhi_pace pace = {.unit = (dhm_unit)unit, .mean = method->runs.mean};

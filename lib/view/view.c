@@ -123,11 +123,11 @@ void dhm_view_free(dhm_view *view) {
 }
 
 size_t dhm_view_row_count(const dhm_view *view) {
-    return view->rows.count;
+    return view ? view->rows.count : 0;
 }
 
 const dhm_row *dhm_view_row(const dhm_view *view, size_t position) {
-    return position < view->rows.count ? &view->rows.items[position].row : NULL;
+    return view && position < view->rows.count ? &view->rows.items[position].row : NULL;
 }
 
 bool dhm_view_event_row(const dhm_view *view, size_t event, size_t *position) {

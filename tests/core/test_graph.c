@@ -145,6 +145,44 @@ static void methods_and_instructions_are_added_once(void **state) {
     assert_null(dhm_method_find_instruction(method, 3));
 }
 
+static void an_instruction_stays_where_it_is_while_others_are_added(void **state) {
+    dhm_map *map = ((fixture *)*state)->map;
+    assert_ok(dhm_map_add_kernel(map, "forward", 500, "aten::sin.out", 1, NULL));
+    const dhm_instruction *held = dhm_method_instruction(dhm_map_method(map, 0), 0);
+    for (uint32_t index = 0; index < 100; index++)
+        assert_ok(dhm_map_add_kernel(map, "forward", index, NULL, 2, NULL));
+    assert_ptr_equal(held, dhm_method_find_instruction(dhm_map_method(map, 0), 500));
+    assert_string_equal(held->op, "aten::sin.out");
+}
+
+static void accessors_take_the_null_that_another_gave(void **state) {
+    (void)state;
+    size_t cursor = 0;
+    const dhm_method *method = dhm_map_find_method(NULL, "forward");
+    const dhm_graph *graph = dhm_method_graph(method);
+    const dhm_node *node = dhm_graph_node(graph, 0);
+    const void *results[] = {method,
+                             graph,
+                             node,
+                             dhm_map_method(NULL, 0),
+                             dhm_map_warning(NULL, 0),
+                             dhm_map_fingerprint(NULL),
+                             dhm_map_program_name(NULL),
+                             dhm_method_name(method),
+                             dhm_method_instruction(method, 0),
+                             dhm_method_find_instruction(method, 0),
+                             dhm_method_next_with_handle(method, 1, &cursor),
+                             dhm_node_get(node),
+                             dhm_node_subgraph(node, 0),
+                             dhm_node_user_frame(node)};
+    for (size_t i = 0; i < COUNT(results); i++)
+        assert_null(results[i]);
+    assert_int_equal(dhm_map_method_count(NULL), 0);
+    assert_int_equal(dhm_method_instruction_count(method) + dhm_graph_node_count(graph), 0);
+    dhm_output_text(NULL, "lost");
+    assert_int_equal(dhm_output_finish(NULL, NULL), DHM_ERROR_ARGUMENT);
+}
+
 #define GRAPH_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -157,6 +195,8 @@ int main(void) {
         GRAPH_TEST(the_users_frame_is_the_innermost_outside_packages),
         GRAPH_TEST(option_structs_can_shrink_and_grow),
         GRAPH_TEST(methods_and_instructions_are_added_once),
+        GRAPH_TEST(an_instruction_stays_where_it_is_while_others_are_added),
+        GRAPH_TEST(accessors_take_the_null_that_another_gave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,9 +59,9 @@ static void weigh_call(const comparison *self, const dhm_instruction *actual) {
 static void weigh_instructions(const comparison *self) {
     const dhm_method *compiled = self->compiled;
     for (size_t i = 0; i < compiled->instructions.count; i++)
-        weigh_call(self, &compiled->instructions.items[i].call);
+        weigh_call(self, &compiled->instructions.items[i]->call);
     for (size_t i = 0; i < self->method->instructions.count; i++) {
-        uint32_t index = self->method->instructions.items[i].call.index;
+        uint32_t index = self->method->instructions.items[i]->call.index;
         if (!dhi_method_find(compiled, index))
             dhi_evidence_rule_out(&self->join->evidence,
                                   "the map has an instruction %" PRIu32
@@ -127,7 +127,7 @@ static void weigh_the_rest(const comparison *self) {
                    flow->results.items, flow->results.count);
     }
     for (size_t i = 0; self->join->decides_kernels && i < self->compiled->instructions.count; i++)
-        weigh_stated_steps(self, &self->compiled->instructions.items[i].call);
+        weigh_stated_steps(self, &self->compiled->instructions.items[i]->call);
 }
 
 static bool compare(comparison *self) {

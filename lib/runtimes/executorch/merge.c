@@ -45,16 +45,19 @@ bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count
     size_t absent = 0;
     for (size_t i = 0; i < count; i++)
         absent += !dhi_method_find(method, indices[i]);
-    if (!dhi_vec_reserve(&method->instructions, absent))
+    dhi_instruction *made = dhi_arena_alloc(&method->map->arena, absent, sizeof *made);
+    if (!made || !dhi_vec_reserve(&method->instructions, absent))
         return false;
-    dhi_instruction *items = method->instructions.items;
+    dhi_instruction **items = method->instructions.items;
     size_t unmoved = method->instructions.count;
     size_t end = method->instructions.count += absent;
     for (size_t i = count; end > unmoved && i-- > 0;) {
-        while (unmoved && items[unmoved - 1].call.index > indices[i])
+        while (unmoved && items[unmoved - 1]->call.index > indices[i])
             items[--end] = items[--unmoved];
-        if (!unmoved || items[unmoved - 1].call.index != indices[i])
-            items[--end] = (dhi_instruction){.call.index = indices[i]};
+        if (!unmoved || items[unmoved - 1]->call.index != indices[i]) {
+            made->call.index = indices[i];
+            items[--end] = made++;
+        }
     }
     return true;
 }
@@ -63,7 +66,7 @@ static bool make_room(dhm_method *method, const dhm_method *compiled) {
     size_t count = compiled->instructions.count;
     uint32_t *indices = dhi_calloc(count, sizeof *indices);
     for (size_t i = 0; indices && i < count; i++)
-        indices[i] = compiled->instructions.items[i].call.index;
+        indices[i] = compiled->instructions.items[i]->call.index;
     bool made = indices && dhi_merge_indices(method, indices, count);
     free(indices);
     return made;
@@ -98,7 +101,7 @@ static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, c
     if (!make_room(method, compiled))
         return dhi_no_memory(error);
     for (size_t i = 0; i < compiled->instructions.count; i++)
-        DHI_TRY(merge_instruction(method, &compiled->instructions.items[i].call, error));
+        DHI_TRY(merge_instruction(method, &compiled->instructions.items[i]->call, error));
     DHI_TRY(dhi_lowered_renumber_steps(method, compiled, error));
     DHI_TRY(dhi_join_apply(join, method, compiled, force, error));
     bool lacks_bodies = method->listing == DHI_LISTS_TOP_LEVEL;

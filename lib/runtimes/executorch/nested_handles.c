@@ -23,7 +23,7 @@ typedef struct separation {
 } separation;
 
 static dhm_instruction *delegate_at(const separation *self, size_t position) {
-    dhm_instruction *call = &self->method->instructions.items[position].call;
+    dhm_instruction *call = &self->method->instructions.items[position]->call;
     return call->kind == DHM_INSTRUCTION_DELEGATE ? call : NULL;
 }
 
@@ -49,7 +49,7 @@ static bool find_collision(const separation *self, bool *collides) {
     }
     /* Passes that ran after the record was taken numbered their ops above the model's alone. */
     for (size_t i = 0; claimed && i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         if (!delegate_at(self, i) && call->handle_count)
             claimed = claim(&owners, call->handles[0], 0, collides);
     }
@@ -73,7 +73,7 @@ static uint64_t choose_stride(const dhm_method *method) {
     for (size_t i = 0; i < method->nodes.count; i++)
         stride = above(stride, &method->nodes.items[i]->info.handle, 1);
     for (size_t i = 0; i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         stride = above(stride, call->handles, call->handle_count);
         if (call->entries)
             stride = above(stride, call->entries->handles.items, call->entries->handles.count);

@@ -143,7 +143,7 @@ dhm_status dhi_lowered_renumber_steps(dhm_method *method, const dhm_method *comp
     dhi_index index;
     dhm_status status = dhi_index_build(&index, method, error);
     for (size_t i = 0; status == DHM_OK && i < compiled->instructions.count; i++) {
-        const dhm_instruction *actual = &compiled->instructions.items[i].call;
+        const dhm_instruction *actual = &compiled->instructions.items[i]->call;
         if (actual->step_count && dhi_same(actual->backend, DHI_XNN_BACKEND))
             renumber_steps(&index, dhm_method_find_instruction(method, actual->index));
     }

@@ -220,21 +220,21 @@ static void track_instruction(tracker *self, const dhm_instruction *call, bool i
 }
 
 static void track_instructions(tracker *self, const dhm_method *method) {
-    const dhi_instruction *all = method->instructions.items;
+    dhi_instruction *const *all = method->instructions.items;
     size_t count = method->instructions.count;
     /* By instruction: the end of the longest stretch that a jump spans from there. */
     size_t *spanned_to = dhi_calloc(count, sizeof *spanned_to);
     is_well(self, spanned_to != NULL);
     for (size_t i = 0; spanned_to && i < count; i++) {
-        size_t target = all[i].call.target;
+        size_t target = all[i]->call.target;
         size_t first = target < i ? target : i;
         size_t end = target < i ? i : target;
-        if (all[i].call.kind == DHM_INSTRUCTION_JUMP && end > spanned_to[first])
+        if (all[i]->call.kind == DHM_INSTRUCTION_JUMP && end > spanned_to[first])
             spanned_to[first] = end;
     }
     for (size_t i = 0, end = 0; spanned_to && i < count && is_well(self, true); i++) {
         end = spanned_to[i] > end ? spanned_to[i] : end;
-        track_instruction(self, &all[i].call, i < end);
+        track_instruction(self, &all[i]->call, i < end);
     }
     free(spanned_to);
 }

@@ -89,7 +89,7 @@ static dhm_status match_sites(matcher *work) {
     if (options->map)
         DHI_TRY(dhi_search_method(partition, work->error));
     for (size_t i = 0; method && i < method->instructions.count; i++) {
-        const dhm_instruction *call = &method->instructions.items[i].call;
+        const dhm_instruction *call = &method->instructions.items[i]->call;
         if ((!options->has_instruction || call->index == options->instruction) &&
             !list_entries(work, call->entries))
             return dhi_no_memory(work->error);

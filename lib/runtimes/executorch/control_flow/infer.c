@@ -32,7 +32,7 @@ typedef struct level {
 } level;
 
 static bool assign(walker *work, size_t at, dhi_basis basis, const dhm_node *node) {
-    dhi_instruction *instruction = &work->layout.instructions[at];
+    dhi_instruction *instruction = work->layout.instructions[at];
     dhm_instruction *call = &instruction->call;
     if (call->handle_count) /* an exporter that maps bodies knows best */
         return true;
@@ -58,7 +58,7 @@ static void note_stated(const walker *work, const level *here, const dhm_instruc
 
 static bool list_calls(const walker *work, dhi_range range, level *here) {
     while (range.first < range.end) {
-        dhi_instruction *instruction = &work->layout.instructions[range.first];
+        dhi_instruction *instruction = work->layout.instructions[range.first];
         dhi_construct place = {.op = instruction->call.op, .whole = {range.first, range.first + 1}};
         bool is_construct = dhi_construct_at(&work->layout, range, &place);
         bool is_kernel = instruction->call.kind == DHM_INSTRUCTION_KERNEL && place.op;
@@ -246,7 +246,7 @@ static bool walk(walker *work, dhi_range range, const dhm_graph *graph, int dept
 static bool mark_jumps(dhm_method *method) {
     bool any = false;
     for (size_t i = 0; i < method->instructions.count; i++) {
-        dhi_instruction *instruction = &method->instructions.items[i];
+        dhi_instruction *instruction = method->instructions.items[i];
         if (instruction->call.kind == DHM_INSTRUCTION_JUMP) {
             instruction->basis = DHI_BASIS_PLUMBING;
             any = true;

@@ -6,7 +6,7 @@ bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout) {
     size_t count = method->instructions.count;
     *layout = (dhi_jumps){method->instructions.items, count, dhi_calloc(count, sizeof(size_t))};
     for (size_t i = 0; layout->jump_back && i < count; i++) {
-        const dhm_instruction *call = &layout->instructions[i].call;
+        const dhm_instruction *call = &layout->instructions[i]->call;
         if (call->index != i) { /* a forced merge left instructions that the program lacks */
             layout->count = i;
             break;
@@ -18,13 +18,13 @@ bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout) {
 }
 
 bool dhi_jumps_calls(const dhi_jumps *layout, size_t at, const char *name) {
-    return at < layout->count && layout->instructions[at].call.kind == DHM_INSTRUCTION_KERNEL &&
-           dhi_str_is(dhi_kernel_name(layout->instructions[at].call.op), name);
+    return at < layout->count && layout->instructions[at]->call.kind == DHM_INSTRUCTION_KERNEL &&
+           dhi_str_is(dhi_kernel_name(layout->instructions[at]->call.op), name);
 }
 
 /* Where the instruction jumps forward to, or 0 where it does not, or leaves the range. */
 static size_t jump_ahead(const dhi_jumps *layout, size_t at, size_t end) {
-    const dhm_instruction *call = &layout->instructions[at].call;
+    const dhm_instruction *call = &layout->instructions[at]->call;
     bool ahead = call->kind == DHM_INSTRUCTION_JUMP && call->target > at && call->target <= end;
     return ahead ? call->target : 0;
 }

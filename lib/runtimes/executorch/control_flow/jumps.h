@@ -23,7 +23,7 @@ typedef struct dhi_construct {
 } dhi_construct;
 
 typedef struct dhi_jumps {
-    dhi_instruction *instructions; /* every one, so that each index is its position */
+    dhi_instruction *const *instructions; /* every one, so that each index is its position */
     size_t count;
     size_t *jump_back; /* by instruction: the jump that returns to it, or 0 */
 } dhi_jumps;

@@ -71,9 +71,8 @@ static dhi_shape shape_of(const dhi_vulkan_graph *graph, uint64_t id, dhi_arena 
 
 static const char *spell_sizes(dhi_shape shape, dhi_arena *arena) {
     char sizes[256] = "";
-    for (size_t i = 0, used = 0; i < shape.rank && used < sizeof sizes; i++)
-        used += (size_t)snprintf(sizes + used, sizeof sizes - used, "%s%" PRId64, i ? ", " : "",
-                                 shape.sizes[i]);
+    for (size_t i = 0; i < shape.rank; i++)
+        dhi_append(sizes, sizeof sizes, ", ", "%" PRId64, shape.sizes[i]);
     return dhi_arena_printf(arena, DHI_VULKAN_SIZES "[%s]", sizes);
 }
 
@@ -224,7 +223,7 @@ void dhi_vulkan_forget_positions(dhm_map *map) {
     for (size_t i = 0; i < map->methods.count; i++) {
         const dhm_method *method = map->methods.items[i];
         for (size_t j = 0; j < method->instructions.count; j++)
-            if (dhi_vulkan_holds_positions(&method->instructions.items[j].call))
-                dhi_entries_free(method->instructions.items[j].call.entries);
+            if (dhi_vulkan_holds_positions(&method->instructions.items[j]->call))
+                dhi_entries_free(method->instructions.items[j]->call.entries);
     }
 }

@@ -215,16 +215,16 @@ static bool call_fits(dhi_xnn_source *source, const dhm_instruction *call,
 }
 
 static bool check_calls(dhi_xnn_source *source) {
-    const dhi_instruction *calls = source->index->method->instructions.items;
+    dhi_instruction *const *calls = source->index->method->instructions.items;
     size_t count = source->index->method->instructions.count;
     coverage covered = {0};
     bool kept = true;
     for (size_t i = 0; kept && i < count; i++)
-        kept = cover(&covered, &calls[i].call);
+        kept = cover(&covered, &calls[i]->call);
     covered.handles.count = dhi_handles_normalise(covered.handles.items, covered.handles.count);
     for (size_t i = 0; kept && !source->is_foreign && i < count; i++)
         source->is_foreign =
-            calls[i].basis == DHI_BASIS_STATED && !call_fits(source, &calls[i].call, &covered);
+            calls[i]->basis == DHI_BASIS_STATED && !call_fits(source, &calls[i]->call, &covered);
     free(covered.handles.items);
     return kept;
 }
