@@ -8,14 +8,6 @@
 #include <dhmap/import.h>
 #include <dhmap/profile.h>
 
-#if defined(__GNUC__)
-#define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
-#define CLI_VPRINTF __attribute__((format(printf, 1, 0)))
-#else
-#define CLI_VPRINTF
-#define CLI_PRINTF(format_at)
-#endif
-
 #define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Exit statuses. CLI_GO_ON is none: it says that a step went well and the command continues. */

@@ -3,9 +3,11 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { TICK_MS = 250, UNKNOWN = -1 };
@@ -15,6 +17,7 @@ static struct {
     atomic_int percent;
     pthread_t thread;
     int stop[2]; /* a pipe, whose closing wakes the thread */
+    int width;   /* of the line that is shown; the thread's alone while it runs */
 } meter;
 
 /* A job in the background must not scribble over the prompt. */
@@ -23,17 +26,17 @@ static bool has_the_terminal(void) {
     return foreground <= 0 || foreground == getpgrp();
 }
 
-/* Replaces a line of `width` characters, and returns the new width. */
-static int draw(const char *line, int width) {
-    int written = fprintf(stderr, "\r%-*s", width, line);
-    (void)fputs(line[0] ? "" : "\r", stderr);
+/* Replaces the line that is shown. An empty one wipes it. */
+static void draw(const char *line) {
+    if (!line[0] && !meter.width)
+        return;
+    (void)fprintf(stderr, "\r%-*s%s", meter.width, line, line[0] ? "" : "\r");
     (void)fflush(stderr);
-    return written > 0 ? written - 1 : 0;
+    meter.width = (int)strlen(line);
 }
 
 static void *keep_drawing(void *unused) {
     struct pollfd stop = {.fd = meter.stop[0], .events = POLLIN};
-    int width = 0;
     for (long ticks = 1; poll(&stop, 1, TICK_MS) == 0; ticks++) {
         char share[16] = "";
         char line[80];
@@ -43,10 +46,8 @@ static void *keep_drawing(void *unused) {
         (void)snprintf(line, sizeof line, "dhmap: %s%s, %ld s", meter.work, share,
                        ticks * TICK_MS / 1000);
         if (ticks > 1 && has_the_terminal())
-            width = draw(line, width);
+            draw(line);
     }
-    if (width)
-        draw("", width);
     return unused;
 }
 
@@ -69,11 +70,22 @@ void cli_progress_advance(void *context, const char *file, uint64_t done, uint64
     meter.percent = total ? (int)(100.0 * (double)done / (double)total) : UNKNOWN;
 }
 
+void cli_progress_show(const char *format, ...) {
+    char line[80] = "dhmap: ";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line + strlen(line), sizeof line - strlen(line), format, arguments);
+    va_end(arguments);
+    if (isatty(STDERR_FILENO) && has_the_terminal())
+        draw(line);
+}
+
 void cli_progress_end(void) {
-    if (!meter.work)
-        return;
-    close(meter.stop[1]);
-    pthread_join(meter.thread, NULL);
-    close(meter.stop[0]);
-    meter.work = NULL;
+    if (meter.work) {
+        close(meter.stop[1]);
+        pthread_join(meter.thread, NULL);
+        close(meter.stop[0]);
+        meter.work = NULL;
+    }
+    draw("");
 }

@@ -5,44 +5,19 @@
 #include <string.h>
 #include <unistd.h>
 
-/* There is one terminal, so this is not kept in an object. */
-static bool progress_is_shown;
-
-void progress_show(const char *format, ...) {
-    const char *terminal = getenv("TERM");
-    if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
-        return;
-    char line[72];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    (void)fprintf(stderr, "\rdhmap: %s\033[K", line);
-    (void)fflush(stderr);
-    progress_is_shown = true;
-}
-
-void progress_clear(void) {
-    if (progress_is_shown) {
-        (void)fputs("\r\033[K", stderr);
-        (void)fflush(stderr);
-    }
-    progress_is_shown = false;
-}
-
 bool say(const char *format, ...) {
     char line[4096];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    progress_clear();
+    cli_progress_end();
     cli_note("%s", line);
     return false;
 }
 
 bool say_error(const dhm_error *error) {
-    progress_clear();
+    cli_progress_end();
     cli_fail(error);
     return false;
 }
@@ -51,7 +26,7 @@ static void show_line(FILE *terminal, char *line) {
     dhm_output *output;
     if (dhm_output_to_stream(terminal, &output, NULL) != DHM_OK)
         return;
-    progress_clear();
+    cli_progress_end();
     for (char *tab; (tab = strchr(line, '\t')); line = tab + 1) {
         *tab = '\0';
         dhm_output_text(output, line);

@@ -1,12 +1,8 @@
-/* The progress line, and the command's output on its way to the user. */
+/* Messages, and the command's output on its way to the user. */
 #ifndef CAPTURE_CONSOLE_H
 #define CAPTURE_CONSOLE_H
 
 #include "cli.h"
-
-/* Where standard error is a terminal, shows a line that the next output replaces. */
-void progress_show(const char *format, ...) CLI_PRINTF(1);
-void progress_clear(void);
 
 /* As cli_note, in place of the progress line. Returns false, for the sake of callers that fail. */
 bool say(const char *format, ...) CLI_PRINTF(1);

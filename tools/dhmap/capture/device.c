@@ -78,7 +78,7 @@ static bool choose_directory(device *target, const char *parent) {
 bool device_make_directory(device *target, const char *parent) {
     if (!parent && target->transport == TRANSPORT_ADB)
         parent = "/data/local/tmp";
-    progress_show("connecting");
+    cli_progress_show("connecting");
     if (!choose_directory(target, parent))
         return false;
     /* Without -p, success proves that the directory is new. An interrupt has to wait for that. */
@@ -96,7 +96,7 @@ static bool remove_directory(device *target) {
     text_add(&removal.script,
              "rm -rf %q 2>/dev/null || { find %q -type d -exec chmod u+rwx {} ';'; rm -rf %q; }",
              path, path, path);
-    progress_show("cleaning up");
+    cli_progress_show("cleaning up");
     bool removed = call_run(&removal) ||
                    call_fail(&removal, "cannot remove %s, which is left on the device", path);
     call_free(&removal);
@@ -107,7 +107,7 @@ bool device_close(device *target, bool keep) {
     bool closed = !target->owns_directory || keep || remove_directory(target);
     if (target->owns_directory && keep)
         say("kept on the device: %s", text_string(&target->directory));
-    progress_clear();
+    cli_progress_end();
     strings_free(&target->client);
     text_free(&target->directory);
     return closed;

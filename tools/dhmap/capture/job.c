@@ -65,7 +65,7 @@ bool job_wait(job *run, double until) {
     wait_end end;
     do {
         double now = seconds_now();
-        progress_show("run %zu of %zu, %.0f s", run->number, run->total, now - run->began);
+        cli_progress_show("run %zu of %zu, %.0f s", run->number, run->total, now - run->began);
         end = process_wait(&run->call.client, now + refresh < until ? now + refresh : until, true);
         run->ended = seconds_now();
     } while (end == WAIT_DEADLINE && run->ended < until);
@@ -76,7 +76,7 @@ bool job_wait(job *run, double until) {
 static bool stop_on_device(const job *run) {
     call stop = {.device = run->device, .uninterruptible = true};
     add_function(&stop, run, "dhmap_stop");
-    progress_show("stopping the command");
+    cli_progress_show("stopping the command");
     bool stopped = call_run(&stop) || call_fail(&stop, "cannot stop the command on the device");
     call_free(&stop);
     return stopped;

@@ -176,7 +176,7 @@ bool power_sample_idle(power_meter *meter, const device *target) {
     meter->idle = meter->load = (power_phase){0};
     for (double began = seconds_now();;) {
         double now = seconds_now();
-        progress_show("measuring idle power, %.0f s", now - began);
+        cli_progress_show("measuring idle power, %.0f s", now - began);
         double current = 0;
         double voltage = 0;
         if (!read_sample(meter, target, &current, &voltage))

@@ -75,7 +75,7 @@ static bool prepare(runner *work, const variant *one) {
         const char *path = one->pushes.items[i];
         if (strings_have(&work->pushed, path))
             continue;
-        progress_show("pushing %zu of %zu", i + 1, one->pushes.count);
+        cli_progress_show("pushing %zu of %zu", i + 1, one->pushes.count);
         if (!transfer_push(work->device, path))
             return false;
         strings_add_word(&work->pushed, path);
@@ -156,7 +156,7 @@ static outcome collect(runner *work, const variant *one, outcome result, strings
     strings pulled = {0};
     bool all = had_memory(folder.failed);
     for (size_t i = 0; !folder.failed && i < one->pulls.count; i++) {
-        progress_show("pulling %zu of %zu", i + 1, one->pulls.count);
+        cli_progress_show("pulling %zu of %zu", i + 1, one->pulls.count);
         all &=
             transfer_pull(work->device, one->pulls.items[i], folder.bytes, &one->inputs, &pulled);
     }

@@ -31,7 +31,7 @@ bool summary_choose(const variant *one, const char *folder, const strings *pulle
 }
 
 bool summary_print(const plan *whole, const variant *one, const strings *traces) {
-    progress_clear();
+    cli_progress_end();
     if (!traces->count)
         return say("nothing that was pulled is a trace, so there is no report; --trace names one");
     cli_traces *reading = whole->traces;
