@@ -32,6 +32,7 @@ yaml_dep = dependency('yaml-0.1', default_options: as_part)
 xxhash_dep = dependency('libxxhash', version: '>=0.8.0', default_options: as_part)
 zlib_dep = dependency('zlib', default_options: as_part)
 libzip_dep = dependency('libzip')
+iconv_dep = dependency('iconv')
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)
 

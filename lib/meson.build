@@ -19,7 +19,7 @@ subdir('inspect')
 
 subdir('recorder')
 
-core_deps = [cjson_dep, yaml_dep, xxhash_dep, uthash_dep, threads_dep]
+core_deps = [cjson_dep, yaml_dep, xxhash_dep, uthash_dep, iconv_dep, threads_dep]
 profile_deps = core_deps + [libzip_dep, zlib_dep, math_dep]
 
 core_static = static_library(

@@ -40,6 +40,11 @@ static bool opens_comment(dhi_str text) {
     return dhi_str_starts(text, "//") || dhi_str_starts(text, "/*");
 }
 
+/* Whether the slashes at `at` follow a bare word and its colon, as those of "file:///a.py" do. */
+static bool continues_url(const dhi_cursor *cursor, size_t at) {
+    return at > 1 && cursor->data[at - 1] == ':' && cursor->data[at - 2] != '"';
+}
+
 /* Refuses what cJSON would accept and silently change. `*open` counts unclosed brackets. */
 static dhm_status screen_json(const dhi_input *input, long *open, dhm_error *error) {
     dhi_cursor cursor = dhi_cursor_text(input, error);
@@ -49,12 +54,13 @@ static dhm_status screen_json(const dhi_input *input, long *open, dhm_error *err
         if (*open > DHI_MAX_NESTING)
             dhi_cursor_fail(&cursor, cursor.at, DHM_ERROR_LIMIT,
                             "nested deeper than the limit of %d levels", DHI_MAX_NESTING);
-        if (opens_comment(token)) /* which the fallback to YAML would take for text */
-            dhi_cursor_fail(&cursor, dhi_cursor_place(&cursor, token), DHM_ERROR_MALFORMED,
+        size_t at = dhi_cursor_place(&cursor, token);
+        /* The fallback to YAML would take such a comment for text. */
+        if (opens_comment(token) && !continues_url(&cursor, at))
+            dhi_cursor_fail(&cursor, at, DHM_ERROR_MALFORMED,
                             "JSON has no such comments; start the comment with # instead");
         if (first == '"' && escapes_nul(token))
-            dhi_cursor_fail(&cursor, dhi_cursor_place(&cursor, token), DHM_ERROR_MALFORMED,
-                            "a string holds a NUL character");
+            dhi_cursor_fail(&cursor, at, DHM_ERROR_MALFORMED, "a string holds a NUL character");
     }
     return cursor.status;
 }

@@ -1,9 +1,11 @@
 #include "base/input.h"
 
+#include "base/cursor.h"
 #include "base/vec.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -76,21 +78,26 @@ static uint32_t utf16_unit(const dhi_input *input, size_t at, bool big_endian) {
 }
 
 static dhm_status decode_utf16(dhi_input *input, bool big_endian, dhm_error *error) {
-    char *text = malloc(input->size / 2 * 3 + 1);
+    iconv_t converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
+    if (converter == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr)
+        return dhi_fail_errno(error, input->name, "convert it from UTF-16", errno);
+    size_t unread = input->size;
+    size_t room = input->size / 2 * 3;
+    char *from = (char *)input->data;
+    char *text = malloc(room);
+    char *end = text;
+    bool is_whole = text && iconv(converter, &from, &unread, &end, &room) != (size_t)-1;
+    iconv_close(converter);
+    if (is_whole) {
+        dhi_input_replace(input, text, (size_t)(end - text));
+        return DHM_OK;
+    }
     if (!text)
         return dhi_no_memory(error);
-    size_t used = 0;
-    for (size_t at = 0; input->size - at >= 2; at += 2) {
-        uint32_t code = utf16_unit(input, at, big_endian);
-        uint32_t low = input->size - at >= 4 ? utf16_unit(input, at + 2, big_endian) : 0;
-        if (code >> 10 == 0x36 && low >> 10 == 0x37) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-            at += 2;
-        }
-        used += dhi_utf8_encode(code >> 11 == 0x1b ? 0xfffd : code, text + used);
-    }
-    dhi_input_replace(input, text, used);
-    return DHM_OK;
+    free(text);
+    dhi_cursor cursor = dhi_cursor_binary(input, error);
+    return dhi_cursor_fail(&cursor, input->size - unread, DHM_ERROR_MALFORMED,
+                           "the UTF-16 text holds half a character; save the file as UTF-8");
 }
 
 /* With no mark, UTF-16 shows as printable ASCII in every other byte and zero between. */

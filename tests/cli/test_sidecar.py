@@ -174,6 +174,18 @@ class Sidecar(Case):
     def test_an_alias_cannot_form_a_cycle(self):
         self.refuses("methods: &a [*a]", "no finished anchor")
 
+    def test_a_url_in_flow_style_yaml_is_no_comment(self):
+        text = "{methods: [{name: f, nodes: [{name: a, source: [{file: file:///m.py, line: 1}]}]}]}"
+        [node] = json.loads(self.pack(text))["methods"][0]["nodes"]
+        self.assertEqual(node["source"], [{"file": "file:///m.py", "line": 1}])
+        self.refused(
+            "show", self.write("map", '{"methods":// none\n[]}'), saying="no such comments"
+        )
+
+    def test_half_a_character_of_utf16_is_named(self):
+        self.write("map", "methods: []\n# ".encode("utf-16") + b"\x00\xd8a\x00")
+        self.refused("show", "map", saying=["map: byte 30", "half a character"])
+
     def test_version_1_sidecars_still_open(self):
         stored = TESTS / "data" / "version1" / "cond.dhmap"
         report = self.report(CAPTURES / "cond" / "run.etdump", "--map", stored)

@@ -27,6 +27,13 @@ class Table(Case):
 
 
 class Columns(Table):
+    def test_a_column_of_words_is_no_duration_where_another_is(self):
+        for header in "name,runtime,time_us", "name,latency,time_us":
+            report = self.report(self.write("run.csv", f"{header}\nconv,xnnpack,30\nrelu,cpu,10\n"))
+            self.assertEqual((report["total"], report["warnings"]), (40_000, []))
+        report = self.report(self.write("run.csv", "name,runtime_us,time_us\nconv,5,1700000\n"))
+        self.assertEqual(report["total"], 5000)
+
     def test_units_come_from_the_title(self):
         for title, time in {
             "duration_ns": 2,

@@ -2,7 +2,9 @@
 #include "trace/chrome/dialect.h"
 #include "runtimes/tvm/tvm.h"
 
-/* The debug executor lays one pair a node end to end from zero, on one thread. */
+/* The debug executor lays one pair a node end to end from zero, on one thread. Older releases
+ * call their functions "fused_…", as anyone might, so there the graph's input must come first too,
+ * and take no time. */
 static bool is_tvm_trace(const dhi_chrome *reading) {
     const dhi_trace *trace = reading->trace;
     if (!reading->displays_ns || reading->any_complete || reading->any_identifier ||
@@ -16,7 +18,9 @@ static bool is_tvm_trace(const dhi_chrome *reading) {
             return false;
         end = event->start + event->duration;
         dhi_str name = trace->sites.items[event->site].key.name;
-        any_function |= dhi_str_starts(name, "tvmgen_") || dhi_str_starts(name, "fused_");
+        bool opens_with_input = trace->events.items[reading->first_event].duration == 0;
+        any_function |=
+            dhi_str_starts(name, "tvmgen_") || (opens_with_input && dhi_str_starts(name, "fused_"));
     }
     return any_function;
 }

@@ -64,6 +64,14 @@ static size_t find_word(const char *list, const char *word) {
     return DHI_NOWHERE;
 }
 
+bool dhi_cell_is_missing(dhi_str cell) {
+    static const char *const signs[] = {"-", "na", "n/a", "#n/a", "nan", "null", "none"};
+    for (size_t i = 0; cell.size && !dhi_is_digit(cell.data[0]) && i < DHI_COUNT(signs); i++)
+        if (dhi_str_is_nocase(cell, signs[i]))
+            return true;
+    return !cell.size;
+}
+
 const dhi_time_unit *dhi_time_unit_named(const char *word) {
     for (size_t i = 0; word && i < DHI_COUNT(units); i++)
         if (find_word(units[i].words, word) != DHI_NOWHERE)
@@ -142,13 +150,21 @@ static const char *option_for(const dhm_profile_options *options, dhi_column_rol
 
 static void offer(dhi_header_column *best, dhi_header_column offered) {
     bool taken = best->position != DHI_NOWHERE;
-    if (taken && offered.rank >= best->rank) {
+    if (taken && offered.holds_words != best->holds_words) {
+        *best = best->holds_words ? offered : *best;
+    } else if (taken && offered.rank >= best->rank) {
         best->repeated |= dhi_str_equal(best->title, offered.title);
         best->rival = best->rival.data ? best->rival : offered.title;
-        return;
+    } else {
+        offered.rival = best->title;
+        *best = offered;
     }
-    offered.rival = best->title;
-    *best = offered;
+}
+
+/* Whether the cell is a name such as "portable", and no number, unit or sign of a missing value. */
+static bool is_word(dhi_str cell) {
+    return !dhi_cell_is_missing(cell) && (is_lower(cell.data[0]) || is_upper(cell.data[0])) &&
+           !dhi_time_unit_in(cell);
 }
 
 /* Returns whether an option names the column. */
@@ -173,7 +189,7 @@ static bool unit_suits(dhi_column_role role, const title *read) {
 }
 
 static void offer_cell(dhi_header *header, const dhm_profile_options *options, size_t position,
-                       dhi_str cell) {
+                       dhi_str cell, dhi_str below) {
     title read = read_title(cell);
     dhi_header_column column = {.position = position, .title = cell, .unit = read.unit};
     size_t found = DHI_COUNT(meanings);
@@ -183,6 +199,7 @@ static void offer_cell(dhi_header *header, const dhm_profile_options *options, s
             found = i;
             column.holds = meanings[i].holds;
             column.rank = i << 16 | at;
+            column.holds_words = meanings[i].role == DHI_COLUMN_DURATION && is_word(below);
         }
     }
     if (!offer_as_chosen(header, options, column) && found < DHI_COUNT(meanings) &&
@@ -205,16 +222,19 @@ static void prune(dhi_header *header, const dhm_profile_options *options) {
         columns[DHI_COLUMN_CALLS] = none;
 }
 
-static bool read_header(dhi_str line, char separator, const dhm_profile_options *options,
-                        dhi_header *header) {
+static bool read_header(dhi_str line, dhi_str next_line, char separator,
+                        const dhm_profile_options *options, dhi_header *header) {
     if (!line.size || !memchr(line.data, separator, line.size))
         return false;
     *header = (dhi_header){.line = line, .separator = separator};
     for (size_t role = 0; role < DHI_COLUMN_ROLES; role++)
         header->columns[role].position = DHI_NOWHERE;
     dhi_str cell;
-    for (size_t position = 0; dhi_csv_split(&line, separator, &cell); position++)
-        offer_cell(header, options, position, cell);
+    for (size_t position = 0; dhi_csv_split(&line, separator, &cell); position++) {
+        dhi_str below = {0};
+        dhi_csv_split(&next_line, separator, &below);
+        offer_cell(header, options, position, cell, below);
+    }
     for (dhi_column_role role = 0; role < DHI_COLUMN_ROLES; role++)
         if (option_for(options, role) && !dhi_header_has(header, role))
             return false;
@@ -226,12 +246,17 @@ static bool read_header(dhi_str line, char separator, const dhm_profile_options 
 
 bool dhi_header_find(dhi_cursor *cursor, const dhm_profile_options *options, dhi_header *header) {
     const char chosen[] = {options->separator, '\0'};
-    for (dhi_str line; dhi_cursor_line(cursor, &line);)
+    dhi_str line = {0};
+    dhi_str next_line = {0};
+    for (bool has_line = dhi_cursor_line(cursor, &line); has_line; line = next_line) {
+        next_line = (dhi_str){0};
+        has_line = dhi_cursor_line(cursor, &next_line);
         for (const char *separator = chosen[0] ? chosen : "\t;,|"; *separator; separator++)
-            if (read_header(line, *separator, options, header)) {
+            if (read_header(line, next_line, *separator, options, header)) {
                 cursor->at = dhi_cursor_place(cursor, line);
                 return true;
             }
+    }
     return false;
 }
 

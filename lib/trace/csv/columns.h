@@ -30,9 +30,10 @@ typedef struct dhi_header_column {
     dhi_str title;
     const dhi_time_unit *unit; /* NULL where the title states none */
     dhi_cell_holds holds;
-    size_t rank;   /* lower is a surer sign of the role */
-    dhi_str rival; /* the title of another column that could serve */
-    bool repeated; /* another column has the very same title */
+    size_t rank;      /* lower is a surer sign of the role */
+    dhi_str rival;    /* the title of another column that could serve */
+    bool holds_words; /* the cell under its title is no number, so any other column serves better */
+    bool repeated;    /* another column has the very same title */
 } dhi_header_column;
 
 typedef struct dhi_header {
@@ -47,6 +48,9 @@ bool dhi_header_find(dhi_cursor *cursor, const dhm_profile_options *options, dhi
 
 /* The first line that looks like the header of any table of numbers; its data is NULL for none. */
 dhi_str dhi_header_guess(dhi_cursor cursor);
+
+/* Whether the cell is empty, or says in so many letters that it has no value. */
+bool dhi_cell_is_missing(dhi_str cell);
 
 /* NULL for a word that is no unit of time. */
 const dhi_time_unit *dhi_time_unit_named(const char *word);

@@ -46,11 +46,6 @@ static bool is_any(dhi_str cell, const char *const *words) {
     return *words != NULL;
 }
 
-static bool is_missing(dhi_str cell) {
-    static const char *const words[] = {"-", "na", "n/a", "#n/a", "nan", "null", "none", NULL};
-    return !cell.size || (!dhi_is_digit(cell.data[0]) && is_any(cell, words));
-}
-
 static uint64_t read_number(table_reader *work, dhi_column_role role) {
     const dhi_header_column *column = &work->layout.header.columns[role];
     const dhi_time_unit *unit = role == DHI_COLUMN_CALLS ? NULL : column->unit;
@@ -146,7 +141,7 @@ static row_kind kind_of_row(const table_reader *work, const dhi_csv *row) {
     dhi_str cell = dhi_csv_cell(row, timed->position);
     if (dhi_str_equal(cell, timed->title))
         return ROW_HEADER;
-    return is_missing(cell) ? ROW_TIMELESS : ROW_TIMED;
+    return dhi_cell_is_missing(cell) ? ROW_TIMELESS : ROW_TIMED;
 }
 
 /* Whether no row with a time follows before the end or the next header. */

@@ -54,6 +54,20 @@ class TvmCase(Case):
 
 
 class Graphs(TvmCase):
+    def test_a_users_trace_is_not_tvms_for_a_fused_name(self):
+        def rows(spans):
+            events = [
+                {"name": name, "ph": phase, "ts": time, "pid": 1, "tid": 1}
+                for name, start, end in spans
+                for phase, time in (("B", start), ("E", end))
+            ]
+            trace = self.write("trace", {"displayTimeUnit": "ns", "traceEvents": events})
+            return [(row["kind"], row["count"]) for row in self.report(trace)["rows"]]
+
+        twice = [("fused_conv", 0, 30), ("fused_conv", 30, 60)]
+        self.assertEqual(rows(twice), [("span", 2)])
+        self.assertEqual(rows([("data", 0, 0), *twice]), [("aggregate", 1)] * 3)
+
     def test_a_fused_name_lists_its_ops(self):
         cut = PREFIX + "nn_conv2d_add_cast_fixed_point_mul_9c1f33a07be4d512_"
         ops = {
