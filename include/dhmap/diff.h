@@ -62,6 +62,9 @@ typedef struct dhm_change {
     dhm_trend trend;
 } dhm_change;
 
+/* Whether a diff can be by this view. */
+bool dhm_diff_groups_by(dhm_by by);
+
 typedef struct dhm_diff_options {
     size_t size; /* sizeof(dhm_diff_options) */
     dhm_by by;   /* DHM_BY_OP or DHM_BY_MODULE */

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/table.h"
 #include "codec/csv.h"
-#include "report/cells.h"
+#include "codec/csv_write.h"
 
 /* A row is as long as its last cell that was set. */
 typedef DHI_VEC(char *) row_cells;

@@ -1,6 +1,7 @@
 profile_sources += files(
   'csv.c',
   'csv_table.c',
+  'csv_write.c',
   'flat.c',
   'json.c',
   'protobuf.c',

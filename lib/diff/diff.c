@@ -114,11 +114,15 @@ static bool add_warnings(dhm_diff *diff) {
     return added;
 }
 
+bool dhm_diff_groups_by(dhm_by by) {
+    return dhi_view_kind_of(by) && dhi_view_kind_of(by)->traits & DHI_VIEW_COMPARES;
+}
+
 static dhm_status check(const dhm_diff *diff, dhm_error *error) {
     const dhm_timings *old_side = diff->sides[DHI_OLD];
     const dhm_timings *new_side = diff->sides[DHI_NEW];
     const dhm_diff_options *options = &diff->options;
-    if (options->by != DHM_BY_OP && options->by != DHM_BY_MODULE)
+    if (!dhm_diff_groups_by(options->by))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "a diff is by op or by module");
     if (options->has_limit && !(isfinite(options->fail_above) && options->fail_above >= 0))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the limit must be a percentage of 0 or more");

@@ -77,12 +77,6 @@ static void tie_claims(grouper *work, int side) {
     }
 }
 
-static bool is_delegate_call(const dhi_timing *row) {
-    dhi_str name = dhi_str_of(row->name);
-    return row->match == DHM_MATCH_PARTITION && dhi_str_starts(name, "(") &&
-           dhi_str_ends(name, ")") && dhi_str_find(name, " call ") != DHI_NOWHERE;
-}
-
 static bool is_opaque(grouper *work, int side, const dhi_timing *call) {
     for (size_t i = 0; i < call->member_count; i++) {
         size_t member = atom_of_member(work, call, i);
@@ -140,7 +134,7 @@ static void tie_partitions(grouper *work, int side) {
 
 /* Instructions are renumbered from build to build, so a backend's calls share one name. */
 static const char *lasting_name(grouper *work, const dhi_timing *row) {
-    if (!is_delegate_call(row))
+    if (!row->is_delegate_call)
         return row->name;
     const char *name = dhi_arena_printf(&work->diff->arena, "(%s calls)",
                                         row->backend ? row->backend : "delegate");

@@ -12,6 +12,7 @@ typedef struct reader {
     const char *phase;  /* of the row or pace being read */
     DHI_VEC(dhm_member) members;
     bool has_view, has_unit, has_rows, has_methods;
+    bool states_calls; /* the rows have the key `delegate_call` */
 } reader;
 
 bool dhi_is_report(const dhi_input *input) {
@@ -112,6 +113,11 @@ static const char **text_field(dhi_timing *row, dhi_str key) {
     return NULL;
 }
 
+static void read_call_flag(reader *in, dhi_timing *row) {
+    in->states_calls = true;
+    row->is_delegate_call = read_flag(in);
+}
+
 static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
     const char **text = text_field(row, key);
     if (text)
@@ -128,6 +134,8 @@ static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
         row->unit = read_unit(in);
     else if (dhi_str_is(key, "estimate"))
         row->estimate = read_flag(in);
+    else if (dhi_str_is(key, "delegate_call"))
+        read_call_flag(in, row);
     else if (dhi_str_is(key, "mean"))
         row->mean = read_amount(in);
     else if (!dhi_str_is(key, "rest"))
@@ -148,6 +156,13 @@ static bool take_method(reader *in, const char **method) {
     return dhi_cursor_allocated(&in->json.cursor, *method != NULL);
 }
 
+/* The first release's reports mark a delegate call only by a name such as "(Toy call 3)". */
+static bool is_named_as_call(const dhi_timing *row) {
+    dhi_str name = dhi_str_of(row->name);
+    return row->match == DHM_MATCH_PARTITION && dhi_str_starts(name, "(") &&
+           dhi_str_ends(name, ")") && dhi_str_find(name, " call ") != DHI_NOWHERE;
+}
+
 static void read_row(reader *in) {
     dhi_timing row = {.instruction = -1, .match = DHM_MATCH_UNKNOWN, .mean = -1};
     in->members.count = 0;
@@ -156,6 +171,7 @@ static void read_row(reader *in) {
         read_row_field(in, key, &row);
     if (!row.name || row.mean < 0)
         refuse(in, DHM_ERROR_MALFORMED, "a row lacks its `name` or its `mean`");
+    row.is_delegate_call |= !in->states_calls && is_named_as_call(&row);
     row.method = row.method ? row.method : "unknown";
     row.member_count = in->members.count;
     if (row.member_count)

@@ -16,13 +16,15 @@ static bool copy_members(dhi_arena *arena, const dhm_row *row, dhi_timing *timin
     return members != NULL;
 }
 
-static bool copy_row(dhm_timings *timings, const dhm_row *row, dhi_noise noise) {
+static bool copy_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise) {
+    const dhm_row *row = &whole->row;
     dhi_arena *arena = &timings->arena;
     const dhm_attribution *what = row->what;
     dhi_timing timing = {.instruction = what->instruction,
                          .match = what->match,
                          .unit = what->unit,
                          .estimate = what->estimate,
+                         .is_delegate_call = whole->is_delegate_call,
                          .mean = row->mean,
                          .noise = noise};
     timing.method = dhi_phase_title(arena, what->method ? what->method : "unknown", what->phase);
@@ -40,7 +42,7 @@ static bool copy_view(dhm_timings *timings, const dhm_view *view, const dhi_view
     bool kept =
         dhi_arena_keep(arena, trace->sources.count ? trace->sources.items[0] : "", &timings->name);
     for (size_t i = 0; kept && i < view->rows.count; i++)
-        kept = copy_row(timings, &view->rows.items[i].row, noise->rows[i]);
+        kept = copy_row(timings, &view->rows.items[i], noise->rows[i]);
     for (size_t i = 0; kept && i < noise->paces.count; i++) {
         dhi_pace pace = noise->paces.items[i];
         pace.method = dhi_phase_title(arena, pace.method, pace.phase);

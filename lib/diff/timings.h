@@ -17,6 +17,7 @@ typedef struct dhi_timing {
     dhm_match match;
     dhm_unit unit;
     bool estimate;
+    bool is_delegate_call;
     double mean; /* self time a run */
     dhi_noise noise;
 } dhi_timing;

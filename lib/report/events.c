@@ -1,7 +1,5 @@
 /* Lists every event, as a table, CSV or JSON lines. */
-#include "report/cells.h"
-#include "report/grid.h"
-#include "report/json_parts.h"
+#include "report/columns.h"
 #include "report/metadata.h"
 #include "view/walk.h"
 
@@ -71,29 +69,65 @@ static void write_attribution(lister *list, size_t position, attribution_writer 
         write(list->output, &site->what);
 }
 
+/* The columns that an event has of its own. Those of its site stand after the first few. */
+enum { OWN_COLUMNS = 12, COLUMNS_BEFORE_SITE = 5, OWN_COLUMNS_IN_CSV = 11 };
+static const char *const own_keys[OWN_COLUMNS] = {"trace",  "run",      "event",    "parent",
+                                                  "depth",  "start",    "duration", "self",
+                                                  "weight", "metadata", "phase",    "label"};
+
+static dhi_field number_if(bool is_known, uint64_t number) {
+    return (dhi_field){is_known ? DHI_FIELD_WHOLE : DHI_FIELD_NULL, .whole = number};
+}
+
+static void get_own_fields(lister *list, size_t position, size_t depth,
+                           dhi_field fields[OWN_COLUMNS]) {
+    dhm_event event = event_at(list, position);
+    const dhi_field all[OWN_COLUMNS] = {
+        {DHI_FIELD_TEXT, trace_of(list, position)},
+        number_if(event.run >= 0, (uint64_t)event.run),
+        number_if(true, position),
+        number_if(event.parent >= 0, (uint64_t)event.parent),
+        number_if(true, depth),
+        number_if(event.site->kind == DHM_EVENT_SPAN, event.start),
+        number_if(true, event.duration),
+        number_if(true, event.self),
+        number_if(true, event.weight),
+        {DHI_FIELD_TEXT, spell_metadata(list, &event)},
+        {DHI_FIELD_TEXT, event.site->phase},
+        {DHI_FIELD_TEXT, event.site->label},
+    };
+    memcpy(fields, all, sizeof all);
+}
+
+static void write_csv_header(dhm_output *output) {
+    dhi_cells cells = {output, false};
+    for (size_t i = 0; i < COLUMNS_BEFORE_SITE; i++)
+        dhi_cell_text(&cells, own_keys[i]);
+    DHI_EACH_COLUMN(column, DHI_IN_EVENTS | DHI_IN_CSV) {
+        dhi_cell_text(&cells, column->key);
+    }
+    for (size_t i = COLUMNS_BEFORE_SITE; i < OWN_COLUMNS_IN_CSV; i++)
+        dhi_cell_text(&cells, own_keys[i]);
+    dhi_cells_end_row(&cells);
+}
+
 static void write_csv_attribution(dhm_output *output, const dhm_attribution *what) {
-    dhi_cells_attribution(&(dhi_cells){output, true}, what);
+    const dhi_subject site = {what};
+    DHI_EACH_COLUMN(column, DHI_IN_EVENTS | DHI_IN_CSV) {
+        dhi_cell_field(&(dhi_cells){output, true}, &site, column->get(&site));
+    }
 }
 
 static dhm_status list_as_csv(void *context, size_t position, size_t depth, dhm_error *error) {
     lister *list = context;
-    dhm_event event = event_at(list, position);
+    dhi_field fields[OWN_COLUMNS];
+    get_own_fields(list, position, depth, fields);
     dhi_cells cells = {list->output, false};
-    dhi_cell_text(&cells, trace_of(list, position));
-    dhi_cell_position(&cells, event.run);
-    dhi_cell_uint(&cells, position);
-    dhi_cell_position(&cells, event.parent);
-    dhi_cell_uint(&cells, depth);
-    write_attribution(list, position, write_csv_attribution);
-    if (event.site->kind == DHM_EVENT_SPAN)
-        dhi_cell_uint(&cells, event.start);
-    else
-        dhi_cell_text(&cells, NULL);
-    dhi_cell_uint(&cells, event.duration);
-    dhi_cell_uint(&cells, event.self);
-    dhi_cell_uint(&cells, event.weight);
-    dhi_cell_text(&cells, spell_metadata(list, &event));
-    dhi_cell_text(&cells, event.site->phase);
+    for (size_t i = 0; i < OWN_COLUMNS_IN_CSV; i++) {
+        if (i == COLUMNS_BEFORE_SITE)
+            write_attribution(list, position, write_csv_attribution);
+        dhi_cell_field(&cells, &(dhi_subject){0}, fields[i]);
+    }
     dhi_cells_end_row(&cells);
     return dhi_output_status(list->output, error);
 }
@@ -106,7 +140,10 @@ static void write_json_attribution(dhm_output *output, const dhm_attribution *wh
         return;
     }
     dhi_emit emit = dhi_emit_start();
-    dhi_emit_attribution(&emit, emit.root, what);
+    const dhi_subject site = {what};
+    DHI_EACH_COLUMN(column, DHI_IN_EVENTS | DHI_IN_JSON) {
+        dhi_emit_field(&emit, emit.root, column->key, &site, column->get(&site));
+    }
     if (dhi_emit_finish(&emit, 0, object, NULL) != DHM_OK)
         dhi_output_no_memory(output);
     dhi_str keys = dhi_str_of(dhm_output_bytes(object, NULL));
@@ -117,37 +154,25 @@ static void write_json_attribution(dhm_output *output, const dhm_attribution *wh
     dhm_output_free(object);
 }
 
-/* `lead` is all that comes before the value. */
-static void write_json_number(dhm_output *output, const char *lead, bool known, uint64_t value) {
-    dhi_puts(output, lead);
-    if (known)
-        dhi_printf(output, "%" PRIu64, value);
-    else
-        dhi_puts(output, "null");
-}
-
 /* Not through dhi_emit: a tree for each of millions of events costs far more than their text. */
 static dhm_status list_as_json(void *context, size_t position, size_t depth, dhm_error *error) {
     lister *list = context;
     dhm_output *output = list->output;
-    dhm_event event = event_at(list, position);
-    dhi_puts(output, "{\"trace\": ");
-    dhi_json_quote(output, trace_of(list, position));
-    write_json_number(output, ", \"run\": ", event.run >= 0, (uint64_t)event.run);
-    write_json_number(output, ", \"event\": ", true, position);
-    write_json_number(output, ", \"parent\": ", event.parent >= 0, (uint64_t)event.parent);
-    write_json_number(output, ", \"depth\": ", true, depth);
-    write_attribution(list, position, write_json_attribution);
-    write_json_number(output, ", \"start\": ", event.site->kind == DHM_EVENT_SPAN, event.start);
-    write_json_number(output, ", \"duration\": ", true, event.duration);
-    write_json_number(output, ", \"self\": ", true, event.self);
-    write_json_number(output, ", \"weight\": ", true, event.weight);
-    const char *metadata = spell_metadata(list, &event);
-    dhi_puts(output, ", \"metadata\": ");
-    if (metadata)
-        dhi_json_quote(output, metadata);
-    else
-        dhi_puts(output, "null");
+    dhi_field fields[OWN_COLUMNS];
+    get_own_fields(list, position, depth, fields);
+    for (size_t i = 0; i < OWN_COLUMNS; i++) {
+        if (i == COLUMNS_BEFORE_SITE)
+            write_attribution(list, position, write_json_attribution);
+        dhi_puts(output, i ? ", \"" : "{\"");
+        dhi_puts(output, own_keys[i]);
+        dhi_puts(output, "\": ");
+        if (fields[i].type == DHI_FIELD_WHOLE)
+            dhi_printf(output, "%" PRIu64, fields[i].whole);
+        else if (fields[i].text)
+            dhi_json_quote(output, fields[i].text);
+        else
+            dhi_puts(output, "null");
+    }
     dhi_puts(output, "}\n");
     return dhi_output_status(output, error);
 }
@@ -206,8 +231,7 @@ dhm_status dhm_events_print(const dhm_profile *profile, const char *format, dhm_
     if (!list.attributions)
         return dhi_no_memory(error);
     if (visit == list_as_csv)
-        dhi_puts(output, "trace,run,event,parent,depth," DHI_ATTRIBUTION_COLUMNS
-                         ",start,duration,self,weight,metadata,phase\n");
+        write_csv_header(output);
     dhm_status status = dhi_walk_events(profile, visit, &list, error);
     dhi_grid_flush(&list.grid);
     free(list.metadata.items);

@@ -8,7 +8,7 @@
 
 #include <dhmap/profile.h>
 
-enum { DHI_GRID_WIDTH = 100, DHI_GRID_COLUMNS = 12, DHI_AMOUNT_SIZE = 64 };
+enum { DHI_GRID_WIDTH = 100, DHI_GRID_COLUMNS = 24, DHI_AMOUNT_SIZE = 64 };
 
 typedef enum dhi_fit {
     DHI_RIGHT,     /* a number, never cut */

@@ -9,9 +9,6 @@
 /* The number where it is `known`, and otherwise null. */
 void dhi_emit_if(dhi_emit *emit, cJSON *parent, const char *key, bool known, uint64_t value);
 
-/* Adds a key for each field of `what`. */
-void dhi_emit_attribution(dhi_emit *emit, cJSON *object, const dhm_attribution *what);
-
 /* These add the keys `accounted` and `members`. */
 void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]);
 void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members, size_t count);

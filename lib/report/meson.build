@@ -1,6 +1,7 @@
 profile_sources += files(
-  'cells.c',
+  'columns.c',
   'events.c',
+  'fields.c',
   'grid.c',
   'json_parts.c',
   'metadata.c',

@@ -1,29 +1,9 @@
 #include "report/renderer.h"
 
+#include "report/columns.h"
 #include "report/json_parts.h"
-#include "view/noise.h"
 
 #include <math.h>
-
-static void emit_row(dhi_emit *emit, cJSON *object, const dhm_row *row, dhm_by by) {
-    dhi_emit_attribution(emit, object, row->what);
-    if (by == DHM_BY_OP)
-        dhi_emit_members(emit, object, row->members, row->member_count);
-    if (row->is_rest)
-        dhi_emit_bool(emit, object, "rest", true);
-    dhi_emit_uint(emit, object, "count", row->count);
-    dhi_emit_uint(emit, object, "total", row->total);
-    dhi_emit_uint(emit, object, "self", row->self);
-    if (by != DHM_BY_EVENT || row->is_rest)
-        dhi_emit_accounted(emit, object, row->accounted);
-    dhi_emit_if(emit, object, "min", row->has_spread, row->min);
-    dhi_emit_real(emit, object, "p10", row->has_spread ? row->p10 : NAN);
-    dhi_emit_real(emit, object, "p50", row->has_spread ? row->p50 : NAN);
-    dhi_emit_real(emit, object, "p90", row->has_spread ? row->p90 : NAN);
-    dhi_emit_if(emit, object, "max", row->has_spread, row->max);
-    dhi_emit_real(emit, object, "mean", row->is_rest ? NAN : row->mean);
-    dhi_emit_real(emit, object, "stddev", row->has_spread ? row->stddev : NAN);
-}
 
 static void emit_noise(dhi_emit *emit, cJSON *object, dhi_noise noise) {
     dhi_emit_real(emit, object, "standard_error", noise.freedom > 0 ? noise.error : NAN);
@@ -35,9 +15,11 @@ static void emit_rows(dhi_emit *emit, cJSON *parent, const dhm_view *view, const
     cJSON *rows = dhi_emit_array(emit, parent, "rows");
     for (size_t i = 0; i < view->rows.count; i++) {
         cJSON *object = dhi_emit_object(emit, rows, NULL);
-        emit_row(emit, object, &view->rows.items[i].row, view->options.by);
-        if (noise)
-            emit_noise(emit, object, noise[i]);
+        const dhi_subject row = {&view->rows.items[i].what, view, &view->rows.items[i],
+                                 noise ? &noise[i] : NULL};
+        DHI_EACH_COLUMN(column, DHI_IN_JSON) {
+            dhi_emit_field(emit, object, column->key, &row, column->get(&row));
+        }
     }
 }
 
@@ -98,34 +80,43 @@ static void emit_header(dhi_emit *emit, const dhm_view *view) {
     cJSON *root = emit->root;
     dhi_emit_string(emit, root, "format", "dhmap-report");
     dhi_emit_int(emit, root, "version", DHM_REPORT_VERSION);
-    dhi_emit_string(emit, root, "by", dhm_by_name(view->options.by));
-    dhi_emit_string(emit, root, "unit", dhm_unit_name(profile->totals[0].unit));
+    dhi_emit_string(emit, root, "by", view->kind->name);
+    dhi_emit_string(emit, root, "unit", dhm_unit_name(view->totals[0].unit));
     emit_runs(emit, profile);
-    emit_totals(emit, root, &profile->totals[0]);
+    emit_totals(emit, root, &view->totals[0]);
     cJSON *others = dhi_emit_object(emit, root, "other_units");
-    for (size_t i = 1; i < profile->unit_count; i++)
-        emit_totals(emit, dhi_emit_object(emit, others, dhm_unit_name(profile->totals[i].unit)),
-                    &profile->totals[i]);
+    for (size_t i = 1; i < view->unit_count; i++)
+        emit_totals(emit, dhi_emit_object(emit, others, dhm_unit_name(view->totals[i].unit)),
+                    &view->totals[i]);
+}
+
+static void emit_loading(dhi_emit *emit, const dhm_profile *profile, const dhm_view *loading) {
+    cJSON *load = dhi_emit_object(emit, emit->root, "load");
+    dhm_unit unit;
+    uint64_t time = dhi_loading_time(profile, &unit);
+    dhi_emit_string(emit, load, "unit", dhm_unit_name(unit));
+    dhi_emit_uint(emit, load, "total", time);
+    emit_rows(emit, load, loading, NULL);
 }
 
 static dhm_status render(const dhm_view *view, const dhm_report_options *options,
                          dhm_output *output, dhm_error *error) {
     (void)options;
-    dhm_view *loading;
-    DHI_TRY(dhm_view_new(view->profile, DHM_VIEW(.by = DHM_BY_EVENT, .loading = true), &loading,
-                         error));
+    bool is_time = view->measure == &dhi_time;
+    dhm_view *loading = NULL;
+    if (is_time)
+        DHI_TRY(dhm_view_new(view->profile, DHM_VIEW(.by = DHM_BY_EVENT, .loading = true), &loading,
+                             error));
     dhi_emit emit = dhi_emit_start();
     emit_header(&emit, view);
-    if (view->options.by == DHM_BY_OP)
+    if (is_time && dhi_view_has(view, DHI_VIEW_OF_MEMBERS))
         emit_comparable_rows(&emit, view);
     else
         emit_rows(&emit, emit.root, view, NULL);
-    cJSON *load = dhi_emit_object(&emit, emit.root, "load");
-    dhm_unit unit;
-    uint64_t time = dhi_loading_time(view->profile, &unit);
-    dhi_emit_string(&emit, load, "unit", dhm_unit_name(unit));
-    dhi_emit_uint(&emit, load, "total", time);
-    emit_rows(&emit, load, loading, NULL);
+    if (is_time)
+        emit_loading(&emit, view->profile, loading);
+    else
+        dhi_emit_string(&emit, emit.root, "measure", view->measure->name);
     const dhi_trace *trace = &view->profile->trace;
     dhi_emit_strings(&emit, emit.root, "warnings", trace->warnings.items, trace->warnings.count);
     dhi_emit_strings(&emit, emit.root, "notes", trace->notes.items, trace->notes.count);
@@ -134,4 +125,4 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     return status;
 }
 
-const dhi_renderer dhi_json_renderer = {"json", render};
+const dhi_renderer dhi_json_renderer = {"json", render, .takes_any_measure = true};

@@ -14,6 +14,11 @@ typedef struct dhi_renderer {
                          dhm_output *output, dhm_error *error);
     bool every_op; /* its view is by op and whole, whatever the options ask for */
     bool binary;
+    bool takes_any_measure; /* the others draw events in time */
 } dhi_renderer;
+
+/* As dhm_report_print, which measures time. */
+dhm_status dhi_report_print(const dhm_profile *profile, const dhm_report_options *options,
+                            const dhi_measure *measure, dhm_output *output, dhm_error *error);
 
 #endif

@@ -29,21 +29,29 @@ bool dhm_report_is_binary(const char *format) {
     return renderer && renderer->binary;
 }
 
-dhm_status dhm_report_print(const dhm_profile *profile, const dhm_report_options *options,
-                            dhm_output *output, dhm_error *error) {
+dhm_status dhi_report_print(const dhm_profile *profile, const dhm_report_options *options,
+                            const dhi_measure *measure, dhm_output *output, dhm_error *error) {
     dhm_report_options wanted;
     DHI_TRY(dhi_copy_options(&wanted, sizeof wanted, options, error));
     const dhi_renderer *renderer = renderer_named(wanted.format);
     if (!renderer)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "no report format is called %s", wanted.format);
+    if (measure != &dhi_time && !renderer->takes_any_measure)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the format %s shows time, and not %s",
+                        renderer->name, measure->name);
     if (!output)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the output is NULL");
     dhm_view *view;
-    DHI_TRY(dhm_view_new(profile,
+    DHI_TRY(dhi_view_new(profile,
                          renderer->every_op ? DHM_VIEW(.by = DHM_BY_OP)
                                             : DHM_VIEW(.by = wanted.by, .top = wanted.top),
-                         &view, error));
+                         measure, &view, error));
     dhm_status status = renderer->render(view, &wanted, output, error);
     dhm_view_free(view);
     return status == DHM_OK ? dhi_output_status(output, error) : status;
+}
+
+dhm_status dhm_report_print(const dhm_profile *profile, const dhm_report_options *options,
+                            dhm_output *output, dhm_error *error) {
+    return dhi_report_print(profile, options, &dhi_time, output, error);
 }

@@ -1,5 +1,7 @@
 profile_sources += files(
   'group.c',
+  'kinds.c',
+  'measure.c',
   'modules.c',
   'noise.c',
   'sample.c',

@@ -22,6 +22,7 @@ static dhi_row *module_row(tree *modules, const dhi_row *below, dhi_str path) {
     if (slot && !slot->number) {
         dhi_row row = {.method = below->method,
                        .born = (uint32_t)view->rows.count,
+                       .adds_up = true,
                        .row.runs = below->row.runs,
                        .what = {.method = below->what.method,
                                 .phase = below->what.phase,

@@ -25,7 +25,7 @@ static bool inside_own_row(const dhm_view *view, const dhi_event *event, uint32_
 
 static void count_samples(const dhm_view *view, tally *tallies) {
     const dhi_trace *trace = &view->profile->trace;
-    bool each_event = view->options.by == DHM_BY_EVENT;
+    bool each_event = dhi_view_has(view, DHI_VIEW_OF_EVENTS);
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
@@ -34,13 +34,14 @@ static void count_samples(const dhm_view *view, tally *tallies) {
         tallies[row].next += each_event || tallies[row].last_run != event->run + 1;
         tallies[row].last_run = event->run + 1;
         if (each_event || !inside_own_row(view, event, row))
-            tallies[row].total = dhi_add_capped(tallies[row].total, event->duration);
+            tallies[row].total =
+                dhi_add_capped(tallies[row].total, view->measure->of_event(trace, event).total);
     }
 }
 
 static void deal_samples(const dhm_view *view, tally *tallies) {
     const dhi_trace *trace = &view->profile->trace;
-    bool each_event = view->options.by == DHM_BY_EVENT;
+    bool each_event = dhi_view_has(view, DHI_VIEW_OF_EVENTS);
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
@@ -51,13 +52,14 @@ static void deal_samples(const dhm_view *view, tally *tallies) {
             view->sample_runs[own->next++] = trace->runs.items[event->run].number;
         own->last_run = event->run + 1;
         uint64_t *sample = &view->samples[own->next - 1];
-        *sample = dhi_add_capped(*sample, each_event ? event->duration : event->self);
+        dhi_portion amount = view->measure->of_event(trace, event);
+        *sample = dhi_add_capped(*sample, each_event ? amount.total : amount.self);
     }
 }
 
 static void summarise(const dhm_view *view, dhi_row *made, uint64_t *scratch) {
     dhm_row *row = &made->row;
-    bool each_event = view->options.by == DHM_BY_EVENT;
+    bool each_event = dhi_view_has(view, DHI_VIEW_OF_EVENTS);
     if (row->is_rest)
         return;
     if (each_event)
@@ -78,7 +80,7 @@ static bool sample(dhm_view *view, tally *tallies) {
     for (size_t i = 0; i < view->rows.count; i++) {
         dhm_row *row = &view->rows.items[i].row;
         row->sample_count = tallies[i].next;
-        if (view->options.by != DHM_BY_MODULE && !row->is_rest)
+        if (!dhi_view_has(view, DHI_VIEW_NESTS) && !row->is_rest)
             row->total = tallies[i].total;
         tallies[i] = (tally){.next = all};
         all += row->sample_count;

@@ -2,11 +2,6 @@
 
 #include "base/number.h"
 
-const char *dhm_by_name(dhm_by by) {
-    static const char *const names[] = {"op", "event", "type", "module", "line", "backend"};
-    return (size_t)by < DHI_COUNT(names) ? names[by] : NULL;
-}
-
 dhm_match dhi_dominant_match(const dhm_row *row, dhm_match fallback) {
     dhm_match dominant = fallback;
     for (int match = 0; match < DHM_MATCH_COUNT; match++)
@@ -15,9 +10,9 @@ dhm_match dhi_dominant_match(const dhm_row *row, dhm_match fallback) {
     return dominant;
 }
 
-/* Rows are ranked among their like: each unit of time, and then whatever is not time. */
+/* Rows are ranked among their like: each unit, and then whatever does not add up. */
 static int rank_of(const dhi_row *row) {
-    return dhi_is_timed(row->what.kind) ? (int)row->what.unit : DHM_UNIT_COUNT + 1;
+    return row->adds_up ? (int)row->what.unit : DHM_UNIT_COUNT + 1;
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -42,8 +37,7 @@ static void fold_into_rest(dhi_row *rest, const dhi_row *row) {
 static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uint32_t *final_of) {
     dhi_row *rows = view->rows.items;
     size_t top = view->options.top;
-    size_t cut =
-        top && end - first > top && dhi_is_timed(rows[first].what.kind) ? first + top : end;
+    size_t cut = top && end - first > top && rows[first].adds_up ? first + top : end;
     for (size_t i = first; i < cut; i++) {
         final_of[rows[i].born] = (uint32_t)*kept;
         rows[(*kept)++] = rows[i];
@@ -52,6 +46,7 @@ static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uin
         return true;
     dhi_row rest = {.row.is_rest = true,
                     .method = DHI_NONE,
+                    .adds_up = true,
                     .what = {.instruction = -1, .unit = rows[cut].what.unit}};
     for (size_t i = cut; i < end; i++) {
         final_of[rows[i].born] = DHI_NONE;
@@ -84,32 +79,62 @@ static dhm_status rank_rows(dhm_view *view, dhm_error *error) {
     return DHM_OK;
 }
 
+static void add_to_totals(dhm_view *view, const dhi_row *row) {
+    dhm_totals *totals = view->totals;
+    while (totals < view->totals + view->unit_count && totals->unit != row->what.unit)
+        totals++;
+    view->unit_count += totals == view->totals + view->unit_count;
+    totals->unit = row->what.unit;
+    totals->wall = totals->total = dhi_add_capped(totals->total, row->row.self);
+    for (int match = 0; match < DHM_MATCH_COUNT; match++)
+        totals->accounted[match] =
+            dhi_add_capped(totals->accounted[match], row->row.accounted[match]);
+}
+
+/* The profile has those of time already, with the wall time that no sum of rows gives. */
+static void sum_totals(dhm_view *view) {
+    if (view->measure == &dhi_time) {
+        memcpy(view->totals, view->profile->totals, sizeof view->profile->totals);
+        view->unit_count = view->profile->unit_count;
+        return;
+    }
+    for (size_t i = 0; i < view->rows.count; i++)
+        add_to_totals(view, &view->rows.items[i]);
+}
+
 static dhm_status build(dhm_view *view, const dhm_view_options *options, dhm_error *error) {
     DHI_TRY(dhi_copy_options(&view->options, sizeof view->options, options, error));
-    if (!dhm_by_name(view->options.by))
+    view->kind = dhi_view_kind_of(view->options.by);
+    if (!view->kind)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "there is no view number %d",
                         (int)view->options.by);
     DHI_TRY(dhi_view_group(view, error));
-    if (view->options.by == DHM_BY_MODULE)
+    sum_totals(view);
+    if (dhi_view_has(view, DHI_VIEW_NESTS))
         DHI_TRY(dhi_view_total_modules(view, error));
     DHI_TRY(rank_rows(view, error));
     return dhi_view_sample(view, error);
 }
 
-dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *options,
-                        dhm_view **view, dhm_error *error) {
+dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *options,
+                        const dhi_measure *measure, dhm_view **view, dhm_error *error) {
     if (!profile || !view)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the profile or the place for the view is NULL");
     dhm_view *made = calloc(1, sizeof *made);
     if (!made)
         return dhi_no_memory(error);
-    made->profile = profile;
+    *made = (dhm_view){.profile = profile, .measure = measure};
     dhm_status status = build(made, options, error);
     if (status == DHM_OK)
         *view = made;
     else
         dhm_view_free(made);
     return status;
+}
+
+dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *options,
+                        dhm_view **view, dhm_error *error) {
+    return dhi_view_new(profile, options, &dhi_time, view, error);
 }
 
 void dhm_view_free(dhm_view *view) {

@@ -1,8 +1,13 @@
-/* The inside of a view, and the steps that make one. */
+/* The inside of a view, and the steps that make one.
+ *
+ * A view is one measure of a profile (measure.h), grouped in one way (kinds.h). Sites are gathered
+ * into rows, the rows are ranked and cut to the top ones, and only then are the events dealt out to
+ * them as samples. */
 #ifndef DHI_VIEW_VIEW_H
 #define DHI_VIEW_VIEW_H
 
-#include "correlate/profile.h"
+#include "view/kinds.h"
+#include "view/measure.h"
 
 typedef struct dhi_row {
     dhm_row row;
@@ -10,17 +15,31 @@ typedef struct dhi_row {
     uint32_t method;      /* as a site's */
     uint32_t born;        /* its position before sorting */
     bool has_aggregates;
+    bool adds_up;          /* false for a summary or a counter that is only listed */
+    bool is_delegate_call; /* its first site is one */
 } dhi_row;
 
 struct dhm_view {
     const dhm_profile *profile;
     dhm_view_options options;
+    const dhi_view_kind *kind;
+    const dhi_measure *measure;
+    dhm_totals totals[DHM_UNIT_COUNT + 1]; /* of the measure, the main unit first */
+    size_t unit_count;
     DHI_VEC(dhi_row) rows;
     uint32_t *row_of; /* by site; DHI_NONE for one that is not in the view */
     uint64_t *samples;
     uint32_t *sample_runs;
     dhi_arena arena;
 };
+
+static inline bool dhi_view_has(const dhm_view *view, unsigned traits) {
+    return (view->kind->traits & traits) == traits;
+}
+
+/* As dhm_view_new, which measures time. */
+dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *options,
+                        const dhi_measure *measure, dhm_view **view, dhm_error *error);
 
 /* Makes a row for each group of sites, with its attribution, count and self time. */
 dhm_status dhi_view_group(dhm_view *view, dhm_error *error);

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 
 class _OptionalFields(TypedDict, total=False):
-    members: list[dict[str, Any]]  # these three by op
+    members: list[dict[str, Any]]  # these four by op
     standard_error: float | None
     degrees_of_freedom: float | None
+    delegate_call: bool
     accounted: dict[str, int]  # in every view but by event
     rest: bool  # on the row for all that is beyond `top`
     samples: list[int]  # these two with samples=True

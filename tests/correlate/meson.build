@@ -1,1 +1,1 @@
-c_tests += ['correlate/test_align']
+c_tests += ['correlate/test_align', 'correlate/test_measure']

@@ -19,8 +19,16 @@ typedef struct request {
     dhm_diff_print_options print;
 } request;
 
+/* Of the views that a diff can be by. Past the last, a number that is no view. */
+static dhm_by view_at(size_t position) {
+    dhm_by by = DHM_BY_OP;
+    while (dhm_by_name(by) && (!dhm_diff_groups_by(by) || position--))
+        by++;
+    return by;
+}
+
 static const char *view_name(size_t position) {
-    return position == 0 ? "op" : position == 1 ? "module" : NULL;
+    return dhm_by_name(view_at(position));
 }
 
 static bool read_limit(const char *text, dhm_diff_options *options) {
@@ -44,7 +52,7 @@ static bool settle(request *wanted) {
         !cli_choice("--format", wanted->print.format, dhm_diff_format, NULL) ||
         !read_limit(wanted->limit, &wanted->options))
         return false;
-    wanted->options.by = by ? DHM_BY_MODULE : DHM_BY_OP;
+    wanted->options.by = view_at(by);
     wanted->print.top = (size_t)top;
     wanted->print.colour = !wanted->path && cli_wants_colour();
     return true;

@@ -1,4 +1,4 @@
-#include "report/cells.h"
+#include "codec/csv_write.h"
 
 #include "base/number.h"
 
@@ -52,46 +52,23 @@ void dhi_cell_real(dhi_cells *cells, double value) {
     dhi_puts(cells->output, dhi_format_real(value, text));
 }
 
-void dhi_cell_position(dhi_cells *cells, int64_t value) {
-    if (value < 0)
-        start_cell(cells);
-    else
-        dhi_cell_uint(cells, (uint64_t)value);
-}
-
 void dhi_cells_end_row(dhi_cells *cells) {
     dhi_puts(cells->output, "\n");
     cells->mid_row = false;
 }
 
-/* The nodes' names or ops, with spaces between. */
-static void write_nodes(dhi_cells *cells, const dhm_attribution *what, bool ops) {
+void dhi_cell_numbers(dhi_cells *cells, const uint32_t *numbers, size_t count) {
     start_cell(cells);
-    for (size_t i = 0; i < what->node_count; i++) {
-        const dhm_node_info *info = dhm_node_get(what->nodes[i]);
-        const char *text = !ops ? info->name : info->op ? info->op : "";
-        dhi_puts(cells->output, i ? " " : !text[0] || reads_as_formula(text) ? "\"'" : "\"");
-        write_quoted(cells->output, text);
-    }
-    dhi_puts(cells->output, what->node_count ? "\"" : "");
+    for (size_t i = 0; i < count; i++)
+        dhi_printf(cells->output, "%s%" PRIu32, i ? " " : "", numbers[i]);
 }
 
-void dhi_cells_attribution(dhi_cells *cells, const dhm_attribution *what) {
-    dhi_cell_text(cells, what->method);
-    dhi_cell_position(cells, what->instruction);
-    dhi_cell_text(cells, what->name);
-    dhi_cell_text(cells, what->backend);
-    dhi_cell_text(cells, what->track);
-    dhi_cell_text(cells, dhm_match_name(what->match));
-    dhi_cell_text(cells, dhm_event_kind_name(what->kind));
-    dhi_cell_text(cells, what->estimate ? "true" : "false");
-    start_cell(cells);
-    for (size_t i = 0; i < what->handle_count; i++)
-        dhi_printf(cells->output, "%s%" PRIu32, i ? " " : "", what->handles[i]);
-    write_nodes(cells, what, false);
-    write_nodes(cells, what, true);
-    dhi_cell_text(cells, what->op);
-    dhi_cell_text(cells, what->module);
-    dhi_cell_text(cells, what->source);
-    dhi_cell_text(cells, dhm_unit_name(what->unit));
+void dhi_cell_add_word(dhi_cells *cells, const char *word, size_t position, size_t count) {
+    word = word ? word : "";
+    if (position)
+        dhi_puts(cells->output, " ");
+    else /* after an empty word, the next would start the cell */
+        dhi_puts(cells->output, !word[0] || reads_as_formula(word) ? "\"'" : "\"");
+    write_quoted(cells->output, word);
+    dhi_puts(cells->output, position + 1 == count ? "\"" : "");
 }
