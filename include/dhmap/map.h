@@ -89,6 +89,14 @@ typedef struct dhm_step {
     size_t write_count;
 } dhm_step;
 
+/* Gives a delegate call that was added before a copy of its backend's operators, in the order in
+ * which they run, and adds their handles to the call's. A step with no handles is overhead. Events
+ * that are logged under a step's name or type are then matched with it by their order. Fails with
+ * DHM_ERROR_NOT_FOUND where there is no such call, DHM_ERROR_DUPLICATE where it has steps, and
+ * DHM_ERROR_ARGUMENT where a step has no type or a list that is NULL. */
+dhm_status dhm_map_add_steps(dhm_map *map, const char *method, uint32_t index,
+                             const dhm_step *steps, size_t count, dhm_error *error);
+
 /* Made by the library only, so that later releases can append fields. */
 typedef struct dhm_instruction {
     uint32_t index;

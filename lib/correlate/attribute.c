@@ -1,6 +1,7 @@
 /* Decides each site's match: by its backend first, then by the map's instructions and entries. */
 #include "correlate/grouping.h"
 #include "correlate/search.h"
+#include "correlate/steps.h"
 
 #include <inttypes.h>
 
@@ -57,7 +58,7 @@ static dhm_status attribute_delegate(attributor *work, dhi_partition *partition)
             DHI_TRY(dhi_site_match_entry(work->trace, site, call, dhi_site_id(site), work->error));
         if (site->decided)
             continue;
-        if (identified && call && dhm_entries_count(call->entries))
+        if (identified && call && dhm_entries_count(call->entries) && !dhi_has_plain_steps(call))
             note_unmapped(work, partition, site);
         DHI_TRY(decide(work, site, DHM_MATCH_PARTITION));
     }
@@ -209,5 +210,7 @@ dhm_status dhi_attribute_sites(dhm_profile *profile, dhm_error *error) {
     for (size_t i = 0; status == DHM_OK && i < grouping.partitions.count; i++)
         status = attribute_partition(&work, &grouping.partitions.items[i]);
     dhi_grouping_free(&grouping);
-    return status == DHM_OK ? conclude(&work, profile) : status;
+    DHI_TRY(status);
+    DHI_TRY(dhi_align_plain_steps(profile, error));
+    return conclude(&work, profile);
 }

@@ -16,6 +16,7 @@ profile_sources += files(
   'run_choice.c',
   'search.c',
   'site.c',
+  'steps.c',
   'tie.c',
   'verify.c',
 )

@@ -1,25 +1,18 @@
 /* Answers "what is this identifier?" and "what runs this op, module or line?". */
 #include "base/number.h"
-#include "inspect/spell.h"
+#include "correlate/profile.h"
 
 #include <dhmap/inspect.h>
 
-#include <inttypes.h>
-
-typedef struct hit {
-    const dhm_method *method;
-    const dhm_instruction *instruction; /* NULL where none runs the node */
-    dhm_id id;
-    dhm_handle handle;
-    const dhm_node *node;   /* NULL where the graph lacks the handle */
-    const dhm_frame *frame; /* the one that reports give; may be NULL */
-} hit;
+struct dhm_hits {
+    DHI_VEC(dhm_hit) list;
+};
 
 typedef struct finder {
     dhm_query query;
     dhi_scope scope;
     bool *is_run; /* by node number: some instruction has its handle */
-    DHI_VEC(hit) hits;
+    dhm_hits *hits;
 } finder;
 
 static bool in_module(const dhm_node *node, const char *module) {
@@ -50,18 +43,19 @@ static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node 
                                   : on_line(node, query->file, query->line));
 }
 
-static bool keep_hit(finder *find, hit one) {
+static bool keep_hit(finder *find, dhm_hit one) {
     dhm_attribution what = {.nodes = &one.node, .node_count = one.node != NULL};
     if (!dhi_describe_nodes(&find->scope, &find->scope.index.arena, &what))
         return false;
     one.frame = what.frame;
-    return dhi_vec_push(&find->hits, one);
+    return dhi_vec_push(&find->hits->list, one);
 }
 
 static bool add_hits(finder *find, const dhm_instruction *call, dhm_id id, dhm_handle handle) {
     dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, handle);
     for (size_t i = 0; i < (nodes.count ? nodes.count : 1); i++) {
-        hit one = {find->scope.index.method, call, id, handle, nodes.count ? nodes.items[i] : NULL};
+        dhm_hit one = {find->scope.index.method, call, id, handle,
+                       nodes.count ? nodes.items[i] : NULL};
         if (one.node)
             find->is_run[one.node->number] = true;
         if (is_wanted(&find->query, handle, one.node) && !keep_hit(find, one))
@@ -119,14 +113,14 @@ static bool search_by_source(finder *find, const dhm_instruction *call) {
 static bool list_instruction(finder *find, const dhm_instruction *call) {
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, call->handles[i]);
-        hit one = {find->scope.method, call, {0}, call->handles[i], dhi_principal_node(nodes)};
+        dhm_hit one = {find->scope.method, call, {0}, call->handles[i], dhi_principal_node(nodes)};
         for (size_t j = nodes.count; j-- > 0;)
             one.node = dhi_kernel_is_node(call->op, nodes.items[j]) ? nodes.items[j] : one.node;
         if (!keep_hit(find, one))
             return false;
     }
     return call->handle_count ||
-           keep_hit(find, (hit){find->scope.method, call, {0}, DHM_NO_HANDLE});
+           keep_hit(find, (dhm_hit){find->scope.method, call, {0}, DHM_NO_HANDLE});
 }
 
 static bool search_indexed(finder *find, const dhm_method *method) {
@@ -148,7 +142,7 @@ static bool search_indexed(finder *find, const dhm_method *method) {
     }
     for (size_t i = 0; !by_id && !query->has_instruction && i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
-        hit one = {method, NULL, {0}, node->info.handle, node};
+        dhm_hit one = {method, NULL, {0}, node->info.handle, node};
         if (!find->is_run[i] && is_wanted(query, one.handle, node) && !keep_hit(find, one))
             return false;
     }
@@ -162,66 +156,6 @@ static dhm_status search_method(finder *find, const dhm_method *method, dhm_erro
         status = dhi_no_memory(error);
     dhi_index_free(&find->scope.index);
     return status;
-}
-
-static void add_row(dhi_grid *grid, const hit *one) {
-    const dhm_frame *frame = one->frame;
-    dhi_grid_text(grid, one->method->map->methods.count > 1 ? one->method->name : NULL);
-    if (one->instruction)
-        dhi_grid_printf(grid, "%" PRIu32, one->instruction->index);
-    else
-        dhi_grid_text(grid, "-");
-    dhi_grid_text(grid, one->instruction ? one->instruction->backend : NULL);
-    dhi_grid_id(grid, one->id);
-    dhi_grid_handles(grid, &one->handle, one->handle != DHM_NO_HANDLE);
-    if (one->node)
-        dhi_grid_text(grid, one->node->info.op ? one->node->info.op : one->node->info.name);
-    else
-        dhi_grid_text(grid, one->instruction ? one->instruction->op : NULL);
-    dhi_grid_text(grid, one->node ? one->node->info.module : NULL);
-    if (frame)
-        dhi_grid_printf(grid, "%s:%" PRIu32, dhi_base_name(frame->file), frame->line);
-    else
-        dhi_grid_text(grid, NULL);
-}
-
-static dhm_status print_table(const finder *find, dhm_output *output, dhm_error *error) {
-    static const dhi_column columns[] = {{"METHOD", DHI_CUT_END},   {"AT", DHI_RIGHT},
-                                         {"BACKEND", DHI_CUT_END},  {"ID", DHI_CUT_END},
-                                         {"HANDLE", DHI_RIGHT},     {"OP", DHI_CUT_END},
-                                         {"MODULE", DHI_CUT_START}, {"SOURCE", DHI_CUT_START}};
-    dhi_grid grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)};
-    for (size_t i = 0; i < find->hits.count; i++)
-        add_row(&grid, &find->hits.items[i]);
-    dhi_grid_flush(&grid);
-    return dhi_output_status(output, error);
-}
-
-static void emit_hit(dhi_emit *emit, cJSON *object, const hit *one) {
-    const dhm_frame *frame = one->frame;
-    dhi_emit_string(emit, object, "method", one->method->name);
-    dhi_emit_if(emit, object, "instruction", one->instruction != NULL,
-                one->instruction ? one->instruction->index : 0);
-    dhi_emit_string(emit, object, "backend", one->instruction ? one->instruction->backend : NULL);
-    dhi_emit_id(emit, object, "id", one->id);
-    dhi_emit_if(emit, object, "handle", one->handle != DHM_NO_HANDLE, one->handle);
-    dhi_emit_string(emit, object, "node", one->node ? one->node->info.name : NULL);
-    dhi_emit_string(emit, object, "op", one->node ? one->node->info.op : NULL);
-    dhi_emit_string(emit, object, "module", one->node ? one->node->info.module : NULL);
-    dhi_emit_string(emit, object, "file", frame ? frame->file : NULL);
-    dhi_emit_if(emit, object, "line", frame != NULL, frame ? frame->line : 0);
-    dhi_emit_string(emit, object, "source_op", one->node ? one->node->info.source_op : NULL);
-    dhi_emit_string(emit, object, "kernel", one->instruction ? one->instruction->op : NULL);
-}
-
-static dhm_status print_json(const finder *find, dhm_output *output, dhm_error *error) {
-    dhi_emit emit = dhi_emit_start();
-    dhi_emit_string(&emit, emit.root, "format", "dhmap-lookup");
-    dhi_emit_int(&emit, emit.root, "version", 1);
-    cJSON *hits = dhi_emit_array(&emit, emit.root, "matches");
-    for (size_t i = 0; i < find->hits.count; i++)
-        emit_hit(&emit, dhi_emit_object(&emit, hits, NULL), &find->hits.items[i]);
-    return dhi_emit_finish(&emit, 2, output, error);
 }
 
 static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error) {
@@ -242,19 +176,31 @@ static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error)
     return DHM_OK;
 }
 
-dhm_status dhm_map_lookup(const dhm_map *map, const dhm_query *query, const char *format,
-                          dhm_output *output, size_t *found, dhm_error *error) {
-    if (!map || !output)
-        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the output is NULL");
+dhm_status dhm_map_find(const dhm_map *map, const dhm_query *query, dhm_hits **hits,
+                        dhm_error *error) {
+    if (!map || !hits)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the place for the hits is NULL");
     finder find = {0};
-    bool json;
-    DHI_TRY(dhi_wants_json(format, &json, error));
     DHI_TRY(dhi_copy_options(&find.query, sizeof find.query, query, error));
-    dhm_status status = search_map(&find, map, error);
+    find.hits = calloc(1, sizeof *find.hits);
+    dhm_status status = find.hits ? search_map(&find, map, error) : dhi_no_memory(error);
     if (status == DHM_OK)
-        status = json ? print_json(&find, output, error) : print_table(&find, output, error);
-    if (status == DHM_OK && found)
-        *found = find.hits.count;
-    free(find.hits.items);
+        *hits = find.hits;
+    else
+        dhm_hits_free(find.hits);
     return status;
+}
+
+size_t dhm_hits_count(const dhm_hits *hits) {
+    return hits ? hits->list.count : 0;
+}
+
+const dhm_hit *dhm_hits_at(const dhm_hits *hits, size_t position) {
+    return position < dhm_hits_count(hits) ? &hits->list.items[position] : NULL;
+}
+
+void dhm_hits_free(dhm_hits *hits) {
+    if (hits)
+        free(hits->list.items);
+    free(hits);
 }

@@ -4,6 +4,7 @@ profile_sources += files(
   'check_trace.c',
   'delegation.c',
   'lookup.c',
+  'lookup_print.c',
   'oplist_diff.c',
   'show.c',
   'spell.c',

@@ -8,7 +8,7 @@ typedef struct linter {
     const dhi_index *index;
     const dhm_method *method;
     dhm_findings *findings;
-    dhi_handle_vec covered; /* by the current instruction's entries */
+    dhi_handle_vec covered; /* by the current instruction's entries and steps */
     dhi_handle_vec placed;  /* by any instruction */
     bool has_blind_call;    /* some delegate call does not say which ops it holds */
 } linter;
@@ -77,7 +77,6 @@ static bool check_entries(linter *lint, const dhm_instruction *call) {
     bool spelled = holds_spelled_integers(call->entries);
     size_t linked = 0;
     dhm_entry entry;
-    lint->covered.count = 0;
     for (size_t i = 0; dhm_entries_at(call->entries, i, &entry); i++) {
         dhi_place place = {lint->method, call, entry.id};
         check_identifier(lint, place, spelled);
@@ -86,7 +85,6 @@ static bool check_entries(linter *lint, const dhm_instruction *call) {
         gather(lint, &lint->placed, entry.handles, entry.handle_count);
         linked += dhi_entries_links(call->entries, i).count > 0;
     }
-    lint->covered.count = dhi_handles_normalise(lint->covered.items, lint->covered.count);
     if (linked)
         dhi_find(lint->findings, DHI_LINK_UNRESOLVED, DHM_SEVERITY_WARNING,
                  (dhi_place){lint->method, call},
@@ -95,7 +93,7 @@ static bool check_entries(linter *lint, const dhm_instruction *call) {
     return !linked;
 }
 
-/* The instruction's handles that no entry names. */
+/* The instruction's handles that no entry or step names. */
 static void check_remainder(linter *lint, const dhm_instruction *call, bool should_be_covered) {
     /* An exporter's last passes add nodes after it has recorded the graph. */
     dhm_severity severity =
@@ -119,6 +117,7 @@ static void check_remainder(linter *lint, const dhm_instruction *call, bool shou
 static void check_steps(linter *lint, const dhm_instruction *call) {
     for (size_t i = 0; i < call->step_count; i++) {
         const dhm_step *step = &call->steps[i];
+        gather(lint, &lint->covered, step->handles, step->handle_count);
         gather(lint, &lint->placed, step->handles, step->handle_count);
         for (size_t j = 0; j < step->handle_count; j++)
             if (is_absent(lint, step->handles[j]))
@@ -131,9 +130,11 @@ static void check_steps(linter *lint, const dhm_instruction *call) {
 
 static void check_call(linter *lint, const dhm_instruction *call) {
     bool has_entries = dhm_entries_count(call->entries) > 0;
+    lint->covered.count = 0;
     bool resolved = check_entries(lint, call);
-    check_remainder(lint, call, has_entries && resolved);
     check_steps(lint, call);
+    lint->covered.count = dhi_handles_normalise(lint->covered.items, lint->covered.count);
+    check_remainder(lint, call, has_entries && resolved);
     gather(lint, &lint->placed, call->handles, call->handle_count);
     if (call->kind != DHM_INSTRUCTION_DELEGATE)
         return;

@@ -51,13 +51,33 @@ dhm_entries *dhi_instruction_entries(dhm_map *map, dhm_instruction *instruction)
     return instruction->entries;
 }
 
+static bool append_handles(dhi_handle_vec *all, const dhm_handle *handles, size_t count) {
+    if (!dhi_vec_reserve(all, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        all->items[all->count++] = handles[i];
+    return true;
+}
+
+/* Makes the instruction's handles these, and those of all its steps. */
+static dhm_status unite_with_steps(dhm_map *map, dhm_instruction *instruction,
+                                   const dhm_handle *handles, size_t count, dhm_error *error) {
+    dhi_handle_vec all = {0};
+    bool is_whole = append_handles(&all, handles, count);
+    for (size_t i = 0; is_whole && i < instruction->step_count; i++)
+        is_whole =
+            append_handles(&all, instruction->steps[i].handles, instruction->steps[i].handle_count);
+    is_whole = is_whole && dhi_handles_keep(&map->arena, all.items, all.count,
+                                            &instruction->handles, &instruction->handle_count);
+    free(all.items);
+    return is_whole ? DHM_OK : dhi_no_memory(error);
+}
+
 dhm_status dhi_instruction_unite_handles(dhm_map *map, dhm_instruction *instruction,
                                          dhm_error *error) {
     const dhm_entries *entries = instruction->entries;
-    if (entries && !dhi_handles_keep(&map->arena, entries->handles.items, entries->handles.count,
-                                     &instruction->handles, &instruction->handle_count))
-        return dhi_no_memory(error);
-    return DHM_OK;
+    return unite_with_steps(map, instruction, entries ? entries->handles.items : NULL,
+                            entries ? entries->handles.count : 0, error);
 }
 
 static bool keep_step(dhi_arena *arena, dhm_step *step) {
@@ -132,6 +152,38 @@ dhm_status dhm_map_add_kernel(dhm_map *map, const char *method, uint32_t index, 
         !dhi_handles_keep(&map->arena, &handle, 1, &call.handles, &call.handle_count))
         return dhi_no_memory(error);
     return place(map, method, &call, error);
+}
+
+static bool is_complete(const dhm_step *step) {
+    for (size_t i = 0; i < step->trait_count; i++)
+        if (!step->traits || !step->traits[i])
+            return false;
+    return step->type && (step->handles || !step->handle_count) &&
+           (step->reads || !step->read_count) && (step->writes || !step->write_count);
+}
+
+dhm_status dhm_map_add_steps(dhm_map *map, const char *method, uint32_t index,
+                             const dhm_step *steps, size_t count, dhm_error *error) {
+    if (!map || !method || (count && !steps))
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map, the method or the steps are NULL");
+    for (size_t i = 0; i < count; i++)
+        if (!is_complete(&steps[i]))
+            return dhi_fail(error, DHM_ERROR_ARGUMENT,
+                            "step %zu has no type, or a list that is NULL", i);
+    const dhm_method *owner = dhm_map_find_method(map, method);
+    dhi_instruction *found = owner ? dhi_method_find(owner, index) : NULL;
+    if (!found || found->call.kind != DHM_INSTRUCTION_DELEGATE)
+        return dhi_fail(error, DHM_ERROR_NOT_FOUND,
+                        "method %s has no delegate call at instruction %" PRIu32, method, index);
+    if (found->call.step_count)
+        return dhi_fail(error, DHM_ERROR_DUPLICATE,
+                        "instruction %" PRIu32 " of method %s already has steps", index, method);
+    /* A failure must leave the call as it was. */
+    dhm_instruction changed = found->call;
+    DHI_TRY(dhi_instruction_set_steps(map, &changed, steps, count, error));
+    DHI_TRY(unite_with_steps(map, &changed, changed.handles, changed.handle_count, error));
+    found->call = changed;
+    return DHM_OK;
 }
 
 size_t dhm_method_instruction_count(const dhm_method *method) {

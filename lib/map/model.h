@@ -107,7 +107,7 @@ dhi_instruction *dhi_method_find(const dhm_method *method, uint32_t index);
 /* The instruction's entries, made on first use. NULL when out of memory. */
 dhm_entries *dhi_instruction_entries(dhm_map *map, dhm_instruction *instruction);
 
-/* Makes the instruction's handles those of all its entries. */
+/* Makes the instruction's handles those of all its entries and steps. */
 dhm_status dhi_instruction_unite_handles(dhm_map *map, dhm_instruction *instruction,
                                          dhm_error *error);
 

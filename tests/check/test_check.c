@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include <dhmap/audit.h>
+#include <dhmap/inspect.h>
 
 static const char faulty[] = "methods:\n"
                              "- name: forward\n"
@@ -79,11 +80,28 @@ static void coverage_is_a_share_of_what_is_not_overhead(void **state) {
     assert_true(dhm_totals_coverage(&(dhm_totals){.accounted = {0, 0, 0, 9, 0}}) < 0);
 }
 
+static void a_lookup_gives_its_hits_as_data(void **state) {
+    (void)state;
+    dhm_map *map = faulty_map();
+    dhm_hits *hits;
+    assert_ok(dhm_map_find(map, DHM_QUERY(.has_handle = true, .handle = 1), &hits, NULL));
+    assert_int_equal(dhm_hits_count(hits), 1);
+    const dhm_hit *hit = dhm_hits_at(hits, 0);
+    assert_string_equal(dhm_node_get(hit->node)->name, "sin");
+    assert_string_equal(hit->id.text, "k");
+    assert_int_equal(hit->instruction->index, 2);
+    assert_null(dhm_hits_at(hits, 1));
+    dhm_hits_free(hits);
+    assert_int_equal(dhm_map_find(map, NULL, &hits, NULL), DHM_ERROR_ARGUMENT);
+    dhm_map_free(map);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(findings_outlive_their_map),
         cmocka_unit_test_prestate(the_fingerprint_is_held_against_a_program, argv[0]),
+        cmocka_unit_test(a_lookup_gives_its_hits_as_data),
         cmocka_unit_test(a_map_in_memory_is_opened_and_checked),
         cmocka_unit_test(coverage_is_a_share_of_what_is_not_overhead),
     };

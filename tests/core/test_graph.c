@@ -183,6 +183,24 @@ static void accessors_take_the_null_that_another_gave(void **state) {
     assert_int_equal(dhm_output_finish(NULL, NULL), DHM_ERROR_ARGUMENT);
 }
 
+static void steps_are_copied_and_give_the_call_their_handles(void **state) {
+    dhm_map *map = ((fixture *)*state)->map;
+    dhm_builder *builder = dhm_builder_new(DHM_IDS_GENERATED);
+    assert_ok(dhm_map_add_delegate(map, "forward", 0, "Toy", builder, NULL));
+    dhm_builder_free(builder);
+    char type[] = "Conv";
+    dhm_step steps[] = {{.type = type, .handles = (dhm_handle[]){4, 2}, .handle_count = 2}, {0}};
+    assert_int_equal(dhm_map_add_steps(map, "forward", 0, steps, 2, NULL), DHM_ERROR_ARGUMENT);
+    assert_int_equal(dhm_map_add_steps(map, "forward", 1, steps, 1, NULL), DHM_ERROR_NOT_FOUND);
+    assert_ok(dhm_map_add_steps(map, "forward", 0, steps, 1, NULL));
+    assert_int_equal(dhm_map_add_steps(map, "forward", 0, steps, 1, NULL), DHM_ERROR_DUPLICATE);
+    type[0] = '?';
+    const dhm_instruction *call = dhm_method_instruction(dhm_map_method(map, 0), 0);
+    assert_string_equal(call->steps[0].type, "Conv");
+    assert_int_equal(call->handle_count, 2);
+    assert_memory_equal(call->handles, ((dhm_handle[]){2, 4}), 2 * sizeof(dhm_handle));
+}
+
 #define GRAPH_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -196,6 +214,7 @@ int main(void) {
         GRAPH_TEST(option_structs_can_shrink_and_grow),
         GRAPH_TEST(methods_and_instructions_are_added_once),
         GRAPH_TEST(an_instruction_stays_where_it_is_while_others_are_added),
+        GRAPH_TEST(steps_are_copied_and_give_the_call_their_handles),
         GRAPH_TEST(accessors_take_the_null_that_another_gave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
