@@ -31,6 +31,13 @@ void dhi_error_setv(dhm_error *error, dhm_status status, const char *format, va_
     (dhi_error_set(error, status, __VA_ARGS__), (dhm_status)(status))
 #define dhi_no_memory(error) dhi_fail(error, DHM_ERROR_MEMORY, "out of memory")
 
+/* The status of a call that allocates as malloc does, given whether it succeeded.
+ *
+ * Only the containers and the plain copies (arena, vec, table, and functions named `keep`) report
+ * a lack of memory by NULL or false. Their callers turn that into a status at once, here or with
+ * dhi_cursor_allocated, so that everywhere else a bool is an answer and never a failure. */
+#define dhi_allocated(succeeded, error) ((succeeded) ? DHM_OK : dhi_no_memory(error))
+
 /* Adds to a message in `text`, which holds a string already, as much as fits. `separator` goes
  * first unless that string is empty. */
 void dhi_append(char *text, size_t size, const char *separator, const char *format, ...)

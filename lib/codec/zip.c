@@ -30,8 +30,8 @@ static zip_t *open_locked(zip_source_t *source, zip_error_t *cause) {
     return zip;
 }
 
-dhm_status dhi_archive_open(dhi_archive *archive, const dhi_input *input, dhm_error *error) {
-    *archive = (dhi_archive){.input = input};
+dhm_status dhi_zip_open(dhi_zip *archive, const dhi_input *input, dhm_error *error) {
+    *archive = (dhi_zip){.input = input};
     zip_error_t cause;
     zip_error_init(&cause);
     errno = 0;
@@ -49,26 +49,26 @@ dhm_status dhi_archive_open(dhi_archive *archive, const dhi_input *input, dhm_er
     return status;
 }
 
-void dhi_archive_close(dhi_archive *archive) {
+void dhi_zip_close(dhi_zip *archive) {
     zip_discard(archive->zip);
     dhi_arena_free(&archive->names);
 }
 
-size_t dhi_archive_count(const dhi_archive *archive) {
+size_t dhi_zip_count(const dhi_zip *archive) {
     return (size_t)zip_get_num_entries(archive->zip, 0);
 }
 
-const char *dhi_archive_name(const dhi_archive *archive, size_t position) {
+const char *dhi_zip_name(const dhi_zip *archive, size_t position) {
     return zip_get_name(archive->zip, position, 0);
 }
 
-bool dhi_archive_has(const dhi_archive *archive, const char *name) {
+bool dhi_zip_has(const dhi_zip *archive, const char *name) {
     return zip_name_locate(archive->zip, name, 0) >= 0;
 }
 
 /* Reads one byte more than is due, so that libzip reaches the end and checks the CRC. */
-static dhm_status extract(dhi_archive *archive, const zip_stat_t *about, char *bytes,
-                          const char *label, dhm_error *error) {
+static dhm_status extract(dhi_zip *archive, const zip_stat_t *about, char *bytes, const char *label,
+                          dhm_error *error) {
     zip_file_t *file = zip_fopen_index(archive->zip, about->index, 0);
     if (!file)
         return fail(zip_get_error(archive->zip), label, "cannot be opened", error);
@@ -80,8 +80,7 @@ static dhm_status extract(dhi_archive *archive, const zip_stat_t *about, char *b
     return status;
 }
 
-dhm_status dhi_archive_read(dhi_archive *archive, const char *name, dhi_input *member,
-                            dhm_error *error) {
+dhm_status dhi_zip_read(dhi_zip *archive, const char *name, dhi_input *member, dhm_error *error) {
     const char *label = dhi_arena_printf(&archive->names, "%s(%s)", archive->input->name, name);
     *member = dhi_input_borrow(NULL, 0, label);
     if (!label)

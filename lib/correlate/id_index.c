@@ -10,39 +10,39 @@ static bool add_holder(dhi_table *table, const dhm_instruction *instruction, dhm
     dhi_slot *slot = dhi_table_put(table, spelling, strlen(spelling), NULL);
     if (!slot)
         return false;
-    dhi_holder link = {instruction, slot->pointer};
+    dhi_id_holder link = {instruction, slot->pointer};
     if (!link.next || link.next->instruction != instruction)
         slot->pointer = dhi_arena_copy(&table->arena, &link, 1, sizeof link);
     return slot->pointer != NULL;
 }
 
-dhm_status dhi_holders_build(dhi_holders *holders, const dhm_method *method, dhm_error *error) {
-    for (size_t i = 0; !holders->built && i < method->instructions.count; i++) {
+dhm_status dhi_id_index_build(dhi_id_index *index, const dhm_method *method, dhm_error *error) {
+    for (size_t i = 0; !index->built && i < method->instructions.count; i++) {
         const dhm_instruction *instruction = &method->instructions.items[i]->call;
         dhm_entry entry;
         for (size_t j = 0; dhm_entries_at(instruction->entries, j, &entry); j++)
-            if (!add_holder(&holders->by_spelling, instruction, entry.id))
+            if (!add_holder(&index->by_spelling, instruction, entry.id))
                 return dhi_no_memory(error);
     }
-    holders->built = true;
+    index->built = true;
     return DHM_OK;
 }
 
-static const dhi_holder *spelled_alike(const dhi_holders *holders, dhm_id id) {
+static const dhi_id_holder *spelled_alike(const dhi_id_index *index, dhm_id id) {
     char digits[DHI_ID_TEXT_SIZE];
     const char *spelling = dhi_id_text(id, digits);
-    const dhi_slot *slot = dhi_table_find(&holders->by_spelling, spelling, strlen(spelling));
+    const dhi_slot *slot = dhi_table_find(&index->by_spelling, spelling, strlen(spelling));
     return slot ? slot->pointer : NULL;
 }
 
-const dhi_holder *dhi_holders_next(const dhi_holders *holders, const dhi_holder *after, dhm_id id,
-                                   bool untyped) {
-    const dhi_holder *link = after ? after->next : spelled_alike(holders, id);
+const dhi_id_holder *dhi_id_index_next(const dhi_id_index *index, const dhi_id_holder *after,
+                                       dhm_id id, bool untyped) {
+    const dhi_id_holder *link = after ? after->next : spelled_alike(index, id);
     while (link && dhi_entries_match(link->instruction->entries, id, untyped) == DHI_NOWHERE)
         link = link->next;
     return link;
 }
 
-void dhi_holders_free(dhi_holders *holders) {
-    dhi_table_free(&holders->by_spelling);
+void dhi_id_index_free(dhi_id_index *index) {
+    dhi_table_free(&index->by_spelling);
 }

@@ -12,6 +12,7 @@ profile_sources += files(
   'method_match.c',
   'methods.c',
   'nest.c',
+  'pipeline.c',
   'profile.c',
   'run_choice.c',
   'search.c',

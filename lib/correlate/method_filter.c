@@ -43,25 +43,25 @@ static bool add_clue(void *context, uint32_t instruction, dhi_str name) {
     return slot->pointer != NULL;
 }
 
-static dhm_status build(dhi_shortlist *shortlist, const dhm_profile *profile, dhm_error *error) {
-    for (uint32_t i = 0; !shortlist->built && i < profile->map->methods.count; i++) {
+static dhm_status build(dhi_method_filter *filter, const dhm_profile *profile, dhm_error *error) {
+    for (uint32_t i = 0; !filter->built && i < profile->map->methods.count; i++) {
         dhi_scope *scope = profile->methods.items[i];
         DHI_TRY(dhi_scope_prepare(scope, error));
-        if (!dhi_fitter_clues(&scope->fitter, add_clue, &(lister){&shortlist->by_clue, i}))
+        if (!dhi_fitter_clues(&scope->fitter, add_clue, &(lister){&filter->by_clue, i}))
             return dhi_no_memory(error);
     }
-    shortlist->built = true;
+    filter->built = true;
     return DHM_OK;
 }
 
-static allowing methods_allowing(const dhi_shortlist *shortlist, uint32_t at, dhi_str name) {
+static allowing methods_allowing(const dhi_method_filter *filter, uint32_t at, dhi_str name) {
     const dhi_str any = {0};
     const clue_key keys[LISTS] = {key_of(at, name), key_of(at, any),
                                   key_of(DHI_ANY_INSTRUCTION, name),
                                   key_of(DHI_ANY_INSTRUCTION, any)};
     allowing found = {0};
     for (size_t i = 0; i < LISTS; i++) {
-        const dhi_slot *slot = dhi_table_find(&shortlist->by_clue, &keys[i], sizeof keys[i]);
+        const dhi_slot *slot = dhi_table_find(&filter->by_clue, &keys[i], sizeof keys[i]);
         found.lists[i] = slot ? slot->pointer : NULL;
         found.count += found.lists[i] ? found.lists[i]->count : 0;
     }
@@ -69,33 +69,33 @@ static allowing methods_allowing(const dhi_shortlist *shortlist, uint32_t at, dh
 }
 
 /* The run's rarest kernel rules out the most. `count` is SIZE_MAX where it has no telling one. */
-static allowing fewest_allowing(const dhi_shortlist *shortlist, dhi_sites shape) {
+static allowing fewest_allowing(const dhi_method_filter *filter, dhi_sites outline) {
     allowing fewest = {.count = SIZE_MAX};
-    for (size_t i = 0; i < shape.count && fewest.count > 1; i++) {
-        const dhi_site *site = shape.items[i];
+    for (size_t i = 0; i < outline.count && fewest.count > 1; i++) {
+        const dhi_site *site = outline.items[i];
         bool is_kernel = site->role == DHI_ROLE_WORK || site->role == DHI_ROLE_KERNEL_CALL;
         dhi_str name = dhi_telling_name(site->kernel);
         if (!is_kernel || !name.size || site->key.instruction == DHI_NONE)
             continue;
-        allowing found = methods_allowing(shortlist, site->key.instruction, name);
+        allowing found = methods_allowing(filter, site->key.instruction, name);
         fewest = found.count < fewest.count ? found : fewest;
     }
     return fewest;
 }
 
-dhm_status dhi_shortlist_for(dhi_shortlist *shortlist, const dhm_profile *profile, dhi_sites shape,
-                             dhm_error *error) {
+dhm_status dhi_filter_methods(dhi_method_filter *filter, const dhm_profile *profile,
+                              dhi_sites outline, dhm_error *error) {
     size_t all = profile->map->methods.count;
     allowing fewest = {.count = SIZE_MAX};
     if (all > 1) {
-        DHI_TRY(build(shortlist, profile, error));
-        fewest = fewest_allowing(shortlist, shape);
+        DHI_TRY(build(filter, profile, error));
+        fewest = fewest_allowing(filter, outline);
     }
     bool narrows = fewest.count < all;
-    shortlist->methods.count = 0;
-    if (!dhi_vec_reserve(&shortlist->methods, all))
+    filter->methods.count = 0;
+    if (!dhi_vec_reserve(&filter->methods, all))
         return dhi_no_memory(error);
-    uint32_t *methods = shortlist->methods.items;
+    uint32_t *methods = filter->methods.items;
     size_t count = 0;
     for (; !narrows && count < all; count++)
         methods[count] = (uint32_t)count;
@@ -103,11 +103,11 @@ dhm_status dhi_shortlist_for(dhi_shortlist *shortlist, const dhm_profile *profil
         for (const listed *link = fewest.lists[i]; link; link = link->next)
             methods[count++] = link->method;
     /* Like handles, they are wanted sorted and unique. */
-    shortlist->methods.count = narrows ? dhi_handles_normalise(methods, count) : count;
+    filter->methods.count = narrows ? dhi_handles_normalise(methods, count) : count;
     return DHM_OK;
 }
 
-void dhi_shortlist_free(dhi_shortlist *shortlist) {
-    dhi_table_free(&shortlist->by_clue);
-    free(shortlist->methods.items);
+void dhi_method_filter_free(dhi_method_filter *filter) {
+    dhi_table_free(&filter->by_clue);
+    free(filter->methods.items);
 }

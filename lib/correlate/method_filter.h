@@ -5,16 +5,17 @@
 #include "correlate/backend.h"
 
 /* All zero until first used. */
-typedef struct dhi_shortlist {
+typedef struct dhi_method_filter {
     bool built;
     dhi_table by_clue;         /* instruction and kernel's name -> the methods that allow it */
     DHI_VEC(uint32_t) methods; /* the latest answer, in order */
-} dhi_shortlist;
+} dhi_method_filter;
 
-/* Leaves in `methods` the number of every method that the shape may fit, and perhaps of others. */
-dhm_status dhi_shortlist_for(dhi_shortlist *shortlist, const dhm_profile *profile, dhi_sites shape,
-                             dhm_error *error);
+/* Leaves in `methods` the number of every method that the outline may fit, and perhaps of others.
+ */
+dhm_status dhi_filter_methods(dhi_method_filter *filter, const dhm_profile *profile,
+                              dhi_sites outline, dhm_error *error);
 
-void dhi_shortlist_free(dhi_shortlist *shortlist);
+void dhi_method_filter_free(dhi_method_filter *filter);
 
 #endif

@@ -10,9 +10,9 @@ typedef struct candidate {
 
 typedef struct trial {
     dhm_profile *profile;
-    dhi_shortlist *shortlist;
+    dhi_method_filter *filter;
     const dhi_run *run;
-    dhi_sites shape;
+    dhi_sites outline;
     DHI_VEC(dhi_site *) by_instruction; /* those that have one, keeping their order within it */
     bool logs_calls;                    /* so that an instruction with no event did not run */
     DHI_VEC(candidate) candidates;
@@ -71,7 +71,7 @@ static bool names_site(const dhi_scope *scope, const dhi_site *site) {
             dhm_method_find_instruction(scope->method, site->key.instruction);
         return call && dhi_entries_match(call->entries, id, site->untyped) != DHI_NOWHERE;
     }
-    return dhi_holders_next(&scope->holders, NULL, id, site->untyped) ||
+    return dhi_id_index_next(&scope->ids, NULL, id, site->untyped) ||
            (id.text && dhi_table_find(&scope->index.by_name, id.text, strlen(id.text)));
 }
 
@@ -186,10 +186,10 @@ static dhm_status narrow(trial *test) {
     keep_best(test);
     for (size_t i = 0; test->candidates.count > 1 && i < test->candidates.count; i++) {
         candidate *one = &test->candidates.items[i];
-        DHI_TRY(dhi_holders_build(&one->scope->holders, one->scope->method, test->error));
+        DHI_TRY(dhi_id_index_build(&one->scope->ids, one->scope->method, test->error));
         one->score = 0;
-        for (size_t j = 0; j < test->shape.count; j++)
-            one->score += names_site(one->scope, test->shape.items[j]);
+        for (size_t j = 0; j < test->outline.count; j++)
+            one->score += names_site(one->scope, test->outline.items[j]);
     }
     keep_best(test);
     return DHM_OK;
@@ -239,7 +239,8 @@ static dhm_status report_misfit(trial *test, dhi_scope *named, uint32_t *method)
     return dhi_error_in(test->error, DHM_ERROR_MISMATCH, source_of(test));
 }
 
-/* Compares places in a shape: by instruction, with its call last, and otherwise as they stand. */
+/* Compares places in an outline: by instruction, with its call last, and otherwise as they stand.
+ */
 static int compare_places(const void *a, const void *b) {
     dhi_site *const *left = *(dhi_site *const *const *)a;
     dhi_site *const *right = *(dhi_site *const *const *)b;
@@ -250,16 +251,16 @@ static int compare_places(const void *a, const void *b) {
 }
 
 static dhm_status gather(trial *test) {
-    dhi_site *const **places = dhi_calloc(test->shape.count, sizeof *places);
-    if (!places || !dhi_vec_reserve(&test->by_instruction, test->shape.count)) {
+    dhi_site *const **places = dhi_calloc(test->outline.count, sizeof *places);
+    if (!places || !dhi_vec_reserve(&test->by_instruction, test->outline.count)) {
         free((void *)places);
         return dhi_no_memory(test->error);
     }
     size_t count = 0;
-    for (size_t i = 0; i < test->shape.count; i++) {
-        test->logs_calls |= test->shape.items[i]->role > DHI_ROLE_RUN;
-        if (test->shape.items[i]->key.instruction != DHI_NONE)
-            places[count++] = &test->shape.items[i];
+    for (size_t i = 0; i < test->outline.count; i++) {
+        test->logs_calls |= test->outline.items[i]->role > DHI_ROLE_RUN;
+        if (test->outline.items[i]->key.instruction != DHI_NONE)
+            places[count++] = &test->outline.items[i];
     }
     dhi_sort((void *)places, count, sizeof *places, compare_places);
     for (size_t i = 0; i < count; i++)
@@ -285,12 +286,12 @@ static dhm_status find_candidates(trial *test, dhi_scope *stated) {
     bool is_clean = false;
     if (stated)
         return try_method(test, stated, &is_clean);
-    dhi_shortlist *shortlist = test->shortlist;
-    DHI_TRY(dhi_shortlist_for(shortlist, test->profile, test->shape, test->error));
-    for (size_t i = 0; i < shortlist->methods.count; i++)
-        DHI_TRY(try_method(test, scopes[shortlist->methods.items[i]], &is_clean));
-    /* The shortlist holds every method that nothing contradicts, but may lack the next best. */
-    if (!is_clean && shortlist->methods.count < all) {
+    dhi_method_filter *filter = test->filter;
+    DHI_TRY(dhi_filter_methods(filter, test->profile, test->outline, test->error));
+    for (size_t i = 0; i < filter->methods.count; i++)
+        DHI_TRY(try_method(test, scopes[filter->methods.items[i]], &is_clean));
+    /* The filter holds every method that nothing contradicts, but may lack the next best. */
+    if (!is_clean && filter->methods.count < all) {
         test->candidates.count = 0;
         for (size_t i = 0; i < all; i++)
             DHI_TRY(try_method(test, scopes[i], &is_clean));
@@ -329,7 +330,7 @@ static dhm_status choose(trial *test, dhi_scope *stated, dhi_method_choice *choi
     size_t count = test->candidates.count;
     if (!count)
         return report_misfit(test, stated ? stated : wanted, &choice->method);
-    bool only_a_total = test->shape.count == 1 && test->shape.items[0]->role == DHI_ROLE_RUN;
+    bool only_a_total = test->outline.count == 1 && test->outline.items[0]->role == DHI_ROLE_RUN;
     if (count > 1 && only_a_total && !wanted)
         return DHM_OK;
     size_t chosen = 0;
@@ -344,11 +345,11 @@ static dhm_status choose(trial *test, dhi_scope *stated, dhi_method_choice *choi
     return choice->names ? DHM_OK : dhi_no_memory(test->error);
 }
 
-dhm_status dhi_method_of_shape(dhm_profile *profile, dhi_shortlist *shortlist, const dhi_run *run,
-                               const dhm_method *stated, dhi_sites shape, dhi_method_choice *choice,
-                               dhm_error *error) {
+dhm_status dhi_method_of_outline(dhm_profile *profile, dhi_method_filter *filter,
+                                 const dhi_run *run, const dhm_method *stated, dhi_sites outline,
+                                 dhi_method_choice *choice, dhm_error *error) {
     trial test = {
-        .profile = profile, .shortlist = shortlist, .run = run, .shape = shape, .error = error};
+        .profile = profile, .filter = filter, .run = run, .outline = outline, .error = error};
     *choice = (dhi_method_choice){DHI_NONE, DHI_NONE, NULL};
     dhm_status status = choose(&test, scope_of(profile, stated), choice);
     free(test.by_instruction.items);

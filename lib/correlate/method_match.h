@@ -1,4 +1,5 @@
-/* Which method a run came from, judged by its shape: its distinct sites in order of appearance. */
+/* Which method a run came from, judged by its outline: its distinct sites in order of appearance.
+ */
 #ifndef DHI_CORRELATE_METHOD_MATCH_H
 #define DHI_CORRELATE_METHOD_MATCH_H
 
@@ -12,8 +13,8 @@ typedef struct dhi_method_choice {
 
 /* `stated` is the method that the trace or the user gives the run, or NULL. Among methods that tie,
  * the one that the options ask for is chosen. Fails with DHM_ERROR_MISMATCH where none fits. */
-dhm_status dhi_method_of_shape(dhm_profile *profile, dhi_shortlist *shortlist, const dhi_run *run,
-                               const dhm_method *stated, dhi_sites shape, dhi_method_choice *choice,
-                               dhm_error *error);
+dhm_status dhi_method_of_outline(dhm_profile *profile, dhi_method_filter *filter,
+                                 const dhi_run *run, const dhm_method *stated, dhi_sites outline,
+                                 dhi_method_choice *choice, dhm_error *error);
 
 #endif

@@ -10,13 +10,13 @@ typedef struct sorter {
     dhi_run_choice chosen;
     dhi_table others;   /* name -> 1 + a method that the map lacks */
     dhi_table phases;   /* method and name -> 1 + that phase of it */
-    dhi_table shapes;   /* all that a run's method is judged by -> its dhi_method_choice */
+    dhi_table outlines; /* all that a run's method is judged by -> its dhi_method_choice */
     dhi_table seen;     /* trace and scope -> how many of its runs have come */
     dhi_table splits;   /* site and method -> 1 + that method's copy of the site */
     uint32_t *last_run; /* by site: 1 + the run that it was last seen in */
-    DHI_VEC(dhi_site *) shape;
+    DHI_VEC(dhi_site *) outline;
     DHI_VEC(uint32_t) key;
-    dhi_shortlist shortlist;
+    dhi_method_filter filter;
     const dhi_method_choice *tie; /* the first that was met */
     DHI_VEC(dhi_tied_run) tied;   /* its runs, in the first trace that has any */
     size_t contested;             /* runs that --method took although they tie */
@@ -73,39 +73,39 @@ static dhm_status no_such_method(const sorter *work, dhm_status status, const ch
                     name, names, map->methods.count > 8 ? " and others" : "");
 }
 
-/* Lists the run's distinct sites in `shape`, and in `key` all that its method is judged by. */
+/* Lists the run's distinct sites in `outline`, and in `key` all that its method is judged by. */
 static bool outline_run(sorter *work, const dhi_run *run, const dhm_method *stated) {
     dhi_trace *trace = work->trace;
     uint32_t mark = (uint32_t)(run - trace->runs.items) + 1;
-    work->shape.count = work->key.count = 0;
+    work->outline.count = work->key.count = 0;
     bool listed = dhi_vec_push(&work->key, stated ? (uint32_t)stated->number : DHI_NONE) &&
                   dhi_vec_push(&work->key, run->unfinished);
     for (size_t i = run->first; listed && i < run->first + run->count; i++) {
         uint32_t site = trace->events.items[i].site;
         listed = work->last_run[site] == mark ||
-                 (dhi_vec_push(&work->shape, &trace->sites.items[site]) &&
+                 (dhi_vec_push(&work->outline, &trace->sites.items[site]) &&
                   dhi_vec_push(&work->key, site));
         work->last_run[site] = mark;
     }
     return listed;
 }
 
-/* Runs of one shape are judged once. */
-static dhm_status choose_by_shape(sorter *work, const dhi_run *run, const dhm_method *stated,
-                                  const dhi_method_choice **choice) {
+/* Runs of one outline are judged once. */
+static dhm_status choose_by_outline(sorter *work, const dhi_run *run, const dhm_method *stated,
+                                    const dhi_method_choice **choice) {
     dhi_slot *slot = outline_run(work, run, stated)
-                         ? dhi_table_put(&work->shapes, work->key.items,
+                         ? dhi_table_put(&work->outlines, work->key.items,
                                          work->key.count * sizeof *work->key.items, NULL)
                          : NULL;
     if (!slot)
         return dhi_no_memory(work->error);
     if (!slot->pointer) {
-        slot->pointer = dhi_arena_alloc(&work->shapes.arena, 1, sizeof **choice);
+        slot->pointer = dhi_arena_alloc(&work->outlines.arena, 1, sizeof **choice);
         if (!slot->pointer)
             return dhi_no_memory(work->error);
-        DHI_TRY(dhi_method_of_shape(work->profile, &work->shortlist, run, stated,
-                                    (dhi_sites){work->shape.items, work->shape.count},
-                                    slot->pointer, work->error));
+        DHI_TRY(dhi_method_of_outline(work->profile, &work->filter, run, stated,
+                                      (dhi_sites){work->outline.items, work->outline.count},
+                                      slot->pointer, work->error));
     }
     *choice = slot->pointer;
     return DHM_OK;
@@ -133,7 +133,7 @@ static dhm_status find_method(sorter *work, dhi_run *run, size_t place, const ch
         return dhi_error_in(work->error, no_such_method(work, DHM_ERROR_MISMATCH, stated),
                             work->trace->sources.items[run->source]);
     const dhi_method_choice *choice = NULL;
-    DHI_TRY(choose_by_shape(work, run, dhm_map_find_method(map, stated), &choice));
+    DHI_TRY(choose_by_outline(work, run, dhm_map_find_method(map, stated), &choice));
     run->method = choice->method;
     if (choice->rival != DHI_NONE)
         return note_tie(work, choice, (dhi_tied_run){run, place});
@@ -320,15 +320,15 @@ dhm_status dhi_choose_methods(dhm_profile *profile, dhm_error *error) {
     work.last_run = dhi_calloc(profile->trace.sites.count, sizeof *work.last_run);
     dhm_status status = work.last_run ? sort_runs(&work) : dhi_no_memory(error);
     free(work.last_run);
-    free(work.shape.items);
+    free(work.outline.items);
     free(work.key.items);
     free(work.tied.items);
     free(work.chosen.ranges.items);
     dhi_table_free(&work.phases);
     dhi_table_free(&work.seen);
-    dhi_shortlist_free(&work.shortlist);
+    dhi_method_filter_free(&work.filter);
     dhi_table_free(&work.others);
-    dhi_table_free(&work.shapes);
+    dhi_table_free(&work.outlines);
     dhi_table_free(&work.splits);
     return status;
 }

@@ -16,7 +16,7 @@ typedef struct dhi_scope {
     const dhm_method *method; /* NULL where the map has none; `index` is then empty */
     dhi_index index;          /* these two are built by dhi_scope_prepare */
     dhi_fitter fitter;
-    dhi_holders holders; /* built on first use */
+    dhi_id_index ids;    /* built on first use */
     dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
     size_t runs;
     uint64_t wall[DHI_TIME_UNITS]; /* of all its runs, by unit */

@@ -4,7 +4,7 @@
 
 typedef struct search {
     dhi_partition *partition;
-    dhi_holders *holders;
+    dhi_id_index *ids;
     const dhm_instruction *only; /* the call that the user chose, or NULL */
     size_t ambiguous;
     const char *example; /* of an ambiguous one */
@@ -29,8 +29,8 @@ static const dhm_instruction *find_call(const search *work, const dhi_site *site
     if (work->only)
         return dhi_entries_match(work->only->entries, id, site->untyped) != DHI_NOWHERE ? work->only
                                                                                         : NULL;
-    const dhi_holder *first = dhi_holders_next(work->holders, NULL, id, site->untyped);
-    *several = first && dhi_holders_next(work->holders, first, id, site->untyped);
+    const dhi_id_holder *first = dhi_id_index_next(work->ids, NULL, id, site->untyped);
+    *several = first && dhi_id_index_next(work->ids, first, id, site->untyped);
     return first ? first->instruction : NULL;
 }
 
@@ -60,7 +60,7 @@ static dhm_status run_search(search *work) {
     if (options->has_instruction && !work->only)
         return dhi_fail(work->error, DHM_ERROR_NOT_FOUND, "method %s has no instruction %" PRIu32,
                         method->name, options->instruction);
-    DHI_TRY(dhi_holders_build(work->holders, method, work->error));
+    DHI_TRY(dhi_id_index_build(work->ids, method, work->error));
     for (size_t i = 0; i < partition->sites.count; i++)
         if (!partition->sites.items[i]->decided)
             DHI_TRY(search_site(work, partition->sites.items[i]));
@@ -80,6 +80,6 @@ dhm_status dhi_search_method(dhi_partition *partition, dhm_error *error) {
     if (!partition->index || !undecided)
         return DHM_OK;
     dhi_scope *scope = partition->profile->methods.items[partition->index->method->number];
-    search work = {.partition = partition, .holders = &scope->holders, .error = error};
+    search work = {.partition = partition, .ids = &scope->ids, .error = error};
     return run_search(&work);
 }

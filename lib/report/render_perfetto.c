@@ -11,7 +11,7 @@
 typedef struct writer {
     const dhm_profile *profile;
     dhm_output *output;
-    dhi_layout layout;
+    dhi_timeline layout;
     const char **titles; /* by site */
     dhi_arena arena;
     dhi_spelling metadata;
@@ -109,8 +109,8 @@ static dhm_unit axis_of(const writer *work, const dhi_event *event) {
 
 static void write_event(writer *work, uint32_t position) {
     dhm_output *output = work->output;
-    const dhi_event *event = dhi_layout_event(&work->layout, position);
-    const dhm_attribution *what = &dhi_layout_site(&work->layout, position)->what;
+    const dhi_event *event = dhi_timeline_event(&work->layout, position);
+    const dhm_attribution *what = &dhi_timeline_site(&work->layout, position)->what;
     const dhi_box *place = &work->layout.places[position];
     dhm_unit axis = axis_of(work, event);
     bool timed = dhi_is_timed(what->kind);
@@ -200,11 +200,11 @@ static bool make_titles(writer *work) {
 
 static dhm_status write_trace(writer *work, dhm_error *error) {
     const dhi_trace *trace = &work->profile->trace;
-    if (!dhi_layout_start(&work->layout, trace, true) || !make_titles(work))
+    if (!dhi_timeline_start(&work->layout, trace, true) || !make_titles(work))
         return dhi_no_memory(error);
     dhi_puts(work->output, "{\"traceEvents\":[");
     for (size_t i = 0; i < trace->runs.count; i++) {
-        if (!dhi_layout_run(&work->layout, &trace->runs.items[i]))
+        if (!dhi_timeline_run(&work->layout, &trace->runs.items[i]))
             return dhi_no_memory(error);
         position_run(work);
         for (size_t j = 0; j < trace->runs.items[i].count; j++)
@@ -227,7 +227,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     (void)options;
     writer work = {.profile = view->profile, .output = output};
     dhm_status status = write_trace(&work, error);
-    dhi_layout_free(&work.layout);
+    dhi_timeline_free(&work.layout);
     dhi_arena_free(&work.arena);
     free(work.metadata.items);
     return status;

@@ -10,7 +10,7 @@ typedef struct block {
 } block;
 
 typedef struct placer {
-    dhi_layout *layout;
+    dhi_timeline *timeline;
     uint32_t placed;               /* turns filled so far */
     uint64_t next[DHI_TIME_UNITS]; /* where an event that has no parent on its axis may start */
 } placer;
@@ -20,45 +20,47 @@ static bool is_span(const dhi_site *site) {
 }
 
 static void put(placer *work, uint32_t event, uint64_t start, bool measured) {
-    dhi_layout *layout = work->layout;
-    const dhm_attribution *what = &dhi_layout_site(layout, event)->what;
+    dhi_timeline *timeline = work->timeline;
+    const dhm_attribution *what = &dhi_timeline_site(timeline, event)->what;
     uint64_t end = start;
     if (dhi_is_timed(what->kind)) {
-        end = dhi_add_capped(start, dhi_layout_event(layout, event)->duration);
-        if (end > layout->extent[what->unit])
-            layout->extent[what->unit] = end;
+        end = dhi_add_capped(start, dhi_timeline_event(timeline, event)->duration);
+        if (end > timeline->extent[what->unit])
+            timeline->extent[what->unit] = end;
     }
-    layout->places[event] = (dhi_box){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
-    layout->turns[work->placed] = (dhi_turn){start, work->placed, event};
+    timeline->places[event] = (dhi_box){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
+    timeline->turns[work->placed] = (dhi_turn){start, work->placed, event};
     work->placed++;
 }
 
 static void put_next(placer *work, uint32_t event, uint64_t *next) {
     put(work, event, *next, false);
-    *next = work->layout->places[event].end;
+    *next = work->timeline->places[event].end;
 }
 
-static void find_origins(dhi_layout *layout, uint32_t first_root) {
-    for (uint32_t at = first_root; at != DHI_NONE; at = layout->tree[at].next_sibling)
-        layout->origins[dhi_layout_site(layout, at)->clock] = UINT64_MAX;
-    for (uint32_t at = first_root; at != DHI_NONE; at = layout->tree[at].next_sibling) {
-        const dhi_site *site = dhi_layout_site(layout, at);
-        const dhi_event *event = dhi_layout_event(layout, at);
-        if (!is_span(site) || event->start > layout->origins[site->clock])
+static void find_origins(dhi_timeline *timeline, uint32_t first_root) {
+    for (uint32_t at = first_root; at != DHI_NONE; at = timeline->tree[at].next_sibling)
+        timeline->origins[dhi_timeline_site(timeline, at)->clock] = UINT64_MAX;
+    for (uint32_t at = first_root; at != DHI_NONE; at = timeline->tree[at].next_sibling) {
+        const dhi_site *site = dhi_timeline_site(timeline, at);
+        const dhi_event *event = dhi_timeline_event(timeline, at);
+        if (!is_span(site) || event->start > timeline->origins[site->clock])
             continue;
-        layout->origins[site->clock] = event->start;
-        if (!layout->first || layout->trace->sites.items[layout->first->site].clock == site->clock)
-            layout->first = event;
+        timeline->origins[site->clock] = event->start;
+        if (!timeline->first ||
+            timeline->trace->sites.items[timeline->first->site].clock == site->clock)
+            timeline->first = event;
     }
 }
 
 static void place_roots(placer *work, uint32_t first_root) {
-    dhi_layout *layout = work->layout;
-    find_origins(layout, first_root);
-    for (uint32_t at = first_root; at != DHI_NONE; at = layout->tree[at].next_sibling) {
-        const dhi_site *site = dhi_layout_site(layout, at);
+    dhi_timeline *timeline = work->timeline;
+    find_origins(timeline, first_root);
+    for (uint32_t at = first_root; at != DHI_NONE; at = timeline->tree[at].next_sibling) {
+        const dhi_site *site = dhi_timeline_site(timeline, at);
         if (is_span(site))
-            put(work, at, dhi_layout_event(layout, at)->start - layout->origins[site->clock], true);
+            put(work, at, dhi_timeline_event(timeline, at)->start - timeline->origins[site->clock],
+                true);
         else if (dhi_is_timed(site->what.kind))
             put_next(work, at, &work->next[site->what.unit]);
         else
@@ -70,11 +72,11 @@ static bool shares_axis(const dhi_site *parent, const dhi_site *child) {
     return dhi_is_timed(parent->what.kind) && parent->what.unit == child->what.unit;
 }
 
-static bool starts_inside(const dhi_layout *layout, uint32_t parent, uint32_t child) {
-    const dhi_site *site = dhi_layout_site(layout, parent);
-    const dhi_event *outer = dhi_layout_event(layout, parent);
-    uint64_t start = dhi_layout_event(layout, child)->start;
-    return is_span(site) && site->clock == dhi_layout_site(layout, child)->clock &&
+static bool starts_inside(const dhi_timeline *timeline, uint32_t parent, uint32_t child) {
+    const dhi_site *site = dhi_timeline_site(timeline, parent);
+    const dhi_event *outer = dhi_timeline_event(timeline, parent);
+    uint64_t start = dhi_timeline_event(timeline, child)->start;
+    return is_span(site) && site->clock == dhi_timeline_site(timeline, child)->clock &&
            start >= outer->start && start - outer->start <= outer->duration;
 }
 
@@ -89,57 +91,57 @@ static void choose_manner(block *spans, const dhi_event *parent, bool parent_is_
 }
 
 /* The first block is on the parent's clock, and the second is not. */
-static void measure_blocks(const dhi_layout *layout, uint32_t parent, block blocks[2]) {
-    const dhi_site *outer = dhi_layout_site(layout, parent);
+static void measure_blocks(const dhi_timeline *timeline, uint32_t parent, block blocks[2]) {
+    const dhi_site *outer = dhi_timeline_site(timeline, parent);
     blocks[0] = blocks[1] = (block){.first = UINT64_MAX};
-    for (uint32_t at = layout->tree[parent].first_child; at != DHI_NONE;
-         at = layout->tree[at].next_sibling) {
-        const dhi_site *site = dhi_layout_site(layout, at);
-        const dhi_event *event = dhi_layout_event(layout, at);
+    for (uint32_t at = timeline->tree[parent].first_child; at != DHI_NONE;
+         at = timeline->tree[at].next_sibling) {
+        const dhi_site *site = dhi_timeline_site(timeline, at);
+        const dhi_event *event = dhi_timeline_event(timeline, at);
         if (!is_span(site) || !shares_axis(outer, site))
             continue;
         block *own = &blocks[site->clock != outer->clock];
         own->sum = dhi_add_capped(own->sum, event->duration);
-        if (starts_inside(layout, parent, at))
+        if (starts_inside(timeline, parent, at))
             continue;
         uint64_t end = dhi_add_capped(event->start, event->duration);
         own->first = event->start < own->first ? event->start : own->first;
         own->last = end > own->last ? end : own->last;
     }
     for (int i = 0; i < 2; i++)
-        choose_manner(&blocks[i], dhi_layout_event(layout, parent), is_span(outer));
+        choose_manner(&blocks[i], dhi_timeline_event(timeline, parent), is_span(outer));
 }
 
 static void place_span(placer *work, uint32_t parent, uint32_t event, const block *own,
                        uint64_t *next) {
-    dhi_layout *layout = work->layout;
-    const dhi_box *around = &layout->places[parent];
-    uint64_t start = dhi_layout_event(layout, event)->start;
-    bool in_place = own->manner == IN_PLACE || starts_inside(layout, parent, event);
+    dhi_timeline *timeline = work->timeline;
+    const dhi_box *around = &timeline->places[parent];
+    uint64_t start = dhi_timeline_event(timeline, event)->start;
+    bool in_place = own->manner == IN_PLACE || starts_inside(timeline, parent, event);
     if (in_place)
         put(work, event,
-            dhi_add_capped(around->start, start - dhi_layout_event(layout, parent)->start),
+            dhi_add_capped(around->start, start - dhi_timeline_event(timeline, parent)->start),
             around->measured);
     else if (own->manner == SHIFTED)
         put(work, event, dhi_add_capped(around->start, start - own->first), false);
     else
         put_next(work, event, next);
-    const dhi_site *outer = dhi_layout_site(layout, parent);
-    layout->places[event].adrift = dhi_layout_site(layout, event)->clock == outer->clock &&
-                                   is_span(outer) && (!in_place || around->adrift);
+    const dhi_site *outer = dhi_timeline_site(timeline, parent);
+    timeline->places[event].adrift = dhi_timeline_site(timeline, event)->clock == outer->clock &&
+                                     is_span(outer) && (!in_place || around->adrift);
 }
 
 static void place_children(placer *work, uint32_t parent) {
-    const dhi_layout *layout = work->layout;
-    const dhi_site *outer = dhi_layout_site(layout, parent);
-    uint64_t next = layout->places[parent].start;
+    const dhi_timeline *timeline = work->timeline;
+    const dhi_site *outer = dhi_timeline_site(timeline, parent);
+    uint64_t next = timeline->places[parent].start;
     block blocks[2];
-    measure_blocks(layout, parent, blocks);
-    for (uint32_t at = layout->tree[parent].first_child; at != DHI_NONE;
-         at = layout->tree[at].next_sibling) {
-        const dhi_site *site = dhi_layout_site(layout, at);
+    measure_blocks(timeline, parent, blocks);
+    for (uint32_t at = timeline->tree[parent].first_child; at != DHI_NONE;
+         at = timeline->tree[at].next_sibling) {
+        const dhi_site *site = dhi_timeline_site(timeline, at);
         if (!dhi_is_timed(site->what.kind))
-            put(work, at, layout->places[parent].start, false);
+            put(work, at, timeline->places[parent].start, false);
         else if (!shares_axis(outer, site))
             put_next(work, at, &work->next[site->what.unit]);
         else if (!is_span(site))
@@ -156,34 +158,34 @@ static int compare_turns(const void *a, const void *b) {
                                        : DHI_ORDER(left->rank, right->rank);
 }
 
-bool dhi_layout_start(dhi_layout *layout, const dhi_trace *trace, bool track_a_clock) {
+bool dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_a_clock) {
     size_t longest = dhi_longest_run(trace);
-    *layout = (dhi_layout){.trace = trace,
-                           .track_a_clock = track_a_clock,
-                           .places = dhi_calloc(longest, sizeof(dhi_box)),
-                           .turns = dhi_calloc(longest, sizeof(dhi_turn)),
-                           .tree = dhi_calloc(longest, sizeof(dhi_kin)),
-                           .origins = dhi_calloc(trace->clocks.count, sizeof(uint64_t))};
-    return layout->places && layout->turns && layout->tree && layout->origins;
+    *timeline = (dhi_timeline){.trace = trace,
+                               .track_a_clock = track_a_clock,
+                               .places = dhi_calloc(longest, sizeof(dhi_box)),
+                               .turns = dhi_calloc(longest, sizeof(dhi_turn)),
+                               .tree = dhi_calloc(longest, sizeof(dhi_kin)),
+                               .origins = dhi_calloc(trace->clocks.count, sizeof(uint64_t))};
+    return timeline->places && timeline->turns && timeline->tree && timeline->origins;
 }
 
-bool dhi_layout_run(dhi_layout *layout, const dhi_run *run) {
-    layout->run = run;
-    layout->first = NULL;
-    memset(layout->extent, 0, sizeof layout->extent);
-    placer work = {.layout = layout};
-    place_roots(&work, dhi_link_run(layout->trace, run, layout->tree));
+bool dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run) {
+    timeline->run = run;
+    timeline->first = NULL;
+    memset(timeline->extent, 0, sizeof timeline->extent);
+    placer work = {.timeline = timeline};
+    place_roots(&work, dhi_link_run(timeline->trace, run, timeline->tree));
     for (uint32_t done = 0; done < work.placed; done++)
-        place_children(&work, layout->turns[done].event);
-    dhi_sort(layout->turns, run->count, sizeof(dhi_turn), compare_turns);
-    return dhi_layout_lanes(layout);
+        place_children(&work, timeline->turns[done].event);
+    dhi_sort(timeline->turns, run->count, sizeof(dhi_turn), compare_turns);
+    return dhi_timeline_lanes(timeline);
 }
 
-void dhi_layout_free(dhi_layout *layout) {
-    free(layout->places);
-    free(layout->turns);
-    free(layout->lanes.items);
-    free(layout->tree);
-    free(layout->origins);
-    dhi_table_free(&layout->tracks);
+void dhi_timeline_free(dhi_timeline *timeline) {
+    free(timeline->places);
+    free(timeline->turns);
+    free(timeline->lanes.items);
+    free(timeline->tree);
+    free(timeline->origins);
+    dhi_table_free(&timeline->tracks);
 }

@@ -35,7 +35,7 @@ typedef struct dhi_turn {
     uint32_t event; /* its position in the run */
 } dhi_turn;
 
-typedef struct dhi_layout {
+typedef struct dhi_timeline {
     const dhi_trace *trace;
     bool track_a_clock; /* otherwise clocks of one unit share a track */
 
@@ -51,23 +51,23 @@ typedef struct dhi_layout {
     dhi_kin *tree;
     uint64_t *origins; /* by clock */
     dhi_table tracks;
-} dhi_layout;
+} dhi_timeline;
 
-/* Both are false when out of memory. Free the layout even then. */
-bool dhi_layout_start(dhi_layout *layout, const dhi_trace *trace, bool track_a_clock);
-bool dhi_layout_run(dhi_layout *layout, const dhi_run *run);
+/* Both are false when out of memory. Free the timeline even then. */
+bool dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_a_clock);
+bool dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run);
 
-void dhi_layout_free(dhi_layout *layout);
+void dhi_timeline_free(dhi_timeline *timeline);
 
-/* The second half of dhi_layout_run: gives each placed event its lane and level. */
-bool dhi_layout_lanes(dhi_layout *layout);
+/* The second half of dhi_timeline_run: gives each placed event its lane and level. */
+bool dhi_timeline_lanes(dhi_timeline *timeline);
 
-static inline const dhi_event *dhi_layout_event(const dhi_layout *layout, uint32_t event) {
-    return &layout->trace->events.items[layout->run->first + event];
+static inline const dhi_event *dhi_timeline_event(const dhi_timeline *timeline, uint32_t event) {
+    return &timeline->trace->events.items[timeline->run->first + event];
 }
 
-static inline const dhi_site *dhi_layout_site(const dhi_layout *layout, uint32_t event) {
-    return &layout->trace->sites.items[dhi_layout_event(layout, event)->site];
+static inline const dhi_site *dhi_timeline_site(const dhi_timeline *timeline, uint32_t event) {
+    return &timeline->trace->sites.items[dhi_timeline_event(timeline, event)->site];
 }
 
 #endif

@@ -2,53 +2,54 @@
 #include "report/timeline.h"
 
 /* Returns the new lane, or DHI_NONE when out of memory. */
-static uint32_t add_lane(dhi_layout *layout, const dhi_site *site, bool adrift, uint32_t number) {
+static uint32_t add_lane(dhi_timeline *timeline, const dhi_site *site, bool adrift,
+                         uint32_t number) {
     dhi_lane lane = {
         .site = site, .adrift = adrift, .number = number, .next = DHI_NONE, .count = 1};
-    return dhi_vec_push(&layout->lanes, lane) ? (uint32_t)layout->lanes.count - 1 : DHI_NONE;
+    return dhi_vec_push(&timeline->lanes, lane) ? (uint32_t)timeline->lanes.count - 1 : DHI_NONE;
 }
 
 /* The first lane of the event's track, or DHI_NONE when out of memory. */
-static uint32_t track_of(dhi_layout *layout, uint32_t event) {
-    const dhi_site *site = dhi_layout_site(layout, event);
-    bool adrift = layout->track_a_clock && layout->places[event].adrift;
+static uint32_t track_of(dhi_timeline *timeline, uint32_t event) {
+    const dhi_site *site = dhi_timeline_site(timeline, event);
+    bool adrift = timeline->track_a_clock && timeline->places[event].adrift;
     const uint32_t key[] = {site->what.unit, site->key.track,
-                            layout->track_a_clock ? site->clock : 0, adrift};
+                            timeline->track_a_clock ? site->clock : 0, adrift};
     bool added;
-    dhi_slot *slot = dhi_table_put(&layout->tracks, key, sizeof key, &added);
+    dhi_slot *slot = dhi_table_put(&timeline->tracks, key, sizeof key, &added);
     if (slot && added)
-        slot->number = add_lane(layout, site, adrift, 0);
+        slot->number = add_lane(timeline, site, adrift, 0);
     return slot ? (uint32_t)slot->number : DHI_NONE;
 }
 
 /* A lane of the event's track with nothing in it from its start on, or DHI_NONE when out of memory.
  * An event that fell out of its parent is kept from the first, where it would pass for a root. */
-static uint32_t free_lane(dhi_layout *layout, const dhi_box *place, bool fell_out) {
+static uint32_t free_lane(dhi_timeline *timeline, const dhi_box *place, bool fell_out) {
     enum { MOST_TRIED = 256 }; /* keeps a run in which everything overlaps linear */
     uint32_t last = place->track;
     for (uint32_t at = last, tried = 0; at != DHI_NONE && tried < MOST_TRIED; tried++) {
-        const dhi_lane *lane = &layout->lanes.items[at];
-        if ((tried || !fell_out) && (lane->run != layout->run || lane->end <= place->start))
+        const dhi_lane *lane = &timeline->lanes.items[at];
+        if ((tried || !fell_out) && (lane->run != timeline->run || lane->end <= place->start))
             return at;
         last = at;
         at = lane->next;
     }
-    dhi_lane *first = &layout->lanes.items[place->track];
-    uint32_t added = add_lane(layout, first->site, first->adrift, first->count++);
-    layout->lanes.items[last].next = added;
+    dhi_lane *first = &timeline->lanes.items[place->track];
+    uint32_t added = add_lane(timeline, first->site, first->adrift, first->count++);
+    timeline->lanes.items[last].next = added;
     return added;
 }
 
 /* By how much rounding may have let the event outlast its parent. */
-static uint64_t slack_of(const dhi_layout *layout, uint32_t event) {
-    return layout->trace->clocks.items[dhi_layout_site(layout, event)->clock].resolution;
+static uint64_t slack_of(const dhi_timeline *timeline, uint32_t event) {
+    return timeline->trace->clocks.items[dhi_timeline_site(timeline, event)->clock].resolution;
 }
 
 /* The place of the event's parent, where that is on its own track. */
-static dhi_box *place_around(dhi_layout *layout, uint32_t event) {
-    uint32_t parent = dhi_layout_event(layout, event)->parent;
-    dhi_box *outer = parent == DHI_NONE ? NULL : &layout->places[parent - layout->run->first];
-    return outer && outer->track == layout->places[event].track ? outer : NULL;
+static dhi_box *place_around(dhi_timeline *timeline, uint32_t event) {
+    uint32_t parent = dhi_timeline_event(timeline, event)->parent;
+    dhi_box *outer = parent == DHI_NONE ? NULL : &timeline->places[parent - timeline->run->first];
+    return outer && outer->track == timeline->places[event].track ? outer : NULL;
 }
 
 static bool put_inside(dhi_box *outer, dhi_box *inner, uint64_t slack) {
@@ -62,29 +63,30 @@ static bool put_inside(dhi_box *outer, dhi_box *inner, uint64_t slack) {
     return true;
 }
 
-static bool put_in_lane(dhi_layout *layout, uint32_t event) {
-    dhi_box *place = &layout->places[event];
-    place->track = track_of(layout, event);
+static bool put_in_lane(dhi_timeline *timeline, uint32_t event) {
+    dhi_box *place = &timeline->places[event];
+    place->track = track_of(timeline, event);
     if (place->track == DHI_NONE)
         return false;
-    dhi_box *outer = place_around(layout, event);
-    if (!outer || !put_inside(outer, place, slack_of(layout, event)))
-        place->lane = free_lane(layout, place, outer != NULL);
+    dhi_box *outer = place_around(timeline, event);
+    if (!outer || !put_inside(outer, place, slack_of(timeline, event)))
+        place->lane = free_lane(timeline, place, outer != NULL);
     if (place->lane == DHI_NONE)
         return false;
-    dhi_lane *lane = &layout->lanes.items[place->lane];
-    if (lane->run != layout->run)
+    dhi_lane *lane = &timeline->lanes.items[place->lane];
+    if (lane->run != timeline->run)
         lane->levels = 0;
-    lane->run = layout->run;
+    lane->run = timeline->run;
     lane->end = place->level ? lane->end : place->end;
     lane->levels = place->level < lane->levels ? lane->levels : place->level + 1;
     return true;
 }
 
-bool dhi_layout_lanes(dhi_layout *layout) {
-    for (size_t i = 0; i < layout->run->count; i++) {
-        uint32_t event = layout->turns[i].event;
-        if (dhi_is_timed(dhi_layout_site(layout, event)->what.kind) && !put_in_lane(layout, event))
+bool dhi_timeline_lanes(dhi_timeline *timeline) {
+    for (size_t i = 0; i < timeline->run->count; i++) {
+        uint32_t event = timeline->turns[i].event;
+        if (dhi_is_timed(dhi_timeline_site(timeline, event)->what.kind) &&
+            !put_in_lane(timeline, event))
             return false;
     }
     return true;

@@ -14,7 +14,7 @@ typedef struct crowd {
 
 typedef struct writer {
     dhi_data *data;
-    dhi_layout layout;
+    dhi_timeline layout;
     uint32_t *number_of;       /* by site: its position in `sites`, from 1; 0 while unused */
     DHI_VEC(uint32_t) sites;   /* those that the boxes use */
     DHI_VEC(uint32_t) top_row; /* by lane */
@@ -27,7 +27,7 @@ static int compare_descending(const void *a, const void *b) {
 }
 
 /* Events longer than `*cutoff` are kept, and the first `*ties` of just that length. */
-static bool find_cutoff(const dhi_layout *layout, size_t most, uint64_t *cutoff, size_t *ties) {
+static bool find_cutoff(const dhi_timeline *layout, size_t most, uint64_t *cutoff, size_t *ties) {
     size_t count = layout->run->count;
     *cutoff = 0;
     *ties = count;
@@ -48,7 +48,7 @@ static bool find_cutoff(const dhi_layout *layout, size_t most, uint64_t *cutoff,
 
 /* Each lane of the run, with how many rows it takes. */
 static bool write_lanes(writer *work) {
-    const dhi_layout *layout = &work->layout;
+    const dhi_timeline *layout = &work->layout;
     if (!dhi_vec_reserve(&work->top_row, layout->lanes.count))
         return false;
     uint32_t rows = 0;
@@ -85,7 +85,7 @@ static void join_crowd(crowd *waiting, const dhi_box *place) {
 }
 
 static bool write_box(writer *work, uint32_t position, uint32_t row) {
-    const dhi_event *event = dhi_layout_event(&work->layout, position);
+    const dhi_event *event = dhi_timeline_event(&work->layout, position);
     const dhi_box *place = &work->layout.places[position];
     uint32_t *number = &work->number_of[event->site];
     if (!*number) {
@@ -106,7 +106,7 @@ static bool write_box(writer *work, uint32_t position, uint32_t row) {
 
 /* Returns how many events found no row, or SIZE_MAX when out of memory. */
 static size_t write_boxes(writer *work, uint64_t cutoff, size_t ties) {
-    const dhi_layout *layout = &work->layout;
+    const dhi_timeline *layout = &work->layout;
     size_t left_out = 0;
     for (size_t i = 0; i < layout->run->count; i++) {
         const dhi_box *place = &layout->places[layout->turns[i].event];
@@ -132,7 +132,7 @@ static bool write_run(writer *work, const dhi_timed_run *timed, size_t most_even
     dhi_data *data = work->data;
     uint64_t cutoff;
     size_t ties;
-    if (!dhi_layout_run(&work->layout, timed->run) ||
+    if (!dhi_timeline_run(&work->layout, timed->run) ||
         !find_cutoff(&work->layout, most_events, &cutoff, &ties))
         return false;
     dhi_printf(data->output, "[%" PRIu32 ",%" PRIu64 ",%d", timed->run->number, timed->wall,
@@ -166,7 +166,7 @@ void dhi_data_timelines(dhi_data *data, const dhi_timed_run *runs, size_t count,
                         size_t most_events) {
     const dhi_trace *trace = &data->profile->trace;
     writer work = {.data = data, .number_of = dhi_calloc(trace->sites.count, sizeof(uint32_t))};
-    bool written = dhi_layout_start(&work.layout, trace, false) && work.number_of;
+    bool written = dhi_timeline_start(&work.layout, trace, false) && work.number_of;
     dhi_puts(data->output, "\"timelines\":[");
     for (size_t i = 0; written && i < count; i++) {
         dhi_puts(data->output, i ? ",\n" : "");
@@ -177,7 +177,7 @@ void dhi_data_timelines(dhi_data *data, const dhi_timed_run *runs, size_t count,
         write_sites(&work);
     else
         dhi_output_no_memory(data->output);
-    dhi_layout_free(&work.layout);
+    dhi_timeline_free(&work.layout);
     free(work.number_of);
     free(work.sites.items);
     free(work.top_row.items);

@@ -10,7 +10,7 @@
 #define GRAPH_MEMBER "edge_dialect_exported_program"
 
 typedef struct record {
-    dhi_archive archive;
+    dhi_zip archive;
     dhm_map *map;
     dhi_handle_vec handles; /* the list just read */
     dhi_str graph_id;       /* of the exported program of the graph being read, where known */
@@ -141,20 +141,20 @@ static void read_methods(record *in, dhi_json *json, instruction_reader *read) {
 
 /* The maps by instruction have been read by now. */
 static void read_graph(record *in, dhi_json *json, dhm_graph *graph) {
-    dhi_lowered_calls calls = {0};
+    dhi_nested_calls calls = {0};
     dhi_cursor *cursor = &json->cursor;
     dhi_read_exported_program(json, graph, in->graph_id, &calls);
     if (cursor->status == DHM_OK)
-        dhi_cursor_check(cursor, dhi_lowered_separate(graph->method, &calls, cursor->error));
+        dhi_cursor_check(cursor, dhi_nested_separate(graph->method, &calls, cursor->error));
     in->nests_modules = calls.list.count > 0;
-    dhi_lowered_free(&calls);
+    dhi_nested_free(&calls);
 }
 
 /* Reads a member as a graph where `graph` is given, and otherwise as a map by instruction. */
 static dhm_status read_member(record *in, const char *name, dhm_graph *graph,
                               instruction_reader *read) {
     dhi_input member;
-    dhm_status status = dhi_archive_read(&in->archive, name, &member, in->error);
+    dhm_status status = dhi_zip_read(&in->archive, name, &member, in->error);
     if (status == DHM_OK) {
         dhi_json json = dhi_json_over(dhi_cursor_text(&member, in->error));
         if (graph)
@@ -185,10 +185,10 @@ static dhi_str method_of_member(const record *in, const char *member) {
 /* A record keeps the exported program of `forward` alone, and with it the id of its graph. */
 static dhm_status read_graph_id(record *in, dhi_str filed_as) {
     in->graph_id = (dhi_str){0};
-    if (!dhi_str_is(filed_as, "forward") || !dhi_archive_has(&in->archive, "export_graph_id"))
+    if (!dhi_str_is(filed_as, "forward") || !dhi_zip_has(&in->archive, "export_graph_id"))
         return DHM_OK;
     dhi_input member;
-    dhm_status status = dhi_archive_read(&in->archive, "export_graph_id", &member, in->error);
+    dhm_status status = dhi_zip_read(&in->archive, "export_graph_id", &member, in->error);
     if (status == DHM_OK) {
         dhi_str digits = dhi_str_first(dhi_str_trim(dhi_input_text(&member)), DHI_NUMBER_SIZE);
         in->graph_id = dhi_str_of(dhi_arena_text(&in->map->arena, digits));
@@ -247,7 +247,7 @@ static dhm_status read_graph_member(record *in, const char *member, dhm_method *
     if (method->nodes.count)
         return dhi_fail(in->error, DHM_ERROR_MALFORMED, "the record holds two graphs of method %s",
                         method->name);
-    if (dhi_archive_has(&in->archive, later)) {
+    if (dhi_zip_has(&in->archive, later)) {
         bool prefers_earlier = false;
         DHI_TRY(read_member(in, later, &method->graph, NULL));
         if (!in->nests_modules && has_op_without_handle(method))
@@ -260,10 +260,10 @@ static dhm_status read_graph_member(record *in, const char *member, dhm_method *
 }
 
 static dhm_status read_graphs(record *in) {
-    size_t members = dhi_archive_count(&in->archive);
+    size_t members = dhi_zip_count(&in->archive);
     size_t graphs = 0;
     for (size_t i = 0; i < members; i++) {
-        const char *member = dhi_archive_name(&in->archive, i);
+        const char *member = dhi_zip_name(&in->archive, i);
         if (!member)
             return dhi_no_memory(in->error);
         graphs += method_of_member(in, member).data != NULL;
@@ -274,7 +274,7 @@ static dhm_status read_graphs(record *in) {
     /* A lone method's graph is filed as `forward`, whatever the maps call it. */
     bool lone = graphs == 1 && in->map->methods.count == 1;
     for (size_t i = 0; i < members; i++) {
-        const char *member = dhi_archive_name(&in->archive, i);
+        const char *member = dhi_zip_name(&in->archive, i);
         dhi_str name = method_of_member(in, member);
         if (!name.data)
             continue;
@@ -287,10 +287,10 @@ static dhm_status read_graphs(record *in) {
 }
 
 static dhm_status read_record(record *in, const dhi_input *input) {
-    DHI_TRY(dhi_archive_open(&in->archive, input, in->error));
-    if (!dhi_archive_has(&in->archive, "ETRECORD_V0")) {
-        for (size_t i = 0; i < dhi_archive_count(&in->archive); i++) {
-            const char *name = dhi_archive_name(&in->archive, i);
+    DHI_TRY(dhi_zip_open(&in->archive, input, in->error));
+    if (!dhi_zip_has(&in->archive, "ETRECORD_V0")) {
+        for (size_t i = 0; i < dhi_zip_count(&in->archive); i++) {
+            const char *name = dhi_zip_name(&in->archive, i);
             if (dhi_str_starts(dhi_str_of(name), "ETRECORD_V"))
                 return dhi_fail(in->error, DHM_ERROR_VERSION,
                                 "%s is newer than ETRECORD_V0, which dhmap %s reads", name,
@@ -299,9 +299,9 @@ static dhm_status read_record(record *in, const dhi_input *input) {
         return dhi_fail(in->error, DHM_ERROR_UNRECOGNISED,
                         "a ZIP archive, but no ETRecord: it has no ETRECORD_V0 member");
     }
-    if (dhi_archive_has(&in->archive, "debug_handle_map"))
+    if (dhi_zip_has(&in->archive, "debug_handle_map"))
         DHI_TRY(read_member(in, "debug_handle_map", NULL, read_instruction_handles));
-    if (dhi_archive_has(&in->archive, "delegate_map"))
+    if (dhi_zip_has(&in->archive, "delegate_map"))
         DHI_TRY(read_member(in, "delegate_map", NULL, read_delegate));
     if (!in->map->methods.count)
         DHI_TRY(
@@ -312,7 +312,7 @@ static dhm_status read_record(record *in, const dhi_input *input) {
 static dhm_status read_etrecord(const dhi_input *input, dhm_map *map, dhm_error *error) {
     record in = {.map = map, .error = error};
     dhm_status status = read_record(&in, input);
-    dhi_archive_close(&in.archive);
+    dhi_zip_close(&in.archive);
     free(in.handles.items);
     return status;
 }

@@ -10,7 +10,7 @@ typedef DHI_VEC(const char *) name_vec;
 /* Where the nodes being read go. */
 typedef struct place {
     dhm_graph *graph;
-    dhi_lowered_calls *calls;
+    dhi_nested_calls *calls;
     dhi_str graph_id;          /* see dhi_source_op */
     const dhm_node_info *host; /* the call of the lowered module that they are in, or NULL */
 } place;
@@ -250,14 +250,14 @@ static void replace_lowered_call(draft *call, place into) {
     }
     if (cursor->status == DHM_OK)
         dhi_cursor_allocated(
-            cursor, dhi_lowered_note_call(into.calls, into.graph, &call->info, backend, first));
+            cursor, dhi_nested_note_call(into.calls, into.graph, &call->info, backend, first));
 }
 
 static void add_node(draft *node, place into) {
     dhi_cursor *cursor = &node->json->cursor;
     dhm_node *added = NULL;
-    bool is_ready = into.host ? dhi_lowered_adopt(&node->info, into.host, &node->arena)
-                              : dhi_lowered_note_op(into.calls, into.graph, &node->info);
+    bool is_ready = into.host ? dhi_nested_adopt(&node->info, into.host, &node->arena)
+                              : dhi_nested_note_op(into.calls, into.graph, &node->info);
     if (dhi_cursor_allocated(cursor, is_ready))
         dhi_cursor_check(cursor, dhm_graph_add(into.graph, &node->info, &added, cursor->error));
     if (added)
@@ -306,6 +306,6 @@ static void read_graph(dhi_json *json, place into) {
 }
 
 void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_str graph_id,
-                               dhi_lowered_calls *calls) {
+                               dhi_nested_calls *calls) {
     read_program(json, (place){graph, calls, graph_id, NULL});
 }

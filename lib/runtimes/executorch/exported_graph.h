@@ -9,6 +9,6 @@
  * ops, and noted in `calls`. `graph_id` is as for dhi_source_op. Failures stay in the reader's
  * cursor. */
 void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_str graph_id,
-                               dhi_lowered_calls *calls);
+                               dhi_nested_calls *calls);
 
 #endif

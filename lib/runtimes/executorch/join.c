@@ -108,7 +108,7 @@ static void weigh_stated_steps(const comparison *self, const dhm_instruction *ac
         const dhm_step *step = &actual->steps[i];
         if (step->handle_count &&
             !dhi_handles_contain(call->handles, call->handle_count,
-                                 step->handles[0] + dhi_lowered_shift(self->fitter->index, call))) {
+                                 step->handles[0] + dhi_nested_shift(self->fitter->index, call))) {
             dhi_evidence_contradict(&self->join->doubts,
                                     "instruction %" PRIu32 " has a %.40s step of another source op",
                                     actual->index, step->type);

@@ -102,7 +102,7 @@ static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, c
         return dhi_no_memory(error);
     for (size_t i = 0; i < compiled->instructions.count; i++)
         DHI_TRY(merge_instruction(method, &compiled->instructions.items[i]->call, error));
-    DHI_TRY(dhi_lowered_renumber_steps(method, compiled, error));
+    DHI_TRY(dhi_nested_renumber_steps(method, compiled, error));
     DHI_TRY(dhi_join_apply(join, method, compiled, force, error));
     bool lacks_bodies = method->listing == DHI_LISTS_TOP_LEVEL;
     method->listing = DHI_LISTS_ALL;

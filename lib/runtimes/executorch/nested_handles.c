@@ -12,7 +12,7 @@ typedef struct likeness {
 
 typedef struct separation {
     dhm_method *method;
-    const dhi_lowered_call *calls;
+    const dhi_nested_call *calls;
     size_t call_count;
     dhm_handle stride;  /* call number k moves by k + 1 of these */
     size_t *next_alike; /* by call */
@@ -147,7 +147,7 @@ static likeness *likeness_of(separation *self, const char *backend, const dhm_ha
 }
 
 static likeness *likeness_of_call(separation *self, size_t number) {
-    const dhi_lowered_call *call = &self->calls[number];
+    const dhi_nested_call *call = &self->calls[number];
     if (!dhi_vec_reserve(&self->handles, call->end - call->first + 1))
         return NULL;
     size_t count = 0;
@@ -245,8 +245,8 @@ static dhm_status separate(separation *self, dhm_error *error) {
     return DHM_OK;
 }
 
-dhm_status dhi_lowered_separate(dhm_method *method, const dhi_lowered_calls *calls,
-                                dhm_error *error) {
+dhm_status dhi_nested_separate(dhm_method *method, const dhi_nested_calls *calls,
+                               dhm_error *error) {
     separation self = {
         .method = method, .calls = calls->list.items, .call_count = calls->list.count};
     dhm_status status = self.call_count ? separate(&self, error) : DHM_OK;

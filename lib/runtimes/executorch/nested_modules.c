@@ -10,7 +10,7 @@
 /* An adopted op's origin is this, the call's name, '#' and its handle within the module. */
 #define ORIGIN "lowered module "
 
-static size_t latest_input(const dhi_lowered_calls *calls, const dhm_node_info *node) {
+static size_t latest_input(const dhi_nested_calls *calls, const dhm_node_info *node) {
     size_t latest = 0;
     for (size_t i = 0; i < node->input_count; i++) {
         const dhi_slot *slot =
@@ -20,7 +20,7 @@ static size_t latest_input(const dhi_lowered_calls *calls, const dhm_node_info *
     return latest;
 }
 
-static bool note_results(dhi_lowered_calls *calls, const dhm_node_info *node, size_t latest) {
+static bool note_results(dhi_nested_calls *calls, const dhm_node_info *node, size_t latest) {
     const char *const *names = node->output_count ? node->outputs : &node->name;
     for (size_t i = 0; latest && i < (node->output_count ? node->output_count : 1); i++) {
         dhi_slot *slot = dhi_table_put(&calls->latest, names[i], strlen(names[i]), NULL);
@@ -31,15 +31,14 @@ static bool note_results(dhi_lowered_calls *calls, const dhm_node_info *node, si
     return true;
 }
 
-bool dhi_lowered_note_op(dhi_lowered_calls *calls, const dhm_graph *graph,
-                         const dhm_node_info *op) {
+bool dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph, const dhm_node_info *op) {
     return !calls->list.count || graph->parent || note_results(calls, op, latest_input(calls, op));
 }
 
-bool dhi_lowered_note_call(dhi_lowered_calls *calls, const dhm_graph *graph,
-                           const dhm_node_info *call, const char *backend, size_t first) {
+bool dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
+                          const dhm_node_info *call, const char *backend, size_t first) {
     size_t number = calls->list.count;
-    dhi_lowered_call noted = {first, graph->method->nodes.count, NULL, !graph->parent, number};
+    dhi_nested_call noted = {first, graph->method->nodes.count, NULL, !graph->parent, number};
     if (number && noted.is_top_level && latest_input(calls, call) == number)
         noted.chain = calls->list.items[number - 1].chain;
     return dhi_arena_keep(&graph->method->map->arena, backend, &noted.backend) &&
@@ -47,7 +46,7 @@ bool dhi_lowered_note_call(dhi_lowered_calls *calls, const dhm_graph *graph,
            (!noted.is_top_level || note_results(calls, call, number + 1));
 }
 
-void dhi_lowered_free(dhi_lowered_calls *calls) {
+void dhi_nested_free(dhi_nested_calls *calls) {
     free(calls->list.items);
     dhi_table_free(&calls->latest);
 }
@@ -84,7 +83,7 @@ static bool join_frames(dhm_node_info *op, const dhm_node_info *host, dhi_arena 
 }
 
 /* The op keeps its name, which its backend may log. Its values must not pass for the model's. */
-bool dhi_lowered_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena) {
+bool dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena) {
     if (!op->output_count) {
         op->outputs = &op->name;
         op->output_count = 1;
@@ -109,7 +108,7 @@ static dhm_handle shift_of(const dhm_node *node) {
     return has_moved ? node->info.handle - (dhm_handle)own : 0;
 }
 
-dhm_handle dhi_lowered_shift(const dhi_index *index, const dhm_instruction *call) {
+dhm_handle dhi_nested_shift(const dhi_index *index, const dhm_instruction *call) {
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(index, call->handles[i]);
         if (nodes.count)
@@ -120,7 +119,7 @@ dhm_handle dhi_lowered_shift(const dhi_index *index, const dhm_instruction *call
 
 /* A call with no handles may be any module's, so its steps lose theirs. */
 static void renumber_steps(const dhi_index *index, const dhm_instruction *call) {
-    dhm_handle shift = dhi_lowered_shift(index, call);
+    dhm_handle shift = dhi_nested_shift(index, call);
     for (size_t i = 0; (shift || !call->handle_count) && i < call->step_count; i++) {
         dhm_step *step = (dhm_step *)&call->steps[i];
         dhm_handle *handles = (dhm_handle *)step->handles;
@@ -133,8 +132,8 @@ static void renumber_steps(const dhi_index *index, const dhm_instruction *call) 
     }
 }
 
-dhm_status dhi_lowered_renumber_steps(dhm_method *method, const dhm_method *compiled,
-                                      dhm_error *error) {
+dhm_status dhi_nested_renumber_steps(dhm_method *method, const dhm_method *compiled,
+                                     dhm_error *error) {
     bool any_moved = false;
     for (size_t i = 0; i < method->nodes.count && !any_moved; i++)
         any_moved = shift_of(method->nodes.items[i]) != 0;

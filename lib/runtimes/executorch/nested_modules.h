@@ -8,38 +8,37 @@
 
 #include "map/index.h"
 
-typedef struct dhi_lowered_call {
+typedef struct dhi_nested_call {
     size_t first, end;   /* its ops among the method's nodes */
     const char *backend; /* may be NULL */
     bool is_top_level;   /* a record lists no instruction of a body */
     size_t chain;        /* calls with one number each need the one before, so their order holds */
-} dhi_lowered_call;
+} dhi_nested_call;
 
 /* All zero is empty. */
-typedef struct dhi_lowered_calls {
-    DHI_VEC(dhi_lowered_call) list;
+typedef struct dhi_nested_calls {
+    DHI_VEC(dhi_nested_call) list;
     dhi_table latest; /* for each value of the top graph, 1 + the last call that it depends on */
-} dhi_lowered_calls;
+} dhi_nested_calls;
 
 /* While a graph is read, each of its nodes goes through one of these three, which are false when
  * out of memory: an op of the model; an op of the module that `host` calls, which gains the call's
  * module and frames; and, after its ops from the method's node `first` on, that call. */
-bool dhi_lowered_note_op(dhi_lowered_calls *calls, const dhm_graph *graph, const dhm_node_info *op);
-bool dhi_lowered_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena);
-bool dhi_lowered_note_call(dhi_lowered_calls *calls, const dhm_graph *graph,
-                           const dhm_node_info *call, const char *backend, size_t first);
+bool dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph, const dhm_node_info *op);
+bool dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena);
+bool dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
+                          const dhm_node_info *call, const char *backend, size_t first);
 
-void dhi_lowered_free(dhi_lowered_calls *calls);
+void dhi_nested_free(dhi_nested_calls *calls);
 
 /* Renumbers the calls' ops, instructions and entries, where any handle collides. */
-dhm_status dhi_lowered_separate(dhm_method *method, const dhi_lowered_calls *calls,
-                                dhm_error *error);
+dhm_status dhi_nested_separate(dhm_method *method, const dhi_nested_calls *calls, dhm_error *error);
 
 /* How far that has moved the call's handles. */
-dhm_handle dhi_lowered_shift(const dhi_index *index, const dhm_instruction *call);
+dhm_handle dhi_nested_shift(const dhi_index *index, const dhm_instruction *call);
 
 /* Does the same for the steps that `method` has just been given from its program, `compiled`. */
-dhm_status dhi_lowered_renumber_steps(dhm_method *method, const dhm_method *compiled,
-                                      dhm_error *error);
+dhm_status dhi_nested_renumber_steps(dhm_method *method, const dhm_method *compiled,
+                                     dhm_error *error);
 
 #endif
