@@ -10,5 +10,6 @@
 #include <dhmap/map.h>
 #include <dhmap/output.h>
 #include <dhmap/sidecar.h>
+#include <dhmap/value.h>
 
 #endif

@@ -106,7 +106,7 @@ dhm_status dhi_graph_copy(dhm_graph *into, const dhm_graph *from, dhm_error *err
             DHI_TRY(dhi_graph_copy(subgraph, node->subgraphs.items[j], error));
         }
     }
-    return DHM_OK;
+    return dhi_graph_copy_values(into, from, error);
 }
 
 size_t dhm_graph_node_count(const dhm_graph *graph) {

@@ -7,20 +7,26 @@ dhm_map *dhm_map_new(void) {
     return calloc(1, sizeof(dhm_map));
 }
 
+static void empty_graph(dhm_graph *graph) {
+    free((void *)graph->nodes.items);
+    free((void *)graph->values.items);
+    dhi_table_free(&graph->values_by_name);
+    *graph = (dhm_graph){.method = graph->method};
+}
+
 void dhi_method_clear_graph(dhm_method *method) {
     for (size_t i = 0; i < method->nodes.count; i++) {
         dhm_node *node = method->nodes.items[i];
         for (size_t j = 0; j < node->subgraphs.count; j++)
-            free(node->subgraphs.items[j]->nodes.items);
+            empty_graph(node->subgraphs.items[j]);
         free(node->subgraphs.items);
     }
-    free(method->graph.nodes.items);
+    empty_graph(&method->graph);
     free(method->nodes.items);
-    free((void *)method->values.arguments.items);
-    free((void *)method->values.results.items);
-    dhi_table_free(&method->values.shapes);
-    method->graph.nodes = method->nodes = (dhi_node_vec){0};
-    method->values = (dhi_values){0};
+    free((void *)method->signature.arguments.items);
+    free((void *)method->signature.results.items);
+    method->nodes = (dhi_node_vec){0};
+    method->signature = (dhi_signature){0};
 }
 
 static void free_method(dhm_method *method) {

@@ -22,4 +22,5 @@ core_sources += files(
   'sidecar_read_graph.c',
   'sidecar_read_instructions.c',
   'sidecar_write.c',
+  'value.c',
 )

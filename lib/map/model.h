@@ -8,6 +8,7 @@
 #include "map/entries.h"
 
 #include <dhmap/map.h>
+#include <dhmap/value.h>
 
 typedef DHI_VEC(dhm_node *) dhi_node_vec;
 
@@ -19,11 +20,27 @@ struct dhm_node {
     bool mutates; /* it changes an operand in place, and its later results stand for those */
 };
 
+/* A tensor's sizes. A negative one is not fixed. */
+typedef struct dhi_shape {
+    const int64_t *sizes;
+    size_t rank;
+} dhi_shape;
+
+struct dhm_value {
+    const char *name;
+    const char *dtype; /* may be NULL */
+    bool has_shape;
+    dhi_shape shape;
+    const char *const *symbols; /* NULL, or by axis, with NULL for a size that has no name */
+};
+
 struct dhm_graph {
     dhm_method *method;
     dhm_node *parent; /* NULL for the top graph */
     int depth;
     dhi_node_vec nodes;
+    DHI_VEC(dhm_value *) values; /* in the order described */
+    dhi_table values_by_name;
 };
 
 /* How an instruction came by its handles. */
@@ -45,19 +62,11 @@ typedef enum dhi_listing {
     DHI_LISTS_ALL        /* as the program does */
 } dhi_listing;
 
-/* A tensor's sizes. A negative size is symbolic, and equal ones are the same symbol. */
-typedef struct dhi_shape {
-    const int64_t *sizes;
-    size_t rank;
-    int64_t data_type; /* in its source's own code; only to tell whether two differ */
-} dhi_shape;
-
-/* What a record says of the values of a method's top graph. A sidecar does not keep it. */
-typedef struct dhi_values {
-    dhi_table shapes; /* name -> dhi_shape */
-    /* The names of what the caller passes in and gets back; NULL for one that has no name. */
+/* The names of what a method's caller passes in and gets back, with NULL for one that has no name.
+ * Only an exporter's record says so, and a sidecar does not keep it. */
+typedef struct dhi_signature {
     DHI_VEC(const char *) arguments, results;
-} dhi_values;
+} dhi_signature;
 
 struct dhm_method {
     dhm_map *map;
@@ -67,7 +76,7 @@ struct dhm_method {
     dhi_node_vec nodes;                      /* of every graph, in the order added */
     DHI_VEC(dhi_instruction *) instructions; /* by index; each stays where it is in the arena */
     dhi_listing listing;
-    dhi_values values;
+    dhi_signature signature;
     const struct dhi_flow *flow; /* in a program's own map: see import/flow/flow.h */
 };
 
@@ -115,8 +124,12 @@ dhm_status dhi_instruction_unite_handles(dhm_map *map, dhm_instruction *instruct
 dhm_status dhi_instruction_set_steps(dhm_map *map, dhm_instruction *instruction,
                                      const dhm_step *steps, size_t count, dhm_error *error);
 
-/* Appends copies of the nodes of `from`, with their handles and subgraphs. */
+/* Appends copies of the nodes of `from`, with their handles, values and subgraphs. */
 dhm_status dhi_graph_copy(dhm_graph *into, const dhm_graph *from, dhm_error *error);
+dhm_status dhi_graph_copy_values(dhm_graph *into, const dhm_graph *from, dhm_error *error);
+
+/* Whether both are known to have one data type and one shape. Either may be NULL. */
+bool dhi_values_are_alike(const dhm_value *a, const dhm_value *b);
 
 /* Stores copies of `count` strings in `*kept`. False when out of memory. */
 bool dhi_keep_strings(dhi_arena *arena, const char *const *strings, size_t count,

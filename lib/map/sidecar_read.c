@@ -54,7 +54,7 @@ static void read_program(dhi_fields *fields, const cJSON *program) {
 }
 
 static void read_method(dhi_fields *fields, const cJSON *item) {
-    if (!dhi_fields_object(fields, item, "a method", " name lists nodes instructions "))
+    if (!dhi_fields_object(fields, item, "a method", " name lists nodes values instructions "))
         return;
     const char *name = dhi_fields_required_text(fields, item, "name", "a method");
     dhm_graph *graph = NULL;

@@ -19,7 +19,18 @@ static void emit_frames(dhi_emit *emit, cJSON *object, const dhm_node_info *info
     }
 }
 
-static void emit_nodes(dhi_emit *emit, cJSON *owner, const dhm_graph *graph);
+static void emit_value(dhi_emit *emit, cJSON *object, const dhm_value *value) {
+    dhi_emit_string(emit, object, "name", value->name);
+    optional_string(emit, object, "dtype", value->dtype);
+    cJSON *shape = value->has_shape ? dhi_emit_array(emit, object, "shape") : NULL;
+    for (size_t i = 0; i < value->shape.rank; i++)
+        if (value->shape.sizes[i] < 0)
+            dhi_emit_string(emit, shape, NULL, dhm_value_symbol(value, i));
+        else
+            dhi_emit_int(emit, shape, NULL, value->shape.sizes[i]);
+}
+
+static void emit_graph(dhi_emit *emit, cJSON *owner, const dhm_graph *graph);
 
 static void emit_node(dhi_emit *emit, cJSON *object, const dhm_node *node) {
     const dhm_node_info *info = &node->info;
@@ -43,13 +54,16 @@ static void emit_node(dhi_emit *emit, cJSON *object, const dhm_node *node) {
         emit_frames(emit, object, info);
     cJSON *subgraphs = node->subgraphs.count ? dhi_emit_array(emit, object, "subgraphs") : NULL;
     for (size_t i = 0; i < node->subgraphs.count; i++)
-        emit_nodes(emit, dhi_emit_object(emit, subgraphs, NULL), node->subgraphs.items[i]);
+        emit_graph(emit, dhi_emit_object(emit, subgraphs, NULL), node->subgraphs.items[i]);
 }
 
-static void emit_nodes(dhi_emit *emit, cJSON *owner, const dhm_graph *graph) {
+static void emit_graph(dhi_emit *emit, cJSON *owner, const dhm_graph *graph) {
     cJSON *nodes = dhi_emit_array(emit, owner, "nodes");
     for (size_t i = 0; i < graph->nodes.count; i++)
         emit_node(emit, dhi_emit_object(emit, nodes, NULL), graph->nodes.items[i]);
+    cJSON *values = graph->values.count ? dhi_emit_array(emit, owner, "values") : NULL;
+    for (size_t i = 0; i < graph->values.count; i++)
+        emit_value(emit, dhi_emit_object(emit, values, NULL), graph->values.items[i]);
 }
 
 static void emit_entries(dhi_emit *emit, cJSON *owner, const dhm_entries *entries) {
@@ -102,7 +116,7 @@ static void emit_method(dhi_emit *emit, cJSON *object, const dhm_method *method)
     dhi_emit_string(emit, object, "name", method->name);
     if (method->listing != DHI_LISTS_SOME)
         dhi_emit_string(emit, object, "lists", dhi_listing_names[method->listing]);
-    emit_nodes(emit, object, &method->graph);
+    emit_graph(emit, object, &method->graph);
     cJSON *instructions = dhi_emit_array(emit, object, "instructions");
     for (size_t i = 0; i < method->instructions.count; i++)
         emit_instruction(emit, dhi_emit_object(emit, instructions, NULL),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import io
 import json
 import zipfile
-import zlib
 from typing import Any
 
 import torch
+from executorch.exir.serde.export_serialize import _TORCH_TO_SERIALIZE_DTYPE
 from executorch.exir.serde.serialize import GraphModuleSerializer
 
 from ._errors import Status, from_status
@@ -39,8 +39,7 @@ def _tensor(example: torch.Tensor) -> dict[str, Any]:
         {"as_int": size} if isinstance(size, int) else {"as_expr": {"expr_str": str(size)}}
         for size in example.shape
     ]
-    # The importer asks only whether two types are the same, so any number that tells will do.
-    return {"dtype": zlib.crc32(str(example.dtype).encode()), "sizes": sizes}
+    return {"dtype": int(_TORCH_TO_SERIALIZE_DTYPE.get(example.dtype, 0)), "sizes": sizes}
 
 
 def _node(op: Op) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-c_tests += ['core/test_builder', 'core/test_graph', 'core/test_numbers']
+c_tests += ['core/test_builder', 'core/test_graph', 'core/test_numbers', 'core/test_values']
 
 # The C examples of the docs, compiled as they stand there.
 examples = []

@@ -68,6 +68,12 @@ static void compile(dhm_map *map, dhm_builder *builder) {
         char name[16];
         (void)snprintf(name, sizeof name, "n%d", i / 2);
         RETRYING(dhm_graph_add(graph, DHM_NODE(.name = name, .origin = name), &node, NULL));
+        const char *symbol = name;
+        if (i % 2)
+            RETRYING(dhm_graph_describe_value(
+                graph,
+                DHM_VALUE(.name = name, .rank = 1, .sizes = (int64_t[]){-1}, .symbols = &symbol),
+                NULL));
         RETRYING(dhm_graph_assign_handles(graph, DHM_ASSIGN_ALL, NULL));
         dhm_id id = i % 2 ? dhm_id_string(name) : dhm_id_integer(100 - i);
         RETRYING(dhm_builder_insert(builder, DHM_INSERT(.nodes = &node, .node_count = 1, .id = id),
@@ -75,6 +81,8 @@ static void compile(dhm_map *map, dhm_builder *builder) {
     }
     RETRYING(dhm_node_add_subgraph(node, &graph, NULL));
     RETRYING(dhm_map_add_delegate(map, "forward", 1, "Toy", builder, NULL));
+    dhm_step step = {.type = "Sin", .handles = (dhm_handle[]){1}, .handle_count = 1};
+    RETRYING(dhm_map_add_steps(map, "forward", 1, &step, 1, NULL));
     RETRYING(dhm_map_add_kernel(map, "forward", 0, "aten::sin.out", 1, NULL));
 }
 

@@ -87,7 +87,7 @@ static void anchor(dhi_matcher *matcher, const uint32_t *values, const char *con
 }
 
 static void anchor_ends(dhi_matcher *matcher) {
-    const dhi_values *written = &matcher->fitter->index->method->values;
+    const dhi_signature *written = &matcher->fitter->index->method->signature;
     const dhi_flow *flow = matcher->flow;
     if (flow->arguments.count == written->arguments.count)
         anchor(matcher, flow->arguments.items, written->arguments.items, flow->arguments.count);

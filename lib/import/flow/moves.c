@@ -56,10 +56,9 @@ static void demand_operands(placer *self, const dhi_unit *unit) {
 
 /* A delegate drops the moves that change nothing, whereas a program keeps them. */
 static bool changes_nothing(const dhi_matcher *matcher, const dhi_source_node *node) {
-    const dhi_shape *from = matcher->source.values.items[dhi_moved_value(node)].shape;
-    const dhi_shape *to = matcher->source.values.items[node->first_result].shape;
-    return from && to && from->data_type == to->data_type && from->rank == to->rank &&
-           memcmp(from->sizes, to->sizes, to->rank * sizeof *to->sizes) == 0;
+    const dhi_source_value *values = matcher->source.values.items;
+    return dhi_values_are_alike(values[dhi_moved_value(node)].described,
+                                values[node->first_result].described);
 }
 
 static bool may_be_move(const dhi_matcher *matcher, const dhi_unit *unit,
@@ -135,7 +134,7 @@ static bool is_merged_view(const placer *self, const dhi_unit *unit) {
 }
 
 static bool has_shapes(const placer *self) {
-    return self->matcher->fitter->index->method->values.shapes.head != NULL;
+    return self->matcher->fitter->index->method->graph.values.count > 0;
 }
 
 /* Whether the unit's operand has the value's sizes already, as where a fused op took in the view.
@@ -199,7 +198,7 @@ static void place_move(placer *self, const dhi_unit *unit) {
 
 static void demand_results(placer *self) {
     dhi_matcher *matcher = self->matcher;
-    const dhi_values *written = &matcher->fitter->index->method->values;
+    const dhi_signature *written = &matcher->fitter->index->method->signature;
     const dhi_flow *flow = matcher->flow;
     for (size_t i = 0; written->results.count == flow->results.count && i < flow->results.count;
          i++) {

@@ -44,14 +44,15 @@ static bool name_value(dhi_source *source, const char *name, uint32_t value) {
 }
 
 const dhi_shape *dhi_shape_named(const dhm_method *method, const char *name) {
-    const dhi_slot *slot = dhi_table_find(&method->values.shapes, name, strlen(name));
-    return slot ? slot->pointer : NULL;
+    const dhm_value *value = dhm_graph_find_value(&method->graph, name);
+    return value && value->has_shape ? &value->shape : NULL;
 }
 
 /* Gives the value itself as its root unless it has one. */
 static bool add_value(dhi_source *source, const dhm_method *method, const char *name,
                       dhi_source_value value) {
     uint32_t number = (uint32_t)source->values.count;
+    value.described = dhm_graph_find_value(&method->graph, name);
     value.shape = dhi_shape_named(method, name);
     value.root = value.root == DHI_FLOW_NONE ? number : value.root;
     return number != DHI_FLOW_NONE && dhi_vec_push(&source->values, value) &&
@@ -59,13 +60,13 @@ static bool add_value(dhi_source *source, const dhm_method *method, const char *
 }
 
 /* The arguments are added first. Of the other names that no node makes, those with a shape are
- * weights. A sidecar has no shapes, and there the exporter's prefixes tell. */
+ * weights. A sidecar does not list the arguments, and there the exporter's prefixes tell. */
 static bool is_weight(const dhm_method *method, const char *name) {
     static const char *const prefixes[] = {"p_", "b_", "c_", "_lifted", "_prop"};
     bool has_prefix = false;
     for (size_t i = 0; i < DHI_COUNT(prefixes); i++)
         has_prefix |= dhi_str_starts(dhi_str_of(name), prefixes[i]);
-    return has_prefix || dhi_shape_named(method, name);
+    return has_prefix || (method->signature.arguments.count && dhi_shape_named(method, name));
 }
 
 static bool note_reader(dhi_source *source, const dhi_source_node *node, uint32_t operand) {
@@ -139,8 +140,8 @@ bool dhi_source_build(dhi_source *source, const dhm_method *method) {
     *source = (dhi_source){0};
     source->nodes = dhi_arena_alloc(&source->arena, method->nodes.count, sizeof *source->nodes);
     bool built = source->nodes != NULL;
-    for (size_t i = 0; built && i < method->values.arguments.count; i++) {
-        const char *name = method->values.arguments.items[i];
+    for (size_t i = 0; built && i < method->signature.arguments.count; i++) {
+        const char *name = method->signature.arguments.items[i];
         built = !name || add_argument(source, method, name);
     }
     for (size_t i = 0; built && i < method->graph.nodes.count; i++)

@@ -40,7 +40,8 @@ typedef struct dhi_source_reader {
 
 typedef struct dhi_source_value {
     const dhi_source_node *producer; /* NULL for an input or a weight */
-    const dhi_shape *shape;          /* NULL where unknown */
+    const dhm_value *described;      /* NULL where unknown, as is the next */
+    const dhi_shape *shape;
     uint32_t root;
     size_t uses;
     /* Of a root: it is a weight, a buffer, or made of those alone, and so may be no value of the

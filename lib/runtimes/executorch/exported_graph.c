@@ -297,8 +297,8 @@ static void read_graph(dhi_json *json, place into) {
         if (dhi_str_is(key, "nodes")) {
             for (bool listed = dhi_json_array(json); listed && dhi_json_item(json);)
                 read_node(json, into);
-        } else if (dhi_str_is(key, "tensor_values") && is_outermost(into)) {
-            dhi_read_shapes(json, into.graph->method);
+        } else if (dhi_str_is(key, "tensor_values") && !into.host) {
+            dhi_read_values(json, into.graph);
         } else {
             dhi_json_skip(json);
         }

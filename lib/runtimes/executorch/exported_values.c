@@ -1,78 +1,85 @@
 #include "runtimes/executorch/exported_values.h"
 
-typedef struct shape_reader {
-    dhi_json *json;
-    dhm_method *method;
-    dhi_table symbols; /* an expression's text -> its number, from 1 */
-    size_t symbol_count;
-    DHI_VEC(int64_t) sizes;
-} shape_reader;
+/* By their codes in a record, which are not those of a program. */
+static const char *const dtypes[] = {
+    NULL,      "uint8",    "int8",    "int16",       "int32",        "int64",
+    "float16", "float32",  "float64", "complex32",   "complex64",    "complex128",
+    "bool",    "bfloat16", "uint16",  "float8_e5m2", "float8_e4m3fn"};
 
-static int64_t read_symbol(shape_reader *in) {
-    dhi_json *json = in->json;
-    dhi_str expression = {"", 0};
-    dhi_str key;
-    for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);)
-        if (dhi_str_is(key, "expr_str"))
-            expression = dhi_json_string(json);
-        else
-            dhi_json_skip(json);
-    bool added;
-    dhi_slot *slot = dhi_table_put(&in->symbols, expression.data, expression.size, &added);
-    if (slot && added)
-        slot->number = ++in->symbol_count;
-    dhi_cursor_allocated(&json->cursor, slot != NULL);
-    return slot ? -(int64_t)slot->number : -1;
+typedef struct value_reader {
+    dhi_json *json;
+    DHI_VEC(int64_t) sizes;
+    DHI_VEC(const char *) symbols;
+    dhi_arena texts;
+} value_reader;
+
+static const char *keep(value_reader *in, dhi_str text) {
+    const char *copy = text.data ? dhi_arena_text(&in->texts, text) : NULL;
+    dhi_cursor_allocated(&in->json->cursor, copy || !text.data);
+    return copy;
 }
 
-static void read_size(shape_reader *in) {
+static const char *read_symbol(value_reader *in) {
+    const char *expression = NULL;
+    dhi_str key;
+    for (bool entered = dhi_json_object(in->json); entered && dhi_json_key(in->json, &key);)
+        if (dhi_str_is(key, "expr_str"))
+            expression = keep(in, dhi_json_string(in->json));
+        else
+            dhi_json_skip(in->json);
+    return expression;
+}
+
+static void read_size(value_reader *in) {
     dhi_json *json = in->json;
-    int64_t size = INT64_MIN;
+    int64_t size = DHM_UNKNOWN_SIZE;
+    const char *symbol = NULL;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         if (dhi_str_is(key, "as_int"))
             (void)dhi_json_integer(json, &size);
         else if (dhi_str_is(key, "as_expr") && dhi_json_peek(json) == DHI_JSON_OBJECT)
-            size = read_symbol(in);
+            symbol = read_symbol(in);
         else
             dhi_json_skip(json);
     }
-    dhi_cursor_allocated(&json->cursor, dhi_vec_push(&in->sizes, size));
+    dhi_cursor_allocated(&json->cursor,
+                         dhi_vec_push(&in->sizes, size < 0 ? DHM_UNKNOWN_SIZE : size) &&
+                             dhi_vec_push(&in->symbols, symbol));
 }
 
-static void read_shape(shape_reader *in, dhi_str name) {
+static void read_value(value_reader *in, dhm_graph *graph, const char *name) {
     dhi_json *json = in->json;
-    dhi_shape shape = {0};
-    in->sizes.count = 0;
+    int64_t code = 0;
+    in->sizes.count = in->symbols.count = 0;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         if (dhi_str_is(key, "sizes")) {
             for (bool listed = dhi_json_array(json); listed && dhi_json_item(json);)
                 read_size(in);
         } else if (dhi_str_is(key, "dtype")) {
-            (void)dhi_json_integer(json, &shape.data_type);
+            (void)dhi_json_integer(json, &code);
         } else {
             dhi_json_skip(json);
         }
     }
-    dhi_arena *arena = &in->method->map->arena;
-    shape.rank = in->sizes.count;
-    shape.sizes = dhi_arena_copy(arena, in->sizes.items, shape.rank, sizeof *shape.sizes);
-    dhi_shape *kept = shape.sizes ? dhi_arena_copy(arena, &shape, 1, sizeof shape) : NULL;
-    dhi_slot *slot =
-        kept ? dhi_table_put(&in->method->values.shapes, name.data, name.size, NULL) : NULL;
-    if (slot)
-        slot->pointer = kept;
-    dhi_cursor_allocated(&json->cursor, slot != NULL);
+    if (json->cursor.status != DHM_OK || dhm_graph_find_value(graph, name))
+        return;
+    const dhm_value_info *info =
+        DHM_VALUE(.name = name, .dtype = (uint64_t)code < DHI_COUNT(dtypes) ? dtypes[code] : NULL,
+                  .rank = (int64_t)in->sizes.count, .sizes = in->sizes.items,
+                  .symbols = in->symbols.items);
+    dhi_cursor_check(&json->cursor, dhm_graph_describe_value(graph, info, json->cursor.error));
 }
 
-void dhi_read_shapes(dhi_json *json, dhm_method *method) {
-    shape_reader in = {.json = json, .method = method};
+void dhi_read_values(dhi_json *json, dhm_graph *graph) {
+    value_reader in = {.json = json};
     dhi_str name;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &name);)
-        read_shape(&in, name);
-    dhi_table_free(&in.symbols);
+        read_value(&in, graph, keep(&in, name));
     free(in.sizes.items);
+    free((void *)in.symbols.items);
+    dhi_arena_free(&in.texts);
 }
 
 /* The name that lies anywhere inside an argument's nested unions. No data for a constant. */
@@ -93,7 +100,7 @@ static dhi_str read_name_within(dhi_json *json) {
 
 /* Weights and mutated buffers have specs too, but a program neither takes nor returns them. */
 static void read_spec(dhi_json *json, dhm_method *method) {
-    dhi_values *values = &method->values;
+    dhi_signature *signature = &method->signature;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         bool is_argument = dhi_str_is(key, "user_input") || dhi_str_is(key, "constant_input");
@@ -104,8 +111,8 @@ static void read_spec(dhi_json *json, dhm_method *method) {
         const char *kept = name.data ? dhi_arena_text(&method->map->arena, name) : NULL;
         dhi_cursor_allocated(&json->cursor,
                              (kept || !name.data) &&
-                                 (is_argument ? dhi_vec_push(&values->arguments, kept)
-                                              : dhi_vec_push(&values->results, kept)));
+                                 (is_argument ? dhi_vec_push(&signature->arguments, kept)
+                                              : dhi_vec_push(&signature->results, kept)));
     }
 }
 

@@ -118,7 +118,7 @@ static void weigh_stated_steps(const comparison *self, const dhm_instruction *ac
 }
 
 static void weigh_the_rest(const comparison *self) {
-    const dhi_values *written = &self->method->values;
+    const dhi_signature *written = &self->method->signature;
     const dhi_flow *flow = self->compiled->flow;
     if (flow) {
         weigh_ends(self, "argument", written->arguments.items, written->arguments.count,

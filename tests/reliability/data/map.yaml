@@ -8,6 +8,7 @@ methods:
       - {<<: *conv, name: relu, op: aten.relu, inputs: [conv]}
       - name: branch
         subgraphs: [{nodes: [{name: tan, op: aten.tan, kind: operator, origin: t}]}]
+    values: [{name: x, dtype: float32, shape: [batch, 3, null]}, {name: sin}]
     instructions:
       - {op: "aten::sin.out", nodes: [sin]}
       - backend: BackendWithDelegateMappingDemo
