@@ -163,8 +163,8 @@ static void skip_backward(const aligner *self, word *set, size_t from, size_t to
     }
 }
 
-/* Narrows a reached set to the positions that are also in `viable`. */
-static void narrow(band *reached, const word *viable) {
+/* Drops the positions that are not also in `viable`. */
+static void keep_viable(band *reached, const word *viable) {
     for (size_t at = reached->from; at < reached->to; at++)
         reached->words[at - reached->from] &= viable[at];
 }
@@ -205,7 +205,7 @@ static void retreat(aligner *self, size_t event, word *used) {
     self->result->choices[event] = span_of(self->ahead, ready.from, ready.to);
     self->result->choices[event].stray =
         self->problem->events[event].may_be_stray && stay(self, before, after);
-    narrow(before, self->behind);
+    keep_viable(before, self->behind);
 }
 
 static void sweep_backward(aligner *self, word *used) {
@@ -213,7 +213,7 @@ static void sweep_backward(aligner *self, word *used) {
     memset(self->behind, 0, self->width * sizeof(word));
     self->behind[problem->step_count / WORD_BITS] = bit_of(problem->step_count);
     skip_backward(self, self->behind, 0, self->width);
-    narrow(&self->reached[problem->event_count], self->behind);
+    keep_viable(&self->reached[problem->event_count], self->behind);
     for (size_t event = problem->event_count; event-- > 0;)
         retreat(self, event, used);
     for (size_t step = 0; step < problem->step_count; step++)

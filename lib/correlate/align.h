@@ -2,7 +2,11 @@
  *
  * An alignment gives each event a step that it fits, or none if the event may be stray, so that
  * the steps keep their order and each has one event, or none if it is optional. No alignment is
- * preferred to another: the answer is what all of them agree on. */
+ * preferred to another: the answer is what all of them agree on.
+ *
+ * Take the steps Conv, Conv, Add, where each Conv is optional, and the events Conv, Add. There are
+ * two alignments, one for each Conv. Both give the second event the Add, so that is its step. They
+ * differ on the first event, whose choice runs from step 0 to step 1 and is left open. */
 #ifndef DHI_ALIGN_H
 #define DHI_ALIGN_H
 

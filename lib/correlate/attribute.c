@@ -12,8 +12,8 @@ typedef struct attributor {
     dhm_error *error;
 } attributor;
 
-static dhm_status decide(attributor *work, dhi_site *site, dhm_match match) {
-    return dhi_site_decide(work->trace, site, match, NULL, 0, work->error);
+static dhm_status decide(attributor *self, dhi_site *site, dhm_match match) {
+    return dhi_site_decide(self->trace, site, match, NULL, 0, self->error);
 }
 
 static const dhi_site *any_site(const dhi_partition *partition) {
@@ -38,43 +38,43 @@ static void name_backend(dhi_partition *partition, const char *name) {
         partition->call->what.backend = name;
 }
 
-static void note_unmapped(attributor *work, const dhi_partition *partition, const dhi_site *site) {
+static void note_unmapped(attributor *self, const dhi_partition *partition, const dhi_site *site) {
     char spelling[DHI_ID_TEXT_SIZE];
-    dhi_evidence_contradict(&work->unmapped, "%.80s in %.40s[%" PRIu32 "]",
+    dhi_evidence_contradict(&self->unmapped, "%.80s in %.40s[%" PRIu32 "]",
                             dhi_id_spell(dhi_site_id(site), spelling), partition->method_name,
                             site->key.instruction);
 }
 
-static dhm_status attribute_delegate(attributor *work, dhi_partition *partition) {
+static dhm_status attribute_delegate(attributor *self, dhi_partition *partition) {
     const dhm_instruction *call = partition->instruction;
     if (partition->call)
-        DHI_TRY(dhi_site_decide(work->trace, partition->call, DHM_MATCH_PARTITION,
+        DHI_TRY(dhi_site_decide(self->trace, partition->call, DHM_MATCH_PARTITION,
                                 call ? call->handles : NULL, call ? call->handle_count : 0,
-                                work->error));
+                                self->error));
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_site *site = partition->sites.items[i];
         bool identified = site->key.id_kind != DHM_ID_NONE || site->lookup;
         if (!site->decided && identified)
-            DHI_TRY(dhi_site_match_entry(work->trace, site, call, dhi_site_id(site), work->error));
+            DHI_TRY(dhi_site_match_entry(self->trace, site, call, dhi_site_id(site), self->error));
         if (site->decided)
             continue;
         if (identified && call && dhm_entries_count(call->entries) && !dhi_has_plain_steps(call))
-            note_unmapped(work, partition, site);
-        DHI_TRY(decide(work, site, DHM_MATCH_PARTITION));
+            note_unmapped(self, partition, site);
+        DHI_TRY(decide(self, site, DHM_MATCH_PARTITION));
     }
     return DHM_OK;
 }
 
 /* One source op may have become many nodes, of which the kernel runs only those like itself. */
-static dhm_status narrow_to_kernel(attributor *work, const dhi_index *index, dhi_site *site) {
+static dhm_status choose_kernels_nodes(attributor *self, const dhi_index *index, dhi_site *site) {
     dhi_nodes all = site->what.handle_count == 1
                         ? dhi_index_with_handle(index, site->what.handles[0])
                         : (dhi_nodes){0};
     if (all.count < 2)
         return DHM_OK;
-    const dhm_node **alike = dhi_arena_alloc(&work->trace->arena, all.count, sizeof *alike);
+    const dhm_node **alike = dhi_arena_alloc(&self->trace->arena, all.count, sizeof *alike);
     if (!alike)
-        return dhi_no_memory(work->error);
+        return dhi_no_memory(self->error);
     for (size_t i = 0; i < all.count; i++)
         if (dhi_kernel_is_node(site->kernel, all.items[i]))
             alike[site->what.node_count++] = all.items[i];
@@ -83,7 +83,7 @@ static dhm_status narrow_to_kernel(attributor *work, const dhi_index *index, dhi
 }
 
 /* Notes it where the kernel is not the map's op. With --force the map is believed all the same. */
-static bool is_contradicted(attributor *work, const dhi_partition *partition,
+static bool is_contradicted(attributor *self, const dhi_partition *partition,
                             const dhi_site *site) {
     const dhi_scope *scope = dhi_scope_of(partition->profile, site->method);
     dhi_call call = {site->key.instruction, DHM_INSTRUCTION_KERNEL, site->kernel, NULL};
@@ -91,8 +91,8 @@ static bool is_contradicted(attributor *work, const dhi_partition *partition,
     if (!scope->method || !site->kernel ||
         dhi_fit_call(&scope->fitter, &call, why) != DHI_FIT_CONTRADICTS)
         return false;
-    dhi_evidence_contradict(&work->contradicted, "%s", why);
-    return !work->trace->options.force;
+    dhi_evidence_contradict(&self->contradicted, "%s", why);
+    return !self->trace->options.force;
 }
 
 /* Size arithmetic, and the copy that writes a buffer back, are the exporter's and not the model's.
@@ -108,12 +108,12 @@ static bool is_exporters_own(const dhi_partition *partition, const dhi_site *sit
                               dhi_node_is_bookkeeping(nodes.items[nodes.count - 1]);
 }
 
-static dhm_status attribute_kernel_site(attributor *work, const dhi_partition *partition,
+static dhm_status attribute_kernel_site(attributor *self, const dhi_partition *partition,
                                         dhi_site *site) {
     const dhm_instruction *call = partition->instruction;
     dhi_basis basis =
         call ? dhi_method_find(partition->index->method, call->index)->basis : DHI_BASIS_STATED;
-    bool has_no_source = is_contradicted(work, partition, site);
+    bool has_no_source = is_contradicted(self, partition, site);
     if (call && call->op && !has_no_source) {
         site->kernel = call->op;
         site->type = call->op;
@@ -121,19 +121,19 @@ static dhm_status attribute_kernel_site(attributor *work, const dhi_partition *p
         site->type = site->kernel;
     }
     if (basis != DHI_BASIS_PLUMBING && is_exporters_own(partition, site))
-        return decide(work, site, DHM_MATCH_OVERHEAD);
+        return decide(self, site, DHM_MATCH_OVERHEAD);
     if (has_no_source || !call || (!call->handle_count && basis != DHI_BASIS_PLUMBING))
-        return decide(work, site, DHM_MATCH_UNKNOWN);
+        return decide(self, site, DHM_MATCH_UNKNOWN);
     dhm_match match = basis == DHI_BASIS_STATED     ? DHM_MATCH_EXACT
                       : basis == DHI_BASIS_INFERRED ? DHM_MATCH_INFERRED
                                                     : DHM_MATCH_OVERHEAD;
     DHI_TRY(
-        dhi_site_decide(work->trace, site, match, call->handles, call->handle_count, work->error));
-    return narrow_to_kernel(work, partition->index, site);
+        dhi_site_decide(self->trace, site, match, call->handles, call->handle_count, self->error));
+    return choose_kernels_nodes(self, partition->index, site);
 }
 
 /* Where the kernel logs itself, the call around it is dispatch. Otherwise the call is the op. */
-static dhm_status attribute_kernel(attributor *work, dhi_partition *partition) {
+static dhm_status attribute_kernel(attributor *self, dhi_partition *partition) {
     bool logs_itself = false;
     for (size_t i = 0; i < partition->sites.count; i++)
         logs_itself |= partition->sites.items[i]->kernel != NULL;
@@ -142,18 +142,18 @@ static dhm_status attribute_kernel(attributor *work, dhi_partition *partition) {
         if (site->decided)
             continue;
         if (site->role == DHI_ROLE_KERNEL_CALL && logs_itself)
-            DHI_TRY(decide(work, site, DHM_MATCH_OVERHEAD));
+            DHI_TRY(decide(self, site, DHM_MATCH_OVERHEAD));
         else
-            DHI_TRY(attribute_kernel_site(work, partition, site));
+            DHI_TRY(attribute_kernel_site(self, partition, site));
     }
     return DHM_OK;
 }
 
-static dhm_status attribute_partition(attributor *work, dhi_partition *partition) {
+static dhm_status attribute_partition(attributor *self, dhi_partition *partition) {
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_site *site = partition->sites.items[i];
         if (site->role == DHI_ROLE_RUN || site->role >= DHI_ROLE_JUMP)
-            DHI_TRY(decide(work, site, DHM_MATCH_OVERHEAD));
+            DHI_TRY(decide(self, site, DHM_MATCH_OVERHEAD));
     }
     const dhi_backend *backend = backend_of(partition);
     const dhm_instruction *call = partition->instruction;
@@ -163,54 +163,60 @@ static dhm_status attribute_partition(attributor *work, dhi_partition *partition
                                 : backend             ? backend->name
                                                       : NULL);
     if (backend)
-        DHI_TRY(backend->attribute(partition, work->error));
+        DHI_TRY(backend->attribute(partition, self->error));
     if (!has_instruction)
-        return dhi_search_method(partition, work->error);
+        return dhi_search_method(partition, self->error);
     if (partition->call || backend || (call && call->kind == DHM_INSTRUCTION_DELEGATE))
-        return attribute_delegate(work, partition);
-    return attribute_kernel(work, partition);
+        return attribute_delegate(self, partition);
+    return attribute_kernel(self, partition);
 }
 
-static dhm_status conclude(attributor *work, const dhm_profile *profile) {
+static dhm_status decide_loading(attributor *self) {
+    for (size_t i = 0; i < self->trace->sites.count; i++)
+        if (self->trace->sites.items[i].method == DHI_LOADING)
+            DHI_TRY(decide(self, &self->trace->sites.items[i], DHM_MATCH_OVERHEAD));
+    return DHM_OK;
+}
+
+static dhm_status warn_of_doubts(attributor *self, const dhm_profile *profile) {
     bool any_match = false;
     bool any_unknown = false;
-    for (size_t i = 0; i < work->trace->sites.count; i++) {
-        dhi_site *site = &work->trace->sites.items[i];
-        if (site->method == DHI_LOADING)
-            DHI_TRY(decide(work, site, DHM_MATCH_OVERHEAD));
+    for (size_t i = 0; i < self->trace->sites.count; i++) {
+        const dhi_site *site = &self->trace->sites.items[i];
         any_match |= dhi_is_claim(site->what.match) || site->key.instruction != DHI_NONE;
         any_unknown |= site->method != DHI_NONE && site->what.match == DHM_MATCH_UNKNOWN;
     }
     if (profile->map && any_unknown && !any_match)
-        DHI_TRY(dhi_trace_warn(work->trace, work->error,
+        DHI_TRY(dhi_trace_warn(self->trace, self->error,
                                "%s names none of the events, so it may be another model's",
                                dhi_map_label(profile->map)));
-    size_t count = work->contradicted.contradictions;
+    size_t count = self->contradicted.contradictions;
     if (count)
         DHI_TRY(
-            dhi_trace_warn(work->trace, work->error, "%zu kernel%s not the map's op, so %s: %s",
+            dhi_trace_warn(self->trace, self->error, "%zu kernel%s not the map's op, so %s: %s",
                            count, count == 1 ? " is" : "s are",
-                           work->trace->options.force
+                           self->trace->options.force
                                ? "the source may be wrong"
                                : "no source is given; if a late pass is the cause, add --program",
-                           work->contradicted.examples));
-    count = work->unmapped.contradictions;
+                           self->contradicted.examples));
+    count = self->unmapped.contradictions;
     if (!count)
         return DHM_OK;
     return dhi_trace_warn(
-        work->trace, work->error,
+        self->trace, self->error,
         "the map lacks %zu logged identifier%s, whose time stays with the partition: %s", count,
-        count == 1 ? "" : "s", work->unmapped.examples);
+        count == 1 ? "" : "s", self->unmapped.examples);
 }
 
 dhm_status dhi_attribute_sites(dhm_profile *profile, dhm_error *error) {
-    attributor work = {.trace = &profile->trace, .error = error};
+    attributor self = {.trace = &profile->trace, .error = error};
     dhi_grouping grouping;
     dhm_status status = dhi_group_sites(&grouping, profile, error);
     for (size_t i = 0; status == DHM_OK && i < grouping.partitions.count; i++)
-        status = attribute_partition(&work, &grouping.partitions.items[i]);
+        status = attribute_partition(&self, &grouping.partitions.items[i]);
     dhi_grouping_free(&grouping);
     DHI_TRY(status);
     DHI_TRY(dhi_align_plain_steps(profile, error));
-    return conclude(&work, profile);
+    DHI_TRY(decide_loading(&self));
+    return warn_of_doubts(&self, profile);
 }

@@ -1,5 +1,9 @@
-/* What a backend's file provides, and what it may call. A new backend is one file under backends/
- * and one row in backends/backends.c. */
+/* What a backend with rules of its own provides, and what it may call.
+ *
+ * The correlator gathers the sites of each delegate call into a partition, and hands it to the
+ * dhi_backend that has the call's name. That decides the sites whose source it can tell, with
+ * dhi_site_decide, and leaves the rest. A runtime lists its backends in its dhi_runtime. A backend
+ * that only has entries or steps needs none of this. */
 #ifndef DHI_BACKEND_H
 #define DHI_BACKEND_H
 

@@ -39,7 +39,7 @@ static bool lacks_rate(const dhi_clock *clock) {
     return (clock->unit == DHM_UNIT_CYCLES || clock->unit == DHM_UNIT_TICKS) && clock->hz == 0;
 }
 
-/* "qnn" will do for "QnnBackend". */
+/* "toy" will do for "ToyBackend". */
 static bool is_called(const char *backend, const char *name) {
     dhi_str text = dhi_str_of(backend);
     return dhi_str_is_nocase(text, name) ||

@@ -20,15 +20,15 @@ static dhi_partition new_partition(dhi_grouping *grouping, dhm_profile *profile,
     return partition;
 }
 
-static bool place_site(dhi_grouping *grouping, dhm_profile *profile, dhi_table *known,
-                       dhi_site *site) {
+static dhm_status place_site(dhi_grouping *grouping, dhm_profile *profile, dhi_table *known,
+                             dhi_site *site, dhm_error *error) {
     const uintptr_t key[] = {site->method, site->key.instruction,
                              (uintptr_t)dhi_backend_named(site->handler)};
     bool added;
     dhi_slot *slot = dhi_table_put(known, key, sizeof key, &added);
     if (!slot ||
         (added && !dhi_vec_push(&grouping->partitions, new_partition(grouping, profile, site))))
-        return false;
+        return dhi_no_memory(error);
     slot->number = added ? grouping->partitions.count - 1 : slot->number;
     dhi_partition *partition = &grouping->partitions.items[slot->number];
     grouping->partition_of[dhi_site_number(&profile->trace, site)] = (uint32_t)slot->number;
@@ -36,18 +36,18 @@ static bool place_site(dhi_grouping *grouping, dhm_profile *profile, dhi_table *
         partition->call = site;
     else
         partition->sites.count++;
-    return true;
+    return DHM_OK;
 }
 
 /* `order` lists the sites as they first occur, which differs from their numbers after a split. */
-static bool fill_partitions(dhi_grouping *grouping, dhi_trace *trace, const uint32_t *order,
-                            size_t count) {
+static dhm_status fill_partitions(dhi_grouping *grouping, dhi_trace *trace, const uint32_t *order,
+                                  size_t count, dhm_error *error) {
     for (size_t i = 0; i < grouping->partitions.count; i++) {
         dhi_sites *sites = &grouping->partitions.items[i].sites;
         sites->items = dhi_arena_alloc(&grouping->arena, sites->count, sizeof(dhi_site *));
         sites->count = 0;
         if (!sites->items)
-            return false;
+            return dhi_no_memory(error);
     }
     for (size_t i = 0; i < count; i++) {
         dhi_partition *partition = &grouping->partitions.items[grouping->partition_of[order[i]]];
@@ -55,7 +55,7 @@ static bool fill_partitions(dhi_grouping *grouping, dhi_trace *trace, const uint
             ((dhi_site **)partition->sites.items)[partition->sites.count++] =
                 &trace->sites.items[order[i]];
     }
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhi_group_sites(dhi_grouping *grouping, dhm_profile *profile, dhm_error *error) {
@@ -72,18 +72,19 @@ dhm_status dhi_group_sites(dhi_grouping *grouping, dhm_profile *profile, dhm_err
         wanted += dhi_scope_of(profile, trace->sites.items[i].method) != NULL;
     }
     dhi_table known = {0};
-    bool placed = true;
+    dhm_status status = DHM_OK;
     size_t count = 0;
-    for (size_t i = 0; placed && count < wanted && i < trace->events.count; i++) {
+    for (size_t i = 0; status == DHM_OK && count < wanted && i < trace->events.count; i++) {
         uint32_t site = trace->events.items[i].site;
         if (grouping->partition_of[site] != DHI_NONE ||
             trace->sites.items[site].method == DHI_LOADING)
             continue;
-        placed = place_site(grouping, profile, &known, &trace->sites.items[site]);
+        status = place_site(grouping, profile, &known, &trace->sites.items[site], error);
         order[count++] = site;
     }
     dhi_table_free(&known);
-    return placed && fill_partitions(grouping, trace, order, count) ? DHM_OK : dhi_no_memory(error);
+    DHI_TRY(status);
+    return fill_partitions(grouping, trace, order, count, error);
 }
 
 void dhi_grouping_free(dhi_grouping *grouping) {
@@ -96,7 +97,8 @@ void dhi_grouping_free(dhi_grouping *grouping) {
 }
 
 /* Sites belong to one partition, so one table of the sequences seen serves them all. */
-static bool close_sequence(dhi_grouping *grouping, struct dhi_history *history, dhi_table *seen) {
+static dhm_status close_sequence(dhi_grouping *grouping, struct dhi_history *history,
+                                 dhi_table *seen, dhm_error *error) {
     size_t count = history->open.count;
     size_t size = count * sizeof(dhi_site *);
     history->open.count = 0;
@@ -104,16 +106,17 @@ static bool close_sequence(dhi_grouping *grouping, struct dhi_history *history, 
         history->sequences.count ? &history->sequences.items[history->sequences.count - 1] : NULL;
     if (!count ||
         (last && last->count == count && memcmp(last->items, history->open.items, size) == 0))
-        return true;
+        return DHM_OK;
     bool added;
-    if (!dhi_table_put(seen, history->open.items, size, &added))
-        return false;
+    DHI_TRY(dhi_allocated(dhi_table_put(seen, history->open.items, size, &added), error));
     dhi_sites sequence = {
         added ? dhi_arena_copy(&grouping->arena, history->open.items, size, 1) : NULL, count};
-    return !added || (sequence.items && dhi_vec_push(&history->sequences, sequence));
+    return dhi_allocated(!added || (sequence.items && dhi_vec_push(&history->sequences, sequence)),
+                         error);
 }
 
-static bool record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_table *seen) {
+static dhm_status record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_table *seen,
+                                 dhm_error *error) {
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t number = grouping->partition_of[event->site];
@@ -122,17 +125,15 @@ static bool record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_table *
         struct dhi_history *history = &grouping->history[number];
         dhi_site *site = &trace->sites.items[event->site];
         bool is_call = site == grouping->partitions.items[number].call;
-        if ((is_call || history->open_run != event->run) &&
-            !close_sequence(grouping, history, seen))
-            return false;
+        if (is_call || history->open_run != event->run)
+            DHI_TRY(close_sequence(grouping, history, seen, error));
         history->open_run = event->run;
         if (!is_call && !dhi_vec_push(&history->open, site))
-            return false;
+            return dhi_no_memory(error);
     }
     for (size_t i = 0; i < grouping->partitions.count; i++)
-        if (!close_sequence(grouping, &grouping->history[i], seen))
-            return false;
-    return true;
+        DHI_TRY(close_sequence(grouping, &grouping->history[i], seen, error));
+    return DHM_OK;
 }
 
 dhm_status dhi_partition_sequences(dhi_partition *partition, const dhi_sites **sequences,
@@ -142,10 +143,10 @@ dhm_status dhi_partition_sequences(dhi_partition *partition, const dhi_sites **s
         dhi_table seen = {0};
         grouping->history = dhi_arena_alloc(&grouping->arena, grouping->partitions.count,
                                             sizeof *grouping->history);
-        bool recorded = grouping->history && record_history(grouping, partition->trace, &seen);
+        DHI_TRY(dhi_allocated(grouping->history, error));
+        dhm_status status = record_history(grouping, partition->trace, &seen, error);
         dhi_table_free(&seen);
-        if (!recorded)
-            return dhi_no_memory(error);
+        DHI_TRY(status);
     }
     *sequences = grouping->history[partition->number].sequences.items;
     *count = grouping->history[partition->number].sequences.count;

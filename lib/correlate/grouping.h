@@ -1,4 +1,5 @@
-/* Groups a profile's sites into partitions. */
+/* Groups a profile's sites into partitions, one for each instruction of each method, so that each
+ * can be attributed as a whole. The grouping lives only while sites are being attributed. */
 #ifndef DHI_GROUPING_H
 #define DHI_GROUPING_H
 

@@ -4,16 +4,17 @@ const char *dhi_id_text(dhm_id id, char digits[DHI_ID_TEXT_SIZE]) {
     return id.kind == DHM_ID_STRING ? id.text : dhi_id_spell(id, digits);
 }
 
-static bool add_holder(dhi_table *table, const dhm_instruction *instruction, dhm_id id) {
+static dhm_status add_holder(dhi_table *table, const dhm_instruction *instruction, dhm_id id,
+                             dhm_error *error) {
     char digits[DHI_ID_TEXT_SIZE];
     const char *spelling = dhi_id_text(id, digits);
     dhi_slot *slot = dhi_table_put(table, spelling, strlen(spelling), NULL);
     if (!slot)
-        return false;
+        return dhi_no_memory(error);
     dhi_id_holder link = {instruction, slot->pointer};
     if (!link.next || link.next->instruction != instruction)
         slot->pointer = dhi_arena_copy(&table->arena, &link, 1, sizeof link);
-    return slot->pointer != NULL;
+    return dhi_allocated(slot->pointer, error);
 }
 
 dhm_status dhi_id_index_build(dhi_id_index *index, const dhm_method *method, dhm_error *error) {
@@ -21,8 +22,7 @@ dhm_status dhi_id_index_build(dhi_id_index *index, const dhm_method *method, dhm
         const dhm_instruction *instruction = &method->instructions.items[i]->call;
         dhm_entry entry;
         for (size_t j = 0; dhm_entries_at(instruction->entries, j, &entry); j++)
-            if (!add_holder(&index->by_spelling, instruction, entry.id))
-                return dhi_no_memory(error);
+            DHI_TRY(add_holder(&index->by_spelling, instruction, entry.id, error));
     }
     index->built = true;
     return DHM_OK;

@@ -1,4 +1,7 @@
-/* Finds the delegate calls of a method that have an entry for an identifier. */
+/* Finds the delegate calls of a method that have an entry for an identifier.
+ *
+ * Most traces do not say which call an event came from. Asking every call would cost the product
+ * of events and calls, so the method's identifiers are indexed once, on first use. */
 #ifndef DHI_CORRELATE_ID_INDEX_H
 #define DHI_CORRELATE_ID_INDEX_H
 

@@ -31,15 +31,15 @@ typedef struct lister {
 } lister;
 
 static bool add_clue(void *context, uint32_t instruction, dhi_str name) {
-    const lister *work = context;
+    const lister *self = context;
     clue_key key = key_of(instruction, name);
-    dhi_slot *slot = dhi_table_put(work->by_clue, &key, sizeof key, NULL);
+    dhi_slot *slot = dhi_table_put(self->by_clue, &key, sizeof key, NULL);
     if (!slot)
         return false;
     const listed *head = slot->pointer;
-    listed link = {work->method, head, head ? head->count + 1 : 1};
-    if (!head || head->method != work->method)
-        slot->pointer = dhi_arena_copy(&work->by_clue->arena, &link, 1, sizeof link);
+    listed link = {self->method, head, head ? head->count + 1 : 1};
+    if (!head || head->method != self->method)
+        slot->pointer = dhi_arena_copy(&self->by_clue->arena, &link, 1, sizeof link);
     return slot->pointer != NULL;
 }
 

@@ -1,4 +1,8 @@
-/* Narrows the methods that a run may be of, so that many methods do not cost their square. */
+/* Lists the methods that a run may be of, before each is weighed in full (method_match.h).
+ *
+ * A program can have thousands of methods, and weighing each against each run would cost their
+ * square. The filter indexes them once by the kernels that they allow, and then answers with those
+ * that allow the run's rarest kernel. */
 #ifndef DHI_CORRELATE_METHOD_FILTER_H
 #define DHI_CORRELATE_METHOD_FILTER_H
 

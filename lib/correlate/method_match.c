@@ -177,7 +177,7 @@ static void keep_best(trial *test) {
 }
 
 /* Among methods with the same instructions: first by backends' steps, then by identifiers. */
-static dhm_status narrow(trial *test) {
+static dhm_status break_ties(trial *test) {
     for (size_t i = 0; test->candidates.count > 1 && i < test->candidates.count; i++) {
         bool objects;
         DHI_TRY(backends_object(test, test->candidates.items[i].scope, &objects));
@@ -250,7 +250,7 @@ static int compare_places(const void *a, const void *b) {
     return order ? order : DHI_ORDER(left, right);
 }
 
-static dhm_status gather(trial *test) {
+static dhm_status sort_by_instruction(trial *test) {
     dhi_site *const **places = dhi_calloc(test->outline.count, sizeof *places);
     if (!places || !dhi_vec_reserve(&test->by_instruction, test->outline.count)) {
         free((void *)places);
@@ -297,7 +297,7 @@ static dhm_status find_candidates(trial *test, dhi_scope *stated) {
             DHI_TRY(try_method(test, scopes[i], &is_clean));
     }
     keep_best(test);
-    return narrow(test);
+    return break_ties(test);
 }
 
 static dhi_scope *scope_of(const dhm_profile *profile, const dhm_method *method) {
@@ -325,7 +325,7 @@ static dhm_status choose(trial *test, dhi_scope *stated, dhi_method_choice *choi
     const dhm_profile *profile = test->profile;
     dhi_scope *wanted =
         scope_of(profile, dhm_map_find_method(profile->map, profile->trace.options.method));
-    DHI_TRY(gather(test));
+    DHI_TRY(sort_by_instruction(test));
     DHI_TRY(find_candidates(test, stated));
     size_t count = test->candidates.count;
     if (!count)

@@ -1,5 +1,13 @@
-/* Which method a run came from, judged by its outline: its distinct sites in order of appearance.
- */
+/* Decides which of a map's methods a run came from, since most traces do not say.
+ *
+ * A run is judged by its outline: its distinct sites in order of appearance. Each method is held
+ * against the outline, and the one with the fewest contradictions wins. Among equals, the events
+ * inside delegate calls decide, and then the count of identifiers that the method knows.
+ *
+ * Say a run logs `add` at instruction 0 and a delegate call at 1. A method with `mul` at 0 is
+ * contradicted, and one with a third instruction is ruled out, as that never ran. If two methods
+ * are left, and only one has steps that fit the call's events, it is chosen. If both have, they
+ * are rivals, and the user must choose (tie.h). */
 #ifndef DHI_CORRELATE_METHOD_MATCH_H
 #define DHI_CORRELATE_METHOD_MATCH_H
 

@@ -20,10 +20,11 @@ typedef struct nester {
     uint32_t *latest; /* by site: 1 + its last event so far */
     DHI_VEC(span) spans;
     size_t overlaps;
+    dhm_error *error;
 } nester;
 
-static const dhi_site *site_of(const nester *work, uint32_t event) {
-    return &work->trace->sites.items[work->trace->events.items[event].site];
+static const dhi_site *site_of(const nester *self, uint32_t event) {
+    return &self->trace->sites.items[self->trace->events.items[event].site];
 }
 
 static bool contains(const dhi_event *outer, const dhi_event *inner) {
@@ -34,9 +35,9 @@ static bool contains(const dhi_event *outer, const dhi_event *inner) {
     return lead <= outer->duration && inner->duration <= outer->duration - lead;
 }
 
-static bool holds(const nester *work, uint32_t outer, uint32_t inner) {
-    const dhi_site *parent = site_of(work, outer);
-    const dhi_site *child = site_of(work, inner);
+static bool holds(const nester *self, uint32_t outer, uint32_t inner) {
+    const dhi_site *parent = site_of(self, outer);
+    const dhi_site *child = site_of(self, inner);
     if (parent->role == DHI_ROLE_RUN)
         return true;
     if (parent->role != DHI_ROLE_WORK)
@@ -45,49 +46,48 @@ static bool holds(const nester *work, uint32_t outer, uint32_t inner) {
         parent->key.instruction == DHI_NONE ||
         (child->role == DHI_ROLE_WORK && child->key.instruction == parent->key.instruction);
     return same_scope && child->clock == parent->clock &&
-           contains(&work->trace->events.items[outer], &work->trace->events.items[inner]);
+           contains(&self->trace->events.items[outer], &self->trace->events.items[inner]);
 }
 
 /* Gives `outer` the events at the top of `waiting` that it holds. */
-static void adopt(nester *work, index_vec *waiting, uint32_t outer) {
-    while (waiting->count && holds(work, outer, waiting->items[waiting->count - 1])) {
+static void adopt(nester *self, index_vec *waiting, uint32_t outer) {
+    while (waiting->count && holds(self, outer, waiting->items[waiting->count - 1])) {
         uint32_t inner = waiting->items[--waiting->count];
-        work->trace->events.items[inner].parent = outer;
+        self->trace->events.items[inner].parent = outer;
     }
 }
 
 /* A loose event may name the phase of its own call that it belongs under. */
-static void adopt_loose(nester *work, uint32_t call) {
-    size_t end = work->loose.count;
-    adopt(work, &work->loose, call);
-    uint32_t previous_call = work->latest[work->trace->events.items[call].site];
-    for (size_t i = work->loose.count; i < end; i++) {
-        uint32_t inner = work->loose.items[i];
-        uint32_t phase = site_of(work, inner)->parent_site;
-        uint32_t found = phase == DHI_NONE ? 0 : work->latest[phase];
+static void adopt_loose(nester *self, uint32_t call) {
+    size_t end = self->loose.count;
+    adopt(self, &self->loose, call);
+    uint32_t previous_call = self->latest[self->trace->events.items[call].site];
+    for (size_t i = self->loose.count; i < end; i++) {
+        uint32_t inner = self->loose.items[i];
+        uint32_t phase = site_of(self, inner)->parent_site;
+        uint32_t found = phase == DHI_NONE ? 0 : self->latest[phase];
         if (found > previous_call &&
-            work->trace->events.items[found - 1].run == work->trace->events.items[call].run &&
-            site_of(work, found - 1)->parent_site == DHI_NONE)
-            work->trace->events.items[inner].parent = found - 1;
+            self->trace->events.items[found - 1].run == self->trace->events.items[call].run &&
+            site_of(self, found - 1)->parent_site == DHI_NONE)
+            self->trace->events.items[inner].parent = found - 1;
     }
 }
 
-static bool nest_by_end(nester *work, const dhi_run *run) {
-    work->open.count = work->loose.count = 0;
+static dhm_status nest_by_end(nester *self, const dhi_run *run) {
+    self->open.count = self->loose.count = 0;
     for (uint32_t i = (uint32_t)run->first; i < run->first + run->count; i++) {
-        const dhi_site *site = site_of(work, i);
+        const dhi_site *site = site_of(self, i);
         bool is_loose = site->role == DHI_ROLE_WORK &&
                         (site->what.kind != DHM_EVENT_SPAN || site->parent_site != DHI_NONE);
         if (!is_loose)
-            adopt(work, &work->open, i);
+            adopt(self, &self->open, i);
         if (site->role != DHI_ROLE_WORK)
-            adopt_loose(work, i);
-        work->latest[work->trace->events.items[i].site] = i + 1;
-        index_vec *waiting = is_loose ? &work->loose : &work->open;
-        if (!dhi_vec_push(waiting, i))
-            return false;
+            adopt_loose(self, i);
+        self->latest[self->trace->events.items[i].site] = i + 1;
+        index_vec *waiting = is_loose ? &self->loose : &self->open;
+        DHI_TRY(dhi_allocated(dhi_vec_push(waiting, i), self->error));
     }
-    return true;
+    return DHM_OK;
 }
 
 static int compare_spans(const void *a, const void *b) {
@@ -113,21 +113,21 @@ static void sort_unless_sorted(span *spans, size_t count) {
 
 /* Threads interleave in a file, but each is usually in order by itself. So spans are dealt into a
  * pile for each track, and only the piles that need it are sorted. */
-static void deal_spans(nester *work, const dhi_run *run, size_t ends[PILES]) {
+static void deal_spans(nester *self, const dhi_run *run, size_t ends[PILES]) {
     uint32_t end = (uint32_t)(run->first + run->count);
     for (uint32_t i = (uint32_t)run->first; i < end; i++)
-        ends[site_of(work, i)->key.track % PILES] += site_of(work, i)->what.kind == DHM_EVENT_SPAN;
-    work->spans.count = 0;
+        ends[site_of(self, i)->key.track % PILES] += site_of(self, i)->what.kind == DHM_EVENT_SPAN;
+    self->spans.count = 0;
     for (size_t pile = 0; pile < PILES; pile++) {
         size_t size = ends[pile];
-        ends[pile] = work->spans.count;
-        work->spans.count += size;
+        ends[pile] = self->spans.count;
+        self->spans.count += size;
     }
     for (uint32_t i = (uint32_t)run->first; i < end; i++) {
-        const dhi_event *event = &work->trace->events.items[i];
-        const dhi_site *site = site_of(work, i);
+        const dhi_event *event = &self->trace->events.items[i];
+        const dhi_site *site = site_of(self, i);
         if (site->what.kind == DHM_EVENT_SPAN)
-            work->spans.items[ends[site->key.track % PILES]++] =
+            self->spans.items[ends[site->key.track % PILES]++] =
                 (span){event->start,
                        dhi_add_capped(event->start, event->duration),
                        site->key.track,
@@ -138,66 +138,63 @@ static void deal_spans(nester *work, const dhi_run *run, size_t ends[PILES]) {
 }
 
 /* Leaves each track's spans together and in order. */
-static bool sort_spans(nester *work, const dhi_run *run) {
+static dhm_status sort_spans(nester *self, const dhi_run *run) {
     size_t ends[PILES] = {0};
-    work->spans.count = 0;
-    if (!dhi_vec_reserve(&work->spans, run->count + 1))
-        return false;
-    deal_spans(work, run, ends);
+    self->spans.count = 0;
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&self->spans, run->count + 1), self->error));
+    deal_spans(self, run, ends);
     for (size_t pile = 0, first = 0; pile < PILES; first = ends[pile++])
-        sort_unless_sorted(work->spans.items + first, ends[pile] - first);
-    return true;
+        sort_unless_sorted(self->spans.items + first, ends[pile] - first);
+    return DHM_OK;
 }
 
-static bool encloses(nester *work, const span *outer, const span *inner) {
+static bool encloses(nester *self, const span *outer, const span *inner) {
     if (outer->track != inner->track || outer->clock != inner->clock || inner->start >= outer->end)
         return false;
-    uint64_t slack = work->trace->clocks.items[outer->clock].resolution;
+    uint64_t slack = self->trace->clocks.items[outer->clock].resolution;
     if (inner->end <= outer->end ||
         (inner->end - outer->end <= slack && outer->end - inner->start > slack))
         return true;
-    work->overlaps += outer->end - inner->start > slack;
+    self->overlaps += outer->end - inner->start > slack;
     return false;
 }
 
-static bool nest_by_time(nester *work, const dhi_run *run) {
-    if (!sort_spans(work, run))
-        return false;
-    index_vec *open = &work->open;
+static dhm_status nest_by_time(nester *self, const dhi_run *run) {
+    DHI_TRY(sort_spans(self, run));
+    index_vec *open = &self->open;
     open->count = 0;
-    for (uint32_t i = 0; i < work->spans.count; i++) {
-        const span *inner = &work->spans.items[i];
+    for (uint32_t i = 0; i < self->spans.count; i++) {
+        const span *inner = &self->spans.items[i];
         while (open->count &&
-               !encloses(work, &work->spans.items[open->items[open->count - 1]], inner))
+               !encloses(self, &self->spans.items[open->items[open->count - 1]], inner))
             open->count--;
         if (open->count)
-            work->trace->events.items[inner->event].parent =
-                work->spans.items[open->items[open->count - 1]].event;
-        if (!dhi_vec_push(open, i))
-            return false;
+            self->trace->events.items[inner->event].parent =
+                self->spans.items[open->items[open->count - 1]].event;
+        DHI_TRY(dhi_allocated(dhi_vec_push(open, i), self->error));
     }
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhi_nest_events(dhi_trace *trace, dhm_error *error) {
-    nester work = {.trace = trace, .latest = dhi_calloc(trace->sites.count, sizeof(uint32_t))};
-    bool nested = work.latest != NULL;
-    for (size_t i = 0; nested && i < trace->runs.count; i++) {
+    nester self = {
+        .trace = trace, .latest = dhi_calloc(trace->sites.count, sizeof(uint32_t)), .error = error};
+    dhm_status status = dhi_allocated(self.latest, error);
+    for (size_t i = 0; status == DHM_OK && i < trace->runs.count; i++) {
         const dhi_run *run = &trace->runs.items[i];
-        if (run->nesting != DHI_NEST_GIVEN)
-            nested = run->nesting == DHI_NEST_BY_END ? nest_by_end(&work, run)
-                                                     : nest_by_time(&work, run);
+        if (run->nesting == DHI_NEST_BY_END)
+            status = nest_by_end(&self, run);
+        else if (run->nesting == DHI_NEST_BY_TIME)
+            status = nest_by_time(&self, run);
     }
-    free(work.open.items);
-    free(work.loose.items);
-    free(work.latest);
-    free(work.spans.items);
-    if (!nested)
-        return dhi_no_memory(error);
-    if (!work.overlaps)
-        return DHM_OK;
+    free(self.open.items);
+    free(self.loose.items);
+    free(self.latest);
+    free(self.spans.items);
+    if (status != DHM_OK || !self.overlaps)
+        return status;
     return dhi_trace_warn(
         trace, error,
         "%zu spans overlap another on their track without nesting in it, and each counts in full",
-        work.overlaps);
+        self.overlaps);
 }

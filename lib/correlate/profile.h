@@ -1,4 +1,8 @@
-/* The inside of a profile, and the passes that make one, in the order that they run. */
+/* The inside of a profile, and the passes that make one.
+ *
+ * Readers fill the profile's trace with raw events. The passes below then run in their order here
+ * (pipeline.c), each adding to the runs, sites and events in place. Views and reports only read
+ * the result. */
 #ifndef DHI_PROFILE_H
 #define DHI_PROFILE_H
 

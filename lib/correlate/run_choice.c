@@ -32,7 +32,7 @@ static dhm_status add_range(dhi_run_choice *choice, dhi_run_range range, dhm_err
                 error, DHM_ERROR_ARGUMENT, "--runs gives run %" PRIu64 " to both %s and %s",
                 other->first > range.first ? other->first : range.first, other->name, range.name);
     }
-    return dhi_vec_push(&choice->ranges, range) ? DHM_OK : dhi_no_memory(error);
+    return dhi_allocated(dhi_vec_push(&choice->ranges, range), error);
 }
 
 static dhm_status read_word(dhi_run_choice *choice, size_t position, dhi_trace *trace,

@@ -1,4 +1,7 @@
-/* Attributes events that name no instruction, by searching a method's entries and node names. */
+/* Attributes events that name no instruction, as those of a table or a Chrome trace do.
+ *
+ * Each is looked up among the entries of all the method's delegate calls, and then among the names
+ * of its nodes. One that fits several places is not claimed. */
 #ifndef DHI_SEARCH_H
 #define DHI_SEARCH_H
 

@@ -39,35 +39,35 @@ bool dhi_has_plain_steps(const dhm_instruction *call) {
     return !rules || rules->handler_only;
 }
 
-static bool add_steps(step_list *list, const dhm_instruction *call) {
+static dhm_status add_steps(step_aligner *self, step_list *list, const dhm_instruction *call) {
     for (size_t i = 0; dhi_has_plain_steps(call) && i < call->step_count; i++) {
         const dhm_step *step = &call->steps[i];
         if (!dhi_vec_push(&list->steps, ((placed_step){call, step})) ||
             !dhi_table_put(&list->words, step->type, strlen(step->type), NULL) ||
             (step->name && !dhi_table_put(&list->words, step->name, strlen(step->name), NULL)))
-            return false;
+            return dhi_no_memory(self->error);
     }
-    return true;
+    return DHM_OK;
 }
 
-/* NULL when out of memory. */
-static step_list *list_for(step_aligner *self, const dhi_site *site) {
+static dhm_status find_list(step_aligner *self, const dhi_site *site, step_list **list) {
     const dhm_profile_options *options = &self->trace->options;
     const dhm_method *method = dhi_scope_of(self->profile, site->method)->method;
     uint32_t index = site->key.instruction;
     const uint32_t key[] = {site->method, index};
     dhi_slot *slot = dhi_table_put(&self->lists, key, sizeof key, NULL);
-    if (!slot || slot->pointer)
-        return slot ? slot->pointer : NULL;
-    step_list *list = dhi_arena_alloc(&self->arena, 1, sizeof *list);
-    bool is_whole = list && dhi_vec_push(&self->made_lists, list);
+    DHI_TRY(dhi_allocated(slot, self->error));
+    *list = slot->pointer;
+    if (*list)
+        return DHM_OK;
+    *list = slot->pointer = dhi_arena_alloc(&self->arena, 1, sizeof **list);
+    DHI_TRY(dhi_allocated(*list && dhi_vec_push(&self->made_lists, *list), self->error));
     index = index == DHI_NONE && options->has_instruction ? options->instruction : index;
     if (index != DHI_NONE)
-        is_whole = is_whole && add_steps(list, dhm_method_find_instruction(method, index));
-    for (size_t i = 0; index == DHI_NONE && is_whole && i < method->instructions.count; i++)
-        is_whole = add_steps(list, &method->instructions.items[i]->call);
-    slot->pointer = is_whole ? list : NULL;
-    return slot->pointer;
+        return add_steps(self, *list, dhm_method_find_instruction(method, index));
+    for (size_t i = 0; i < method->instructions.count; i++)
+        DHI_TRY(add_steps(self, *list, &method->instructions.items[i]->call));
+    return DHM_OK;
 }
 
 /* A sum of several occurrences has no place in their order. */
@@ -84,9 +84,8 @@ static dhm_status find_lists(step_aligner *self, step_list **list_of, bool *any)
         const dhi_site *site = &self->trace->sites.items[i];
         if (!is_open(self->profile, site))
             continue;
-        step_list *list = list_for(self, site);
-        if (!list)
-            return dhi_no_memory(self->error);
+        step_list *list;
+        DHI_TRY(find_list(self, site, &list));
         const char *name = site->what.name;
         list_of[i] = dhi_table_find(&list->words, name, strlen(name)) ? list : NULL;
         *any |= list_of[i] != NULL;
@@ -215,8 +214,7 @@ static dhm_status close_stream(step_aligner *self) {
     if (first->what.kind == DHM_EVENT_SPAN)
         dhi_sort((void *)events, count, sizeof *events, compare_starts);
     for (size_t i = 0; i < count; i++)
-        if (!dhi_vec_push(&self->sites, events[i]->site))
-            return dhi_no_memory(self->error);
+        DHI_TRY(dhi_allocated(dhi_vec_push(&self->sites, events[i]->site), self->error));
     bool added;
     dhi_slot *slot =
         dhi_table_put(&self->outcomes, self->sites.items, count * sizeof(uint32_t), &added);

@@ -26,137 +26,137 @@ typedef struct grouper {
 } grouper;
 
 /* The atom for these words within the row's method and unit. After a failure it is 0. */
-static size_t atom_for(grouper *work, const dhi_timing *row, char kind, const char *module,
+static size_t atom_for(grouper *self, const dhi_timing *row, char kind, const char *module,
                        const char *name, int64_t number) {
     const char *key = dhi_arena_printf(
-        &work->scratch, "%c%d,%" PRId64 "\xff%s\xff%s\xff%s", kind, (int)row->unit, number,
-        dhi_diff_method_name(work->diff, row->method), module ? module : "", name);
+        &self->scratch, "%c%d,%" PRId64 "\xff%s\xff%s\xff%s", kind, (int)row->unit, number,
+        dhi_diff_method_name(self->diff, row->method), module ? module : "", name);
     bool added = false;
-    dhi_slot *slot = key ? dhi_table_put(&work->atoms_by_key, key, strlen(key), &added) : NULL;
-    size_t next = work->atoms.count;
-    if (slot && added && dhi_vec_push(&work->atoms, ((atom){.parent = next})))
+    dhi_slot *slot = key ? dhi_table_put(&self->atoms_by_key, key, strlen(key), &added) : NULL;
+    size_t next = self->atoms.count;
+    if (slot && added && dhi_vec_push(&self->atoms, ((atom){.parent = next})))
         slot->number = next;
-    work->failed |= !slot || !slot->number;
+    self->failed |= !slot || !slot->number;
     return slot ? slot->number : 0;
 }
 
-static size_t atom_of_member(grouper *work, const dhi_timing *row, size_t position) {
+static size_t atom_of_member(grouper *self, const dhi_timing *row, size_t position) {
     const dhm_member *member = &row->members[position];
-    size_t found = atom_for(work, row, 'o', member->module, member->op, member->occurrence);
-    work->atoms.items[found].member = member;
+    size_t found = atom_for(self, row, 'o', member->module, member->op, member->occurrence);
+    self->atoms.items[found].member = member;
     return found;
 }
 
-static size_t root_of(grouper *work, size_t at) {
-    atom *atoms = work->atoms.items;
+static size_t root_of(grouper *self, size_t at) {
+    atom *atoms = self->atoms.items;
     while (atoms[at].parent != at)
         at = atoms[at].parent = atoms[atoms[at].parent].parent;
     return at;
 }
 
 /* Returns the root. `first` may be DHI_NOWHERE. */
-static size_t tie(grouper *work, size_t first, size_t second) {
-    second = root_of(work, second);
-    first = first == DHI_NOWHERE ? second : root_of(work, first);
-    work->atoms.items[first < second ? second : first].parent = first < second ? first : second;
+static size_t tie(grouper *self, size_t first, size_t second) {
+    second = root_of(self, second);
+    first = first == DHI_NOWHERE ? second : root_of(self, first);
+    self->atoms.items[first < second ? second : first].parent = first < second ? first : second;
     return first < second ? first : second;
 }
 
-static void tie_claims(grouper *work, int side) {
-    const dhm_timings *timings = work->diff->sides[side];
+static void tie_claims(grouper *self, int side) {
+    const dhm_timings *timings = self->diff->sides[side];
     for (size_t i = 0; i < timings->rows.count; i++) {
         const dhi_timing *row = &timings->rows.items[i];
         size_t root = DHI_NOWHERE;
         for (size_t j = 0; dhi_is_claim(row->match) && j < row->member_count; j++) {
-            size_t member = atom_of_member(work, row, j);
-            work->atoms.items[member].claimed[side] = true;
-            work->atoms.items[member].seen_inside[side] |= row->backend != NULL;
-            root = tie(work, root, member);
+            size_t member = atom_of_member(self, row, j);
+            self->atoms.items[member].claimed[side] = true;
+            self->atoms.items[member].seen_inside[side] |= row->backend != NULL;
+            root = tie(self, root, member);
         }
-        work->atom_of[side][i] = root;
+        self->atom_of[side][i] = root;
     }
 }
 
-static bool is_opaque(grouper *work, int side, const dhi_timing *call) {
+static bool is_opaque(grouper *self, int side, const dhi_timing *call) {
     for (size_t i = 0; i < call->member_count; i++) {
-        size_t member = atom_of_member(work, call, i);
-        if (work->atoms.items[member].seen_inside[side])
+        size_t member = atom_of_member(self, call, i);
+        if (self->atoms.items[member].seen_inside[side])
             return false;
     }
     return true;
 }
 
 /* Ties together those of the call's ops whose time can only be in its unmatched rows. */
-static size_t tie_unclaimed(grouper *work, int side, const dhi_timing *call) {
+static size_t tie_unclaimed(grouper *self, int side, const dhi_timing *call) {
     size_t root = DHI_NOWHERE;
-    bool opaque = is_opaque(work, side, call);
+    bool opaque = is_opaque(self, side, call);
     for (size_t i = 0; i < call->member_count; i++) {
-        size_t member = atom_of_member(work, call, i);
-        if (opaque || !work->atoms.items[member].claimed[side])
-            root = tie(work, root, member);
+        size_t member = atom_of_member(self, call, i);
+        if (opaque || !self->atoms.items[member].claimed[side])
+            root = tie(self, root, member);
     }
     return root;
 }
 
-static size_t atom_of_call(grouper *work, int side, const dhi_timing *row) {
-    return atom_for(work, row, side == DHI_OLD ? 'c' : 'C', NULL, "", row->instruction);
+static size_t atom_of_call(grouper *self, int side, const dhi_timing *row) {
+    return atom_for(self, row, side == DHI_OLD ? 'c' : 'C', NULL, "", row->instruction);
 }
 
 /* The call's own time is its ops' only where nothing inside it is attributed. Otherwise it stands
  * apart, and does not melt the whole partition into one group. */
-static void tie_partitions(grouper *work, int side) {
-    const dhm_timings *timings = work->diff->sides[side];
+static void tie_partitions(grouper *self, int side) {
+    const dhm_timings *timings = self->diff->sides[side];
     for (size_t i = 0; i < timings->rows.count; i++) {
         const dhi_timing *row = &timings->rows.items[i];
         if (row->match != DHM_MATCH_PARTITION || !row->member_count)
             continue;
-        size_t call = atom_of_call(work, side, row);
-        work->atoms.items[call].call = row;
-        if (is_opaque(work, side, row))
-            work->atom_of[side][i] = tie_unclaimed(work, side, row);
+        size_t call = atom_of_call(self, side, row);
+        self->atoms.items[call].call = row;
+        if (is_opaque(self, side, row))
+            self->atom_of[side][i] = tie_unclaimed(self, side, row);
     }
     for (size_t i = 0; i < timings->rows.count; i++) {
         const dhi_timing *row = &timings->rows.items[i];
         if (row->match != DHM_MATCH_PARTITION || row->member_count)
             continue;
-        size_t call = atom_of_call(work, side, row);
-        if (work->atoms.items[call].call) {
-            work->diff->has_opaque_events[side] |=
-                is_opaque(work, side, work->atoms.items[call].call);
-            size_t root = tie_unclaimed(work, side, work->atoms.items[call].call);
-            work->atoms.items[call].unclaimed = root == DHI_NOWHERE ? 0 : root;
-            work->atoms.items[call].call = NULL;
+        size_t call = atom_of_call(self, side, row);
+        if (self->atoms.items[call].call) {
+            self->diff->has_opaque_events[side] |=
+                is_opaque(self, side, self->atoms.items[call].call);
+            size_t root = tie_unclaimed(self, side, self->atoms.items[call].call);
+            self->atoms.items[call].unclaimed = root == DHI_NOWHERE ? 0 : root;
+            self->atoms.items[call].call = NULL;
         }
-        if (work->atoms.items[call].unclaimed)
-            work->atom_of[side][i] = work->atoms.items[call].unclaimed;
+        if (self->atoms.items[call].unclaimed)
+            self->atom_of[side][i] = self->atoms.items[call].unclaimed;
     }
 }
 
 /* Instructions are renumbered from build to build, so a backend's calls share one name. */
-static const char *lasting_name(grouper *work, const dhi_timing *row) {
+static const char *lasting_name(grouper *self, const dhi_timing *row) {
     if (!row->is_delegate_call)
         return row->name;
-    const char *name = dhi_arena_printf(&work->diff->arena, "(%s calls)",
+    const char *name = dhi_arena_printf(&self->diff->arena, "(%s calls)",
                                         row->backend ? row->backend : "delegate");
-    work->failed |= !name;
+    self->failed |= !name;
     return name ? name : "";
 }
 
-static void add_to_group(grouper *work, int side, const dhi_timing *row, size_t at) {
-    dhi_change_vec *rows = &work->diff->rows;
+static void add_to_group(grouper *self, int side, const dhi_timing *row, size_t at) {
+    dhi_change_vec *rows = &self->diff->rows;
     dhi_change fresh = {
-        .change = {.method = dhi_diff_method_name(work->diff, row->method), .unit = row->unit}};
+        .change = {.method = dhi_diff_method_name(self->diff, row->method), .unit = row->unit}};
     if (at == DHI_NOWHERE) {
-        bool by_module = work->diff->options.by == DHM_BY_MODULE;
-        fresh.change.name = lasting_name(work, row);
+        bool by_module = self->diff->options.by == DHM_BY_MODULE;
+        fresh.change.name = lasting_name(self, row);
         fresh.change.module = row->match == DHM_MATCH_PARTITION || by_module ? NULL : row->module;
-        at = atom_for(work, row, 'n', fresh.change.module, fresh.change.name, 0);
+        at = atom_for(self, row, 'n', fresh.change.module, fresh.change.name, 0);
     }
-    atom *root = &work->atoms.items[root_of(work, at)];
+    atom *root = &self->atoms.items[root_of(self, at)];
     if (!root->group && dhi_vec_push(rows, fresh))
         root->group = rows->count;
-    work->failed |= !root->group;
-    if (work->failed)
+    self->failed |= !root->group;
+    if (self->failed)
         return;
     dhi_change part = {.change = {.source = row->source, .estimate = row->estimate}};
     part.sides[side] = (dhi_amount){true, row->mean, row->noise, 1};
@@ -164,55 +164,55 @@ static void add_to_group(grouper *work, int side, const dhi_timing *row, size_t 
     dhi_change_absorb(&rows->items[root->group - 1], &part);
 }
 
-static dhm_change *change_of(grouper *work, size_t at) {
-    size_t group = work->atoms.items[at].member ? work->atoms.items[root_of(work, at)].group : 0;
-    return group ? &work->diff->rows.items[group - 1].change : NULL;
+static dhm_change *change_of(grouper *self, size_t at) {
+    size_t group = self->atoms.items[at].member ? self->atoms.items[root_of(self, at)].group : 0;
+    return group ? &self->diff->rows.items[group - 1].change : NULL;
 }
 
 /* The first pass counts each group's members, and the second lists them. */
-static bool list_members(grouper *work) {
-    for (size_t i = 0; i < work->atoms.count; i++)
-        if (change_of(work, i))
-            change_of(work, i)->member_count++;
-    for (size_t i = 0; i < work->atoms.count; i++) {
-        dhm_change *change = change_of(work, i);
+static bool list_members(grouper *self) {
+    for (size_t i = 0; i < self->atoms.count; i++)
+        if (change_of(self, i))
+            change_of(self, i)->member_count++;
+    for (size_t i = 0; i < self->atoms.count; i++) {
+        dhm_change *change = change_of(self, i);
         if (change && !change->members) {
             change->members =
-                dhi_arena_alloc(&work->diff->arena, change->member_count, sizeof(dhm_member));
+                dhi_arena_alloc(&self->diff->arena, change->member_count, sizeof(dhm_member));
             change->member_count = 0;
             if (!change->members)
                 return false;
         }
         if (change)
-            ((dhm_member *)change->members)[change->member_count++] = *work->atoms.items[i].member;
+            ((dhm_member *)change->members)[change->member_count++] = *self->atoms.items[i].member;
     }
     return true;
 }
 
-static bool group(grouper *work) {
-    const dhm_timings *const *sides = work->diff->sides;
+static bool group(grouper *self) {
+    const dhm_timings *const *sides = self->diff->sides;
     /* The new side goes first, so that its order and its source lines are the ones shown. */
     for (int side = DHI_NEW; side >= DHI_OLD; side--) {
-        tie_claims(work, side);
-        tie_partitions(work, side);
+        tie_claims(self, side);
+        tie_partitions(self, side);
     }
     for (int side = DHI_NEW; side >= DHI_OLD; side--)
-        for (size_t i = 0; !work->failed && i < sides[side]->rows.count; i++)
-            add_to_group(work, side, &sides[side]->rows.items[i], work->atom_of[side][i]);
-    return !work->failed && list_members(work);
+        for (size_t i = 0; !self->failed && i < sides[side]->rows.count; i++)
+            add_to_group(self, side, &sides[side]->rows.items[i], self->atom_of[side][i]);
+    return !self->failed && list_members(self);
 }
 
 bool dhi_diff_group(dhm_diff *diff) {
-    grouper work = {.diff = diff};
+    grouper self = {.diff = diff};
     for (int side = 0; side < DHI_SIDES; side++)
-        work.atom_of[side] = dhi_calloc(diff->sides[side]->rows.count, sizeof(size_t));
+        self.atom_of[side] = dhi_calloc(diff->sides[side]->rows.count, sizeof(size_t));
     /* Atom 0 stands in for any that could not be made. */
-    bool grouped = work.atom_of[DHI_OLD] && work.atom_of[DHI_NEW] &&
-                   dhi_vec_push(&work.atoms, (atom){0}) && group(&work);
-    free(work.atom_of[DHI_OLD]);
-    free(work.atom_of[DHI_NEW]);
-    free(work.atoms.items);
-    dhi_table_free(&work.atoms_by_key);
-    dhi_arena_free(&work.scratch);
+    bool grouped = self.atom_of[DHI_OLD] && self.atom_of[DHI_NEW] &&
+                   dhi_vec_push(&self.atoms, (atom){0}) && group(&self);
+    free(self.atom_of[DHI_OLD]);
+    free(self.atom_of[DHI_NEW]);
+    free(self.atoms.items);
+    dhi_table_free(&self.atoms_by_key);
+    dhi_arena_free(&self.scratch);
     return grouped;
 }

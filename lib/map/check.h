@@ -1,4 +1,7 @@
-/* The inside of a list of findings, and the lints that fill one. */
+/* The inside of a list of findings, and the lints that fill one.
+ *
+ * A lint calls dhi_find for each fault, with its code and place, and never stops early. Ignored
+ * codes and failed allocations are dealt with there, so the caller checks `failed` once. */
 #ifndef DHI_CHECK_H
 #define DHI_CHECK_H
 

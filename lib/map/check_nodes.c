@@ -61,7 +61,7 @@ static void report_reuse(dhm_findings *findings, const dhm_node *first, const dh
                          const char *differing) {
     char first_text[DHI_NODE_TEXT_SIZE];
     char text[DHI_NODE_TEXT_SIZE];
-    /* To ExecuTorch, 0 is a handle that was never set. */
+    /* To some exporters, 0 is a handle that was never set. */
     bool certain =
         differing && (node->info.handle || node->graph->method->listing == DHI_LISTS_SOME);
     dhi_find(findings, DHI_HANDLE_REUSED, certain ? DHM_SEVERITY_ERROR : DHM_SEVERITY_WARNING,

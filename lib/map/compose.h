@@ -1,4 +1,8 @@
-/* Resolves a later stage's entries through an earlier stage's. */
+/* Resolves a later compiler stage's entries through an earlier stage's.
+ *
+ * Say the first stage has "a" -> {1, 2} and "b" -> {3}, and the second has "k" from "a" and "b".
+ * The composed map has "k" -> {1, 2, 3}. Where "a" itself has links, "k" inherits them, so stages
+ * can be composed in any grouping. */
 #ifndef DHI_COMPOSE_H
 #define DHI_COMPOSE_H
 

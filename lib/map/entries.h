@@ -1,4 +1,7 @@
-/* The table from identifiers to handles that a builder fills and a delegate call holds. */
+/* The table from identifiers to handles that a builder fills and a delegate call holds.
+ *
+ * Entries stay in the order in which they were added, and are named by that position. All their
+ * handles lie in one array, since a large model has millions of entries with a few handles each. */
 #ifndef DHI_ENTRIES_H
 #define DHI_ENTRIES_H
 

@@ -1,4 +1,5 @@
-/* Fingerprints of bytes in memory, and their spelling. */
+/* A fingerprint ties a map to one program's bytes. These functions take one from an open input,
+ * spell and read it as a sidecar does, and compare it with a map's. */
 #ifndef DHI_FINGERPRINT_H
 #define DHI_FINGERPRINT_H
 

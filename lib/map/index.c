@@ -7,17 +7,19 @@ static int compare_by_handle(const void *a, const void *b) {
     return order ? order : DHI_ORDER(left->number, right->number);
 }
 
-static bool index_handles_and_names(dhi_index *index) {
+static dhm_status index_handles_and_names(dhi_index *index, dhm_error *error) {
     const dhi_node_vec *nodes = &index->method->nodes;
     const dhm_node **sorted = dhi_arena_alloc(&index->arena, nodes->count, sizeof *sorted);
     size_t count = 0;
-    for (size_t i = 0; sorted && i < nodes->count; i++) {
+    if (!sorted)
+        return dhi_no_memory(error);
+    for (size_t i = 0; i < nodes->count; i++) {
         dhm_node *node = nodes->items[i];
         bool added;
         dhi_slot *slot =
             dhi_table_put(&index->by_name, node->info.name, strlen(node->info.name), &added);
         if (!slot)
-            return false;
+            return dhi_no_memory(error);
         slot->pointer = added ? node : NULL;
         if (node->info.has_handle)
             sorted[count++] = node;
@@ -25,22 +27,22 @@ static bool index_handles_and_names(dhi_index *index) {
     }
     dhi_sort((void *)sorted, count, sizeof *sorted, compare_by_handle);
     index->by_handle = (dhi_nodes){sorted, count};
-    return sorted != NULL;
+    return DHM_OK;
 }
 
-static bool define(dhi_table *scope, const char *name, dhm_node *node) {
+static dhm_status define(dhi_table *scope, const char *name, dhm_node *node, dhm_error *error) {
     dhi_slot *slot = dhi_table_put(scope, name, strlen(name), NULL);
     if (slot)
         slot->pointer = node;
-    return slot != NULL;
+    return dhi_allocated(slot, error);
 }
 
-static bool link_node(dhi_index *index, dhi_table *scope, dhm_node *node) {
+static dhm_status link_node(dhi_index *index, dhi_table *scope, dhm_node *node, dhm_error *error) {
     const dhm_node_info *info = &node->info;
     const dhm_node **producers =
         dhi_arena_alloc(&index->arena, info->input_count, sizeof *producers);
     if (!producers)
-        return false;
+        return dhi_no_memory(error);
     for (size_t i = 0; i < info->input_count; i++) {
         const dhi_slot *slot = dhi_table_find(scope, info->inputs[i], strlen(info->inputs[i]));
         producers[i] = slot ? slot->pointer : NULL;
@@ -49,33 +51,34 @@ static bool link_node(dhi_index *index, dhi_table *scope, dhm_node *node) {
     }
     index->producers[node->number] = (dhi_nodes){producers, info->input_count};
     for (size_t i = 0; i < info->output_count; i++)
-        if (!define(scope, info->outputs[i], node))
-            return false;
-    return info->output_count || define(scope, info->name, node);
+        DHI_TRY(define(scope, info->outputs[i], node, error));
+    if (!info->output_count)
+        DHI_TRY(define(scope, info->name, node, error));
+    return DHM_OK;
 }
 
 /* Each graph is a scope of its own: branches reuse each other's names. */
-static bool link_graph(dhi_index *index, const dhm_graph *graph) {
+static dhm_status link_graph(dhi_index *index, const dhm_graph *graph, dhm_error *error) {
     dhi_table scope = {0};
-    bool linked = true;
-    for (size_t i = 0; linked && i < graph->nodes.count; i++) {
+    dhm_status status = DHM_OK;
+    for (size_t i = 0; status == DHM_OK && i < graph->nodes.count; i++) {
         dhm_node *node = graph->nodes.items[i];
-        linked = link_node(index, &scope, node);
-        for (size_t j = 0; linked && j < node->subgraphs.count; j++)
-            linked = link_graph(index, node->subgraphs.items[j]);
+        status = link_node(index, &scope, node, error);
+        for (size_t j = 0; status == DHM_OK && j < node->subgraphs.count; j++)
+            status = link_graph(index, node->subgraphs.items[j], error);
     }
     dhi_table_free(&scope);
-    return linked;
+    return status;
 }
 
-static bool fill_consumers(dhi_index *index) {
+static dhm_status fill_consumers(dhi_index *index, dhm_error *error) {
     const dhi_node_vec *nodes = &index->method->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
         dhi_nodes *consumers = &index->consumers[i];
         consumers->items = dhi_arena_alloc(&index->arena, consumers->count, sizeof(dhm_node *));
         consumers->count = 0;
         if (!consumers->items)
-            return false;
+            return dhi_no_memory(error);
     }
     for (size_t i = 0; i < nodes->count; i++)
         for (size_t j = 0; j < index->producers[i].count; j++) {
@@ -84,17 +87,17 @@ static bool fill_consumers(dhi_index *index) {
             if (consumers)
                 ((const dhm_node **)consumers->items)[consumers->count++] = nodes->items[i];
         }
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhi_index_build(dhi_index *index, const dhm_method *method, dhm_error *error) {
     *index = (dhi_index){.method = method};
     index->producers = dhi_arena_alloc(&index->arena, method->nodes.count, sizeof(dhi_nodes));
     index->consumers = dhi_arena_alloc(&index->arena, method->nodes.count, sizeof(dhi_nodes));
-    if (!index->producers || !index->consumers || !index_handles_and_names(index) ||
-        !link_graph(index, &method->graph) || !fill_consumers(index))
-        return dhi_no_memory(error);
-    return DHM_OK;
+    DHI_TRY(dhi_allocated(index->producers && index->consumers, error));
+    DHI_TRY(index_handles_and_names(index, error));
+    DHI_TRY(link_graph(index, &method->graph, error));
+    return fill_consumers(index, error);
 }
 
 void dhi_index_free(dhi_index *index) {

@@ -51,26 +51,22 @@ dhm_entries *dhi_instruction_entries(dhm_map *map, dhm_instruction *instruction)
     return instruction->entries;
 }
 
-static bool append_handles(dhi_handle_vec *all, const dhm_handle *handles, size_t count) {
-    if (!dhi_vec_reserve(all, count))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        all->items[all->count++] = handles[i];
-    return true;
-}
-
 /* Makes the instruction's handles these, and those of all its steps. */
 static dhm_status unite_with_steps(dhm_map *map, dhm_instruction *instruction,
                                    const dhm_handle *handles, size_t count, dhm_error *error) {
-    dhi_handle_vec all = {0};
-    bool is_whole = append_handles(&all, handles, count);
-    for (size_t i = 0; is_whole && i < instruction->step_count; i++)
-        is_whole =
-            append_handles(&all, instruction->steps[i].handles, instruction->steps[i].handle_count);
-    is_whole = is_whole && dhi_handles_keep(&map->arena, all.items, all.count,
-                                            &instruction->handles, &instruction->handle_count);
-    free(all.items);
-    return is_whole ? DHM_OK : dhi_no_memory(error);
+    size_t room = count;
+    for (size_t i = 0; i < instruction->step_count; i++)
+        room += instruction->steps[i].handle_count;
+    dhm_handle *all = dhi_arena_alloc(&map->arena, room, sizeof *all);
+    DHI_TRY(dhi_allocated(all, error));
+    for (size_t i = 0; i < count; i++)
+        all[i] = handles[i];
+    for (size_t i = 0; i < instruction->step_count; i++)
+        for (size_t j = 0; j < instruction->steps[i].handle_count; j++)
+            all[count++] = instruction->steps[i].handles[j];
+    instruction->handles = all;
+    instruction->handle_count = dhi_handles_normalise(all, count);
+    return DHM_OK;
 }
 
 dhm_status dhi_instruction_unite_handles(dhm_map *map, dhm_instruction *instruction,

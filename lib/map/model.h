@@ -58,7 +58,7 @@ typedef struct dhi_instruction {
 /* Which instructions a method lists, and so what an absent one proves about a trace. */
 typedef enum dhi_listing {
     DHI_LISTS_SOME,
-    DHI_LISTS_TOP_LEVEL, /* every source op outside subgraphs, as an ETRecord does */
+    DHI_LISTS_TOP_LEVEL, /* every source op outside subgraphs, as a record does */
     DHI_LISTS_ALL        /* as the program does */
 } dhi_listing;
 

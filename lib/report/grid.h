@@ -1,4 +1,8 @@
-/* Aligned columns for a terminal. Cells are escaped, and cut to fit DHI_GRID_WIDTH. */
+/* Aligned columns for a terminal, which every command's table is printed through.
+ *
+ * The caller names the columns, adds cells from left to right, and flushes. Cells are escaped, so
+ * that users' text cannot act on the terminal, and are cut to fit DHI_GRID_WIDTH. A failure is
+ * left in the output. */
 #ifndef DHI_GRID_H
 #define DHI_GRID_H
 

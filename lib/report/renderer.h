@@ -1,4 +1,7 @@
-/* A renderer writes a report in one format. A new one is one file and one row in report.c. */
+/* A renderer writes a report in one format.
+ *
+ * report.c picks it by name, makes the view that it needs, and checks the output afterwards. A new
+ * format is one file that defines a dhi_renderer, and one row there. */
 #ifndef DHI_RENDERER_H
 #define DHI_RENDERER_H
 

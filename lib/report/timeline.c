@@ -19,8 +19,8 @@ static bool is_span(const dhi_site *site) {
     return site->what.kind == DHM_EVENT_SPAN;
 }
 
-static void put(placer *work, uint32_t event, uint64_t start, bool measured) {
-    dhi_timeline *timeline = work->timeline;
+static void put(placer *self, uint32_t event, uint64_t start, bool measured) {
+    dhi_timeline *timeline = self->timeline;
     const dhm_attribution *what = &dhi_timeline_site(timeline, event)->what;
     uint64_t end = start;
     if (dhi_is_timed(what->kind)) {
@@ -29,13 +29,13 @@ static void put(placer *work, uint32_t event, uint64_t start, bool measured) {
             timeline->extent[what->unit] = end;
     }
     timeline->places[event] = (dhi_box){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
-    timeline->turns[work->placed] = (dhi_turn){start, work->placed, event};
-    work->placed++;
+    timeline->turns[self->placed] = (dhi_turn){start, self->placed, event};
+    self->placed++;
 }
 
-static void put_next(placer *work, uint32_t event, uint64_t *next) {
-    put(work, event, *next, false);
-    *next = work->timeline->places[event].end;
+static void put_next(placer *self, uint32_t event, uint64_t *next) {
+    put(self, event, *next, false);
+    *next = self->timeline->places[event].end;
 }
 
 static void find_origins(dhi_timeline *timeline, uint32_t first_root) {
@@ -53,18 +53,18 @@ static void find_origins(dhi_timeline *timeline, uint32_t first_root) {
     }
 }
 
-static void place_roots(placer *work, uint32_t first_root) {
-    dhi_timeline *timeline = work->timeline;
+static void place_roots(placer *self, uint32_t first_root) {
+    dhi_timeline *timeline = self->timeline;
     find_origins(timeline, first_root);
     for (uint32_t at = first_root; at != DHI_NONE; at = timeline->tree[at].next_sibling) {
         const dhi_site *site = dhi_timeline_site(timeline, at);
         if (is_span(site))
-            put(work, at, dhi_timeline_event(timeline, at)->start - timeline->origins[site->clock],
+            put(self, at, dhi_timeline_event(timeline, at)->start - timeline->origins[site->clock],
                 true);
         else if (dhi_is_timed(site->what.kind))
-            put_next(work, at, &work->next[site->what.unit]);
+            put_next(self, at, &self->next[site->what.unit]);
         else
-            put(work, at, 0, false);
+            put(self, at, 0, false);
     }
 }
 
@@ -112,27 +112,27 @@ static void measure_blocks(const dhi_timeline *timeline, uint32_t parent, block 
         choose_manner(&blocks[i], dhi_timeline_event(timeline, parent), is_span(outer));
 }
 
-static void place_span(placer *work, uint32_t parent, uint32_t event, const block *own,
+static void place_span(placer *self, uint32_t parent, uint32_t event, const block *own,
                        uint64_t *next) {
-    dhi_timeline *timeline = work->timeline;
+    dhi_timeline *timeline = self->timeline;
     const dhi_box *around = &timeline->places[parent];
     uint64_t start = dhi_timeline_event(timeline, event)->start;
     bool in_place = own->manner == IN_PLACE || starts_inside(timeline, parent, event);
     if (in_place)
-        put(work, event,
+        put(self, event,
             dhi_add_capped(around->start, start - dhi_timeline_event(timeline, parent)->start),
             around->measured);
     else if (own->manner == SHIFTED)
-        put(work, event, dhi_add_capped(around->start, start - own->first), false);
+        put(self, event, dhi_add_capped(around->start, start - own->first), false);
     else
-        put_next(work, event, next);
+        put_next(self, event, next);
     const dhi_site *outer = dhi_timeline_site(timeline, parent);
     timeline->places[event].adrift = dhi_timeline_site(timeline, event)->clock == outer->clock &&
                                      is_span(outer) && (!in_place || around->adrift);
 }
 
-static void place_children(placer *work, uint32_t parent) {
-    const dhi_timeline *timeline = work->timeline;
+static void place_children(placer *self, uint32_t parent) {
+    const dhi_timeline *timeline = self->timeline;
     const dhi_site *outer = dhi_timeline_site(timeline, parent);
     uint64_t next = timeline->places[parent].start;
     block blocks[2];
@@ -141,13 +141,13 @@ static void place_children(placer *work, uint32_t parent) {
          at = timeline->tree[at].next_sibling) {
         const dhi_site *site = dhi_timeline_site(timeline, at);
         if (!dhi_is_timed(site->what.kind))
-            put(work, at, timeline->places[parent].start, false);
+            put(self, at, timeline->places[parent].start, false);
         else if (!shares_axis(outer, site))
-            put_next(work, at, &work->next[site->what.unit]);
+            put_next(self, at, &self->next[site->what.unit]);
         else if (!is_span(site))
-            put_next(work, at, &next);
+            put_next(self, at, &next);
         else
-            place_span(work, parent, at, &blocks[site->clock != outer->clock], &next);
+            place_span(self, parent, at, &blocks[site->clock != outer->clock], &next);
     }
 }
 
@@ -158,25 +158,28 @@ static int compare_turns(const void *a, const void *b) {
                                        : DHI_ORDER(left->rank, right->rank);
 }
 
-bool dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_a_clock) {
+dhm_status dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_per_clock,
+                              dhm_error *error) {
     size_t longest = dhi_longest_run(trace);
     *timeline = (dhi_timeline){.trace = trace,
-                               .track_a_clock = track_a_clock,
+                               .error = error,
+                               .track_per_clock = track_per_clock,
                                .places = dhi_calloc(longest, sizeof(dhi_box)),
                                .turns = dhi_calloc(longest, sizeof(dhi_turn)),
                                .tree = dhi_calloc(longest, sizeof(dhi_kin)),
                                .origins = dhi_calloc(trace->clocks.count, sizeof(uint64_t))};
-    return timeline->places && timeline->turns && timeline->tree && timeline->origins;
+    return dhi_allocated(timeline->places && timeline->turns && timeline->tree && timeline->origins,
+                         timeline->error);
 }
 
-bool dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run) {
+dhm_status dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run) {
     timeline->run = run;
     timeline->first = NULL;
     memset(timeline->extent, 0, sizeof timeline->extent);
-    placer work = {.timeline = timeline};
-    place_roots(&work, dhi_link_run(timeline->trace, run, timeline->tree));
-    for (uint32_t done = 0; done < work.placed; done++)
-        place_children(&work, timeline->turns[done].event);
+    placer self = {.timeline = timeline};
+    place_roots(&self, dhi_link_run(timeline->trace, run, timeline->tree));
+    for (uint32_t done = 0; done < self.placed; done++)
+        place_children(&self, timeline->turns[done].event);
     dhi_sort(timeline->turns, run->count, sizeof(dhi_turn), compare_turns);
     return dhi_timeline_lanes(timeline);
 }

@@ -37,7 +37,7 @@ typedef struct dhi_turn {
 
 typedef struct dhi_timeline {
     const dhi_trace *trace;
-    bool track_a_clock; /* otherwise clocks of one unit share a track */
+    bool track_per_clock; /* otherwise clocks of one unit share a track */
 
     /* The current run. */
     const dhi_run *run;
@@ -51,16 +51,18 @@ typedef struct dhi_timeline {
     dhi_kin *tree;
     uint64_t *origins; /* by clock */
     dhi_table tracks;
+    dhm_error *error;
 } dhi_timeline;
 
-/* Both are false when out of memory. Free the timeline even then. */
-bool dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_a_clock);
-bool dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run);
+/* Both fail only for want of memory, in `error`, which may be NULL. Free the timeline even then. */
+dhm_status dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_per_clock,
+                              dhm_error *error);
+dhm_status dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run);
 
 void dhi_timeline_free(dhi_timeline *timeline);
 
 /* The second half of dhi_timeline_run: gives each placed event its lane and level. */
-bool dhi_timeline_lanes(dhi_timeline *timeline);
+dhm_status dhi_timeline_lanes(dhi_timeline *timeline);
 
 static inline const dhi_event *dhi_timeline_event(const dhi_timeline *timeline, uint32_t event) {
     return &timeline->trace->events.items[timeline->run->first + event];

@@ -12,9 +12,9 @@ static uint32_t add_lane(dhi_timeline *timeline, const dhi_site *site, bool adri
 /* The first lane of the event's track, or DHI_NONE when out of memory. */
 static uint32_t track_of(dhi_timeline *timeline, uint32_t event) {
     const dhi_site *site = dhi_timeline_site(timeline, event);
-    bool adrift = timeline->track_a_clock && timeline->places[event].adrift;
+    bool adrift = timeline->track_per_clock && timeline->places[event].adrift;
     const uint32_t key[] = {site->what.unit, site->key.track,
-                            timeline->track_a_clock ? site->clock : 0, adrift};
+                            timeline->track_per_clock ? site->clock : 0, adrift};
     bool added;
     dhi_slot *slot = dhi_table_put(&timeline->tracks, key, sizeof key, &added);
     if (slot && added)
@@ -63,31 +63,30 @@ static bool put_inside(dhi_box *outer, dhi_box *inner, uint64_t slack) {
     return true;
 }
 
-static bool put_in_lane(dhi_timeline *timeline, uint32_t event) {
+static dhm_status put_in_lane(dhi_timeline *timeline, uint32_t event) {
     dhi_box *place = &timeline->places[event];
     place->track = track_of(timeline, event);
     if (place->track == DHI_NONE)
-        return false;
+        return dhi_no_memory(timeline->error);
     dhi_box *outer = place_around(timeline, event);
     if (!outer || !put_inside(outer, place, slack_of(timeline, event)))
         place->lane = free_lane(timeline, place, outer != NULL);
     if (place->lane == DHI_NONE)
-        return false;
+        return dhi_no_memory(timeline->error);
     dhi_lane *lane = &timeline->lanes.items[place->lane];
     if (lane->run != timeline->run)
         lane->levels = 0;
     lane->run = timeline->run;
     lane->end = place->level ? lane->end : place->end;
     lane->levels = place->level < lane->levels ? lane->levels : place->level + 1;
-    return true;
+    return DHM_OK;
 }
 
-bool dhi_timeline_lanes(dhi_timeline *timeline) {
+dhm_status dhi_timeline_lanes(dhi_timeline *timeline) {
     for (size_t i = 0; i < timeline->run->count; i++) {
         uint32_t event = timeline->turns[i].event;
-        if (dhi_is_timed(dhi_timeline_site(timeline, event)->what.kind) &&
-            !put_in_lane(timeline, event))
-            return false;
+        if (dhi_is_timed(dhi_timeline_site(timeline, event)->what.kind))
+            DHI_TRY(put_in_lane(timeline, event));
     }
-    return true;
+    return DHM_OK;
 }

@@ -8,6 +8,7 @@ typedef struct grouper {
     dhi_table rows; /* key -> the row */
     dhi_row_key key;
     DHI_VEC(dhi_handle_vec) handles; /* by row: those of all its sites */
+    dhm_error *error;
 } grouper;
 
 /* A site, with what the view's measure makes of it. */
@@ -19,20 +20,20 @@ typedef struct measured_site {
 } measured_site;
 
 /* Builds the site's key, and returns its row's name. */
-static const char *label_site(grouper *work, const measured_site *measured) {
+static const char *label_site(grouper *self, const measured_site *measured) {
     const dhi_site *site = measured->site;
     bool apart_by_match =
-        !dhi_view_has(work->view, DHI_VIEW_MIXES_MATCHES) && !dhi_is_claim(site->what.match);
+        !dhi_view_has(self->view, DHI_VIEW_MIXES_MATCHES) && !dhi_is_claim(site->what.match);
     const uint32_t head[] = {site->method, measured->unit, apart_by_match ? site->what.match : 0};
-    work->key.bytes.count = 0;
-    dhi_key_add(&work->key, head, sizeof head);
-    const char *label = work->view->kind->label(&work->key, site);
-    dhi_key_add_text(&work->key, label);
-    return work->key.failed ? NULL : label;
+    self->key.bytes.count = 0;
+    dhi_key_add(&self->key, head, sizeof head);
+    const char *label = self->view->kind->label(&self->key, site);
+    dhi_key_add_text(&self->key, label);
+    return self->key.failed ? NULL : label;
 }
 
-static uint32_t add_row(grouper *work, const measured_site *measured, const char *label) {
-    dhm_view *view = work->view;
+static uint32_t add_row(grouper *self, const measured_site *measured, const char *label) {
+    dhm_view *view = self->view;
     const dhi_site *site = measured->site;
     const dhi_scope *scope = dhi_scope_of(view->profile, site->method);
     dhi_row row = {.what = site->what,
@@ -43,22 +44,22 @@ static uint32_t add_row(grouper *work, const measured_site *measured, const char
     row.what.unit = measured->unit;
     row.row.runs = scope ? scope->runs : 1;
     if (!dhi_arena_keep(&view->arena, label, &row.what.name) ||
-        !dhi_vec_push(&work->handles, (dhi_handle_vec){0}) || !dhi_vec_push(&view->rows, row))
+        !dhi_vec_push(&self->handles, (dhi_handle_vec){0}) || !dhi_vec_push(&view->rows, row))
         return DHI_NONE;
     return row.born;
 }
 
 /* DHI_NONE when out of memory. */
-static uint32_t row_for(grouper *work, const measured_site *measured) {
-    if (dhi_view_has(work->view, DHI_VIEW_OF_EVENTS))
-        return add_row(work, measured, measured->site->what.name);
-    const char *label = label_site(work, measured);
+static uint32_t row_for(grouper *self, const measured_site *measured) {
+    if (dhi_view_has(self->view, DHI_VIEW_OF_EVENTS))
+        return add_row(self, measured, measured->site->what.name);
+    const char *label = label_site(self, measured);
     bool added;
     dhi_slot *slot =
-        label ? dhi_table_put(&work->rows, work->key.bytes.items, work->key.bytes.count, &added)
+        label ? dhi_table_put(&self->rows, self->key.bytes.items, self->key.bytes.count, &added)
               : NULL;
     if (slot && added)
-        slot->number = add_row(work, measured, label);
+        slot->number = add_row(self, measured, label);
     return slot ? (uint32_t)slot->number : DHI_NONE;
 }
 
@@ -85,10 +86,10 @@ static void blend(dhm_attribution *row, const dhm_attribution *site) {
         row->match = DHM_MATCH_INFERRED;
 }
 
-static bool add_site(grouper *work, uint32_t position, const measured_site *measured) {
+static dhm_status add_site(grouper *self, uint32_t position, const measured_site *measured) {
     const dhi_site *site = measured->site;
-    dhi_row *row = &work->view->rows.items[position];
-    dhi_handle_vec *handles = &work->handles.items[position];
+    dhi_row *row = &self->view->rows.items[position];
+    dhi_handle_vec *handles = &self->handles.items[position];
     dhm_match match = site->what.match;
     blend(&row->what, &site->what);
     row->has_aggregates |= site->what.kind == DHM_EVENT_AGGREGATE;
@@ -96,12 +97,12 @@ static bool add_site(grouper *work, uint32_t position, const measured_site *meas
     row->row.self = dhi_add_capped(row->row.self, measured->self);
     row->row.accounted[match] = dhi_add_capped(row->row.accounted[match], measured->self);
     for (size_t i = 0; i < site->what.handle_count; i++)
-        if (!dhi_vec_push(handles, site->what.handles[i]))
-            return false;
-    return true;
+        DHI_TRY(dhi_allocated(dhi_vec_push(handles, site->what.handles[i]), self->error));
+    return DHM_OK;
 }
 
-static bool list_members(dhm_view *view, dhi_row *row, const dhi_scope *scope) {
+static dhm_status list_members(grouper *self, dhi_row *row, const dhi_scope *scope) {
+    dhm_view *view = self->view;
     dhm_member *members = dhi_arena_alloc(&view->arena, row->what.handle_count, sizeof *members);
     row->row.members = members;
     for (size_t i = 0; members && i < row->what.handle_count; i++) {
@@ -109,26 +110,29 @@ static bool list_members(dhm_view *view, dhi_row *row, const dhi_scope *scope) {
         if (member)
             members[row->row.member_count++] = *member;
     }
-    return members != NULL;
+    return dhi_allocated(members, self->error);
 }
 
-static bool finish_row(dhm_view *view, dhi_row *row, const dhi_handle_vec *handles) {
+static dhm_status finish_row(grouper *self, dhi_row *row, const dhi_handle_vec *handles) {
+    dhm_view *view = self->view;
     const dhi_scope *scope = dhi_scope_of(view->profile, row->method);
     if (dhi_view_has(view, DHI_VIEW_OF_EVENTS) || !scope)
-        return true;
+        return DHM_OK;
     if (dhi_view_has(view, DHI_VIEW_MIXES_MATCHES))
         row->what.match = dhi_dominant_match(&row->row, row->what.match);
     if (!dhi_view_has(view, DHI_VIEW_OF_MEMBERS))
         row->what.serves_count = 0;
     if (dhi_view_has(view, DHI_VIEW_NESTS) && row->what.match == DHM_MATCH_OVERHEAD)
         row->what.module = NULL;
-    if (!dhi_handles_keep(&view->arena, handles->items, handles->count, &row->what.handles,
-                          &row->what.handle_count))
-        return false;
+    DHI_TRY(dhi_allocated(dhi_handles_keep(&view->arena, handles->items, handles->count,
+                                           &row->what.handles, &row->what.handle_count),
+                          self->error));
     /* The members go by the nodes that the row's first site ran, before those become all. */
-    if (dhi_view_has(view, DHI_VIEW_OF_MEMBERS) && !list_members(view, row, scope))
-        return false;
-    return !row->what.handle_count || dhi_find_nodes(scope, &view->arena, &row->what);
+    if (dhi_view_has(view, DHI_VIEW_OF_MEMBERS))
+        DHI_TRY(list_members(self, row, scope));
+    if (row->what.handle_count && !dhi_find_nodes(scope, &view->arena, &row->what))
+        return dhi_no_memory(self->error);
+    return DHM_OK;
 }
 
 /* The time of events is listed with the summaries and counters that were logged among them. */
@@ -139,8 +143,8 @@ static bool in_view(const dhm_view *view, const measured_site *measured) {
            (measured->adds_up || lists_all);
 }
 
-static bool group(grouper *work) {
-    dhm_view *view = work->view;
+static dhm_status group(grouper *self) {
+    dhm_view *view = self->view;
     const dhi_trace *trace = &view->profile->trace;
     view->row_of = dhi_arena_alloc(&view->arena, trace->sites.count, sizeof *view->row_of);
     for (size_t i = 0; view->row_of && i < trace->sites.count; i++) {
@@ -149,24 +153,23 @@ static bool group(grouper *work) {
         view->row_of[i] = DHI_NONE;
         if (!in_view(view, &measured))
             continue;
-        view->row_of[i] = row_for(work, &measured);
-        if (view->row_of[i] == DHI_NONE || !add_site(work, view->row_of[i], &measured))
-            return false;
+        view->row_of[i] = row_for(self, &measured);
+        DHI_TRY(dhi_allocated(view->row_of[i] != DHI_NONE, self->error));
+        DHI_TRY(add_site(self, view->row_of[i], &measured));
     }
-    for (size_t i = 0; i < work->handles.count; i++)
-        if (!finish_row(view, &view->rows.items[i], &work->handles.items[i]))
-            return false;
-    return view->row_of != NULL;
+    for (size_t i = 0; i < self->handles.count; i++)
+        DHI_TRY(finish_row(self, &view->rows.items[i], &self->handles.items[i]));
+    return dhi_allocated(view->row_of, self->error);
 }
 
 dhm_status dhi_view_group(dhm_view *view, dhm_error *error) {
-    grouper work = {.view = view};
-    bool grouped = group(&work);
-    for (size_t i = 0; i < work.handles.count; i++)
-        free(work.handles.items[i].items);
-    free(work.handles.items);
-    free(work.key.bytes.items);
-    dhi_table_free(&work.rows);
-    dhi_arena_free(&work.key.labels);
-    return grouped ? DHM_OK : dhi_no_memory(error);
+    grouper self = {.view = view, .error = error};
+    dhm_status status = group(&self);
+    for (size_t i = 0; i < self.handles.count; i++)
+        free(self.handles.items[i].items);
+    free(self.handles.items);
+    free(self.key.bytes.items);
+    dhi_table_free(&self.rows);
+    dhi_arena_free(&self.key.labels);
+    return status;
 }

@@ -7,6 +7,7 @@
 typedef struct tree {
     dhm_view *view;
     dhi_table rows; /* method, unit and path -> 1 + the module's row */
+    dhm_error *error;
 } tree;
 
 static dhi_slot *slot_of(tree *modules, const dhi_row *row, dhi_str path) {
@@ -51,22 +52,22 @@ static dhi_str parent_of(dhi_str path) {
     return dhi_str_first(path, end);
 }
 
-static bool add_to_ancestors(tree *modules, dhi_row row) {
+static dhm_status add_to_ancestors(tree *modules, dhi_row row) {
     /* A partition's row stands beside the row of the module that holds it, not for it. */
     bool beside = !dhi_is_claim(row.what.match);
     for (dhi_str path = dhi_str_of(row.what.module); beside || path.size; beside = false) {
         path = beside ? path : parent_of(path);
         dhi_row *above = module_row(modules, &row, path);
         if (!above)
-            return false;
+            return dhi_no_memory(modules->error);
         above->row.total = dhi_add_capped(above->row.total, row.row.self);
         if (!above->row.count && row.what.match > above->what.match)
             above->what.match = row.what.match;
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool total_modules(tree *modules) {
+static dhm_status total_modules(tree *modules) {
     dhm_view *view = modules->view;
     size_t count = view->rows.count;
     for (size_t i = 0; i < count; i++) {
@@ -76,18 +77,18 @@ static bool total_modules(tree *modules) {
             continue;
         dhi_slot *slot = slot_of(modules, row, dhi_str_of(row->what.module));
         if (!slot)
-            return false;
+            return dhi_no_memory(modules->error);
         slot->number = i + 1;
     }
     for (size_t i = 0; i < count; i++)
-        if (view->rows.items[i].what.module && !add_to_ancestors(modules, view->rows.items[i]))
-            return false;
-    return true;
+        if (view->rows.items[i].what.module)
+            DHI_TRY(add_to_ancestors(modules, view->rows.items[i]));
+    return DHM_OK;
 }
 
 dhm_status dhi_view_total_modules(dhm_view *view, dhm_error *error) {
-    tree modules = {.view = view};
-    bool done = total_modules(&modules);
+    tree modules = {.view = view, .error = error};
+    dhm_status status = total_modules(&modules);
     dhi_table_free(&modules.rows);
-    return done ? DHM_OK : dhi_no_memory(error);
+    return status;
 }

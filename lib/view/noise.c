@@ -55,34 +55,34 @@ static dhi_noise noise_of_sum(pool sum) {
                        sum.divisor > 0 ? sum.variance * sum.variance / sum.divisor : sum.freedom};
 }
 
-static void tally_run(gauge *work, const dhi_run *run) {
+static void tally_run(gauge *self, const dhi_run *run) {
     double wall[DHI_TIME_UNITS] = {0};
     for (size_t i = run->first; i < run->first + run->count; i++) {
-        const dhi_event *event = &work->trace->events.items[i];
-        const dhm_attribution *what = &work->trace->sites.items[event->site].what;
+        const dhi_event *event = &self->trace->events.items[i];
+        const dhm_attribution *what = &self->trace->sites.items[event->site].what;
         if (!dhi_is_timed(what->kind))
             continue;
-        work->methods[run->method][what->unit].used = true;
-        wall[what->unit] += dhi_is_outermost(work->trace, event) ? (double)event->duration : 0;
-        if (dhi_event_weight(work->trace, event) == 1)
-            add_sample(&work->sites[event->site], (double)event->self);
+        self->methods[run->method][what->unit].used = true;
+        wall[what->unit] += dhi_is_outermost(self->trace, event) ? (double)event->duration : 0;
+        if (dhi_event_weight(self->trace, event) == 1)
+            add_sample(&self->sites[event->site], (double)event->self);
     }
     for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
-        add_sample(&work->methods[run->method][unit].runs, wall[unit]);
+        add_sample(&self->methods[run->method][unit].runs, wall[unit]);
 }
 
-static void tally(gauge *work) {
-    const dhi_trace *trace = work->trace;
+static void tally(gauge *self) {
+    const dhi_trace *trace = self->trace;
     for (size_t i = 0; i < trace->runs.count; i++)
-        if (dhi_scope_of(work->view->profile, trace->runs.items[i].method))
-            tally_run(work, &trace->runs.items[i]);
+        if (dhi_scope_of(self->view->profile, trace->runs.items[i].method))
+            tally_run(self, &trace->runs.items[i]);
     for (size_t i = 0; i < trace->sites.count; i++) {
         const dhi_site *site = &trace->sites.items[i];
-        if (work->sites[i].count == 0)
+        if (self->sites[i].count == 0)
             continue;
-        add_site(&work->methods[site->method][site->what.unit].sites, work->sites[i]);
-        if (work->view->row_of[i] != DHI_NONE)
-            add_site(&work->rows[work->view->row_of[i]], work->sites[i]);
+        add_site(&self->methods[site->method][site->what.unit].sites, self->sites[i]);
+        if (self->view->row_of[i] != DHI_NONE)
+            add_site(&self->rows[self->view->row_of[i]], self->sites[i]);
     }
 }
 
@@ -97,13 +97,13 @@ static dhi_noise noise_of_row(const dhm_row *row, pool sites) {
     return noise_of_mean(runs);
 }
 
-static bool conclude(const gauge *work, dhi_view_noise *measured) {
-    const dhm_profile *profile = work->view->profile;
-    for (size_t i = 0; i < work->view->rows.count; i++)
-        measured->rows[i] = noise_of_row(&work->view->rows.items[i].row, work->rows[i]);
+static bool conclude(const gauge *self, dhi_view_noise *measured) {
+    const dhm_profile *profile = self->view->profile;
+    for (size_t i = 0; i < self->view->rows.count; i++)
+        measured->rows[i] = noise_of_row(&self->view->rows.items[i].row, self->rows[i]);
     for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
         for (size_t i = 0; i < profile->ran.count; i++) {
-            const method_tally *method = &work->methods[profile->ran.items[i]][unit];
+            const method_tally *method = &self->methods[profile->ran.items[i]][unit];
             dhi_pace pace = {.unit = (dhm_unit)unit, .mean = method->runs.mean};
             pace.method = dhm_profile_method(profile, i, &pace.runs);
             pace.phase = dhm_profile_phase(profile, i);
@@ -116,20 +116,20 @@ static bool conclude(const gauge *work, dhi_view_noise *measured) {
 
 bool dhi_measure_noise(const dhm_view *view, dhi_view_noise *measured) {
     const dhm_profile *profile = view->profile;
-    gauge work = {.view = view,
+    gauge self = {.view = view,
                   .trace = &profile->trace,
-                  .sites = dhi_calloc(profile->trace.sites.count, sizeof *work.sites),
-                  .rows = dhi_calloc(view->rows.count, sizeof *work.rows),
-                  .methods = dhi_calloc(profile->methods.count, sizeof *work.methods)};
+                  .sites = dhi_calloc(profile->trace.sites.count, sizeof *self.sites),
+                  .rows = dhi_calloc(view->rows.count, sizeof *self.rows),
+                  .methods = dhi_calloc(profile->methods.count, sizeof *self.methods)};
     *measured = (dhi_view_noise){.rows = dhi_calloc(view->rows.count, sizeof(dhi_noise))};
-    bool done = work.sites && work.rows && work.methods && measured->rows;
+    bool done = self.sites && self.rows && self.methods && measured->rows;
     if (done) {
-        tally(&work);
-        done = conclude(&work, measured);
+        tally(&self);
+        done = conclude(&self, measured);
     }
-    free(work.sites);
-    free(work.rows);
-    free((void *)work.methods);
+    free(self.sites);
+    free(self.rows);
+    free((void *)self.methods);
     return done;
 }
 

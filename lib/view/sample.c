@@ -73,7 +73,7 @@ static void summarise(const dhm_view *view, dhi_row *made, uint64_t *scratch) {
     dhi_spread(scratch, row->sample_count, zeros, row);
 }
 
-static bool sample(dhm_view *view, tally *tallies) {
+static dhm_status sample(dhm_view *view, tally *tallies, dhm_error *error) {
     count_samples(view, tallies);
     size_t all = 0;
     size_t most = 0;
@@ -89,7 +89,7 @@ static bool sample(dhm_view *view, tally *tallies) {
     view->samples = dhi_calloc(all + most, sizeof *view->samples);
     view->sample_runs = dhi_calloc(all, sizeof *view->sample_runs);
     if (!view->samples || !view->sample_runs)
-        return false;
+        return dhi_no_memory(error);
     deal_samples(view, tallies);
     for (size_t i = 0; i < view->rows.count; i++) {
         dhi_row *made = &view->rows.items[i];
@@ -98,12 +98,12 @@ static bool sample(dhm_view *view, tally *tallies) {
         made->row.sample_runs = view->sample_runs + first;
         summarise(view, made, view->samples + all);
     }
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhi_view_sample(dhm_view *view, dhm_error *error) {
     tally *tallies = dhi_calloc(view->rows.count, sizeof *tallies);
-    bool sampled = tallies && sample(view, tallies);
+    dhm_status status = tallies ? sample(view, tallies, error) : dhi_no_memory(error);
     free(tallies);
-    return sampled ? DHM_OK : dhi_no_memory(error);
+    return status;
 }

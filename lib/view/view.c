@@ -34,7 +34,8 @@ static void fold_into_rest(dhi_row *rest, const dhi_row *row) {
 }
 
 /* Moves the rows from `first` to `end`, all of one rank, down to `*kept`, cut to the top ones. */
-static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uint32_t *final_of) {
+static dhm_status keep_top(dhm_view *view, size_t first, size_t end, size_t *kept,
+                           uint32_t *final_of, dhm_error *error) {
     dhi_row *rows = view->rows.items;
     size_t top = view->options.top;
     size_t cut = top && end - first > top && rows[first].adds_up ? first + top : end;
@@ -43,7 +44,7 @@ static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uin
         rows[(*kept)++] = rows[i];
     }
     if (cut == end)
-        return true;
+        return DHM_OK;
     dhi_row rest = {.row.is_rest = true,
                     .method = DHI_NONE,
                     .adds_up = true,
@@ -54,7 +55,7 @@ static bool keep_top(dhm_view *view, size_t first, size_t end, size_t *kept, uin
     }
     rest.what.name = dhi_arena_printf(&view->arena, "(%zu more)", end - cut);
     rows[(*kept)++] = rest;
-    return rest.what.name != NULL;
+    return dhi_allocated(rest.what.name, error);
 }
 
 static dhm_status rank_rows(dhm_view *view, dhm_error *error) {
@@ -67,8 +68,7 @@ static dhm_status rank_rows(dhm_view *view, dhm_error *error) {
         int rank = rank_of(&view->rows.items[first]);
         while (end < view->rows.count && rank_of(&view->rows.items[end]) == rank)
             end++;
-        if (!keep_top(view, first, end, &kept, final_of))
-            return dhi_no_memory(error);
+        DHI_TRY(keep_top(view, first, end, &kept, final_of, error));
     }
     view->rows.count = kept;
     for (size_t i = 0; i < kept; i++)

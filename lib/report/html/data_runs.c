@@ -42,23 +42,23 @@ static int compare_by_time(const void *a, const void *b) {
     return order ? order : compare_by_place(a, b);
 }
 
-static bool time_runs(chooser *work) {
-    const dhm_profile *profile = work->data->profile;
+static dhm_status time_runs(chooser *self) {
+    const dhm_profile *profile = self->data->profile;
     for (size_t i = 0; i < profile->trace.runs.count; i++) {
         const dhi_run *run = &profile->trace.runs.items[i];
         if (dhi_scope_of(profile, run->method) &&
-            !dhi_vec_push(&work->runs, ((dhi_timed_run){run, wall_of(profile, run)})))
-            return false;
+            !dhi_vec_push(&self->runs, ((dhi_timed_run){run, wall_of(profile, run)})))
+            return dhi_no_memory(NULL);
     }
-    dhi_sort(work->runs.items, work->runs.count, sizeof(dhi_timed_run), compare_by_time);
-    return true;
+    dhi_sort(self->runs.items, self->runs.count, sizeof(dhi_timed_run), compare_by_time);
+    return DHM_OK;
 }
 
 /* How many runs from `first` on are of its method. */
-static size_t method_runs(const chooser *work, size_t first) {
+static size_t method_runs(const chooser *self, size_t first) {
     size_t end = first;
-    while (end < work->runs.count &&
-           work->runs.items[end].run->method == work->runs.items[first].run->method)
+    while (end < self->runs.count &&
+           self->runs.items[end].run->method == self->runs.items[first].run->method)
         end++;
     return end - first;
 }
@@ -77,67 +77,67 @@ static void write_method(dhi_data *data, const dhi_timed_run *runs, size_t count
     dhi_puts(data->output, "]");
 }
 
-static void write_methods(chooser *work) {
-    dhi_puts(work->data->output, "\"methods\":[");
+static void write_methods(chooser *self) {
+    dhi_puts(self->data->output, "\"methods\":[");
     for (size_t first = 0, listed = 0;
-         first < work->runs.count && listed < work->data->allowance.notes; listed++) {
-        size_t count = method_runs(work, first);
-        dhi_puts(work->data->output, first ? "," : "");
-        write_method(work->data, &work->runs.items[first], count);
+         first < self->runs.count && listed < self->data->allowance.notes; listed++) {
+        size_t count = method_runs(self, first);
+        dhi_puts(self->data->output, first ? "," : "");
+        write_method(self->data, &self->runs.items[first], count);
         first += count;
     }
-    dhi_printf(work->data->output, "],\n\"runCount\":%zu,\n", work->runs.count);
+    dhi_printf(self->data->output, "],\n\"runCount\":%zu,\n", self->runs.count);
 }
 
-static void choose(chooser *work, const dhi_timed_run *timed) {
-    bool *taken = &work->taken[timed->run - work->data->profile->trace.runs.items];
-    size_t cost = timed->run->count < work->most_events ? timed->run->count : work->most_events;
-    if (*taken || cost >= work->events_left || work->chosen_count == MOST_RUNS)
+static void choose(chooser *self, const dhi_timed_run *timed) {
+    bool *taken = &self->taken[timed->run - self->data->profile->trace.runs.items];
+    size_t cost = timed->run->count < self->most_events ? timed->run->count : self->most_events;
+    if (*taken || cost >= self->events_left || self->chosen_count == MOST_RUNS)
         return;
     *taken = true;
-    work->events_left -= cost + 1;
-    work->chosen[work->chosen_count++] = *timed;
+    self->events_left -= cost + 1;
+    self->chosen[self->chosen_count++] = *timed;
 }
 
 typedef enum landmark { MEDIAN, SLOWEST, FIRST, FASTEST, LANDMARKS } landmark;
 
-static void choose_landmark(chooser *work, dhi_timed_run *runs, size_t count, landmark which) {
+static void choose_landmark(chooser *self, dhi_timed_run *runs, size_t count, landmark which) {
     size_t at = which == MEDIAN ? (count - 1) / 2 : which == SLOWEST ? count - 1 : 0;
     while (which == FIRST && runs[at].run->number && at + 1 < count)
         at++;
     runs[at].typical |= which == MEDIAN;
-    choose(work, &runs[at]);
+    choose(self, &runs[at]);
 }
 
 /* The telling runs of each method come first, and then others at ever finer steps. */
-static void choose_runs(chooser *work) {
+static void choose_runs(chooser *self) {
     for (int which = 0; which < LANDMARKS; which++)
-        for (size_t first = 0; first < work->runs.count;) {
-            size_t count = method_runs(work, first);
-            choose_landmark(work, &work->runs.items[first], count, (landmark)which);
+        for (size_t first = 0; first < self->runs.count;) {
+            size_t count = method_runs(self, first);
+            choose_landmark(self, &self->runs.items[first], count, (landmark)which);
             first += count;
         }
-    dhi_sort(work->runs.items, work->runs.count, sizeof(dhi_timed_run), compare_by_place);
-    for (size_t step = work->runs.count; step; step /= 2)
-        for (size_t i = 0; i < work->runs.count; i += step)
-            choose(work, &work->runs.items[i]);
-    dhi_sort(work->chosen, work->chosen_count, sizeof(dhi_timed_run), compare_by_place);
+    dhi_sort(self->runs.items, self->runs.count, sizeof(dhi_timed_run), compare_by_place);
+    for (size_t step = self->runs.count; step; step /= 2)
+        for (size_t i = 0; i < self->runs.count; i += step)
+            choose(self, &self->runs.items[i]);
+    dhi_sort(self->chosen, self->chosen_count, sizeof(dhi_timed_run), compare_by_place);
 }
 
 void dhi_data_runs(dhi_data *data) {
-    chooser work = {.data = data,
+    chooser self = {.data = data,
                     .taken = dhi_calloc(data->profile->trace.runs.count, sizeof(bool)),
                     .chosen = dhi_calloc(MOST_RUNS, sizeof(dhi_timed_run)),
                     .events_left = data->allowance.events,
                     .most_events = data->allowance.events / (LANDMARKS + 1)};
-    if (work.taken && work.chosen && time_runs(&work)) {
-        write_methods(&work);
-        choose_runs(&work);
-        dhi_data_timelines(data, work.chosen, work.chosen_count, work.most_events);
+    if (self.taken && self.chosen && time_runs(&self) == DHM_OK) {
+        write_methods(&self);
+        choose_runs(&self);
+        dhi_data_timelines(data, self.chosen, self.chosen_count, self.most_events);
     } else {
         dhi_output_no_memory(data->output);
     }
-    free(work.runs.items);
-    free(work.taken);
-    free(work.chosen);
+    free(self.runs.items);
+    free(self.taken);
+    free(self.chosen);
 }

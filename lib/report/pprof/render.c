@@ -34,11 +34,11 @@ typedef struct writer {
 } writer;
 
 /* Numbers the key from 1, and says whether it is new. 0 when out of memory. */
-static size_t number_of(writer *work, dhi_table *table, size_t *count, const void *key, size_t size,
+static size_t number_of(writer *self, dhi_table *table, size_t *count, const void *key, size_t size,
                         bool *added) {
     dhi_slot *slot = dhi_table_put(table, key, size, added);
     if (!slot) {
-        work->profile.failed = true;
+        self->profile.failed = true;
         *added = false;
         return 0;
     }
@@ -48,52 +48,52 @@ static size_t number_of(writer *work, dhi_table *table, size_t *count, const voi
 }
 
 /* pprof prints names as they are, so control characters are escaped here. */
-static void write_string(writer *work, const char *text) {
+static void write_string(writer *self, const char *text) {
     size_t room = 4 * strlen(text) + 1;
-    if (!dhi_vec_reserve(&work->escaped, room)) {
-        work->profile.failed = true;
+    if (!dhi_vec_reserve(&self->escaped, room)) {
+        self->profile.failed = true;
         return;
     }
-    dhi_escape_into(work->escaped.items, room, text);
-    dhi_wire_text(&work->profile, PROFILE_STRING, dhi_str_of(work->escaped.items));
+    dhi_escape_into(self->escaped.items, room, text);
+    dhi_wire_text(&self->profile, PROFILE_STRING, dhi_str_of(self->escaped.items));
 }
 
-static size_t slice_id(writer *work, dhi_str text) {
+static size_t slice_id(writer *self, dhi_str text) {
     bool added = false;
-    size_t id = text.size ? number_of(work, &work->strings, &work->string_count, text.data,
+    size_t id = text.size ? number_of(self, &self->strings, &self->string_count, text.data,
                                       text.size, &added)
                           : 0;
     if (added)
-        write_string(work, dhi_table_key(dhi_table_find(&work->strings, text.data, text.size)));
+        write_string(self, dhi_table_key(dhi_table_find(&self->strings, text.data, text.size)));
     return id;
 }
 
-static size_t string_id(writer *work, const char *text) {
-    return slice_id(work, dhi_str_of(text));
+static size_t string_id(writer *self, const char *text) {
+    return slice_id(self, dhi_str_of(text));
 }
 
 /* With no system name, pprof does not take the name for C++ and cut its brackets out. */
-static size_t function_id(writer *work, dhi_str name, const char *file) {
+static size_t function_id(writer *self, dhi_str name, const char *file) {
     size_t key[2];
-    key[0] = slice_id(work, name);
-    key[1] = string_id(work, file);
+    key[0] = slice_id(self, name);
+    key[1] = string_id(self, file);
     bool added;
-    size_t id = number_of(work, &work->functions, &work->function_count, key, sizeof key, &added);
+    size_t id = number_of(self, &self->functions, &self->function_count, key, sizeof key, &added);
     if (added) {
         dhi_wire function = {0};
         dhi_wire_number(&function, FUNCTION_ID, id);
         dhi_wire_number(&function, FUNCTION_NAME, key[0]);
         dhi_wire_number(&function, FUNCTION_FILE, key[1]);
-        dhi_wire_nest(&work->profile, PROFILE_FUNCTION, &function);
+        dhi_wire_nest(&self->profile, PROFILE_FUNCTION, &function);
     }
     return id;
 }
 
-static void push_frame(writer *work, dhi_wire *stack, dhi_str name, const dhm_frame *frame) {
-    const size_t key[] = {function_id(work, name, frame ? frame->file : NULL),
+static void push_frame(writer *self, dhi_wire *stack, dhi_str name, const dhm_frame *frame) {
+    const size_t key[] = {function_id(self, name, frame ? frame->file : NULL),
                           frame ? frame->line : 0};
     bool added;
-    size_t id = number_of(work, &work->locations, &work->location_count, key, sizeof key, &added);
+    size_t id = number_of(self, &self->locations, &self->location_count, key, sizeof key, &added);
     if (added) {
         dhi_wire line = {0};
         dhi_wire_number(&line, LINE_FUNCTION, key[0]);
@@ -102,35 +102,35 @@ static void push_frame(writer *work, dhi_wire *stack, dhi_str name, const dhm_fr
         dhi_wire_number(&location, LOCATION_ID, id);
         dhi_wire_number(&location, LOCATION_MAPPING, THE_MAPPING);
         dhi_wire_nest(&location, LOCATION_LINE, &line);
-        dhi_wire_nest(&work->profile, PROFILE_LOCATION, &location);
+        dhi_wire_nest(&self->profile, PROFILE_LOCATION, &location);
     }
     dhi_wire_varint(stack, id);
 }
 
 /* Innermost first. As in the view by module, overhead belongs to none. */
-static void add_stack(writer *work, dhi_wire *sample, const dhm_attribution *what, const char *op) {
+static void add_stack(writer *self, dhi_wire *sample, const dhm_attribution *what, const char *op) {
     dhi_wire stack = {0};
-    push_frame(work, &stack, dhi_str_of(dhi_readable_name(what)), what->frame);
+    push_frame(self, &stack, dhi_str_of(dhi_readable_name(what)), what->frame);
     if (!dhi_same(op, dhi_readable_name(what)))
-        push_frame(work, &stack, dhi_str_of(op), what->frame);
+        push_frame(self, &stack, dhi_str_of(op), what->frame);
     dhi_str module = dhi_str_of(what->match == DHM_MATCH_OVERHEAD ? NULL : what->module);
     for (int depth = 0; module.size && depth < MOST_MODULE_FRAMES; depth++) {
-        push_frame(work, &stack, module, NULL);
+        push_frame(self, &stack, module, NULL);
         size_t dot = dhi_str_find_last(module, ".");
         module = dhi_str_first(module, dot == DHI_NOWHERE ? 0 : dot);
     }
     if (what->phase)
-        push_frame(work, &stack, dhi_str_of(what->phase), NULL);
-    push_frame(work, &stack, dhi_str_of(what->method ? what->method : "(model)"), NULL);
+        push_frame(self, &stack, dhi_str_of(what->phase), NULL);
+    push_frame(self, &stack, dhi_str_of(what->method ? what->method : "(model)"), NULL);
     dhi_wire_nest(sample, SAMPLE_LOCATIONS, &stack);
 }
 
-static void add_label(writer *work, dhi_wire *sample, const char *key, const char *text) {
+static void add_label(writer *self, dhi_wire *sample, const char *key, const char *text) {
     if (!text || !text[0])
         return;
     dhi_wire label = {0};
-    dhi_wire_number(&label, LABEL_KEY, string_id(work, key));
-    dhi_wire_number(&label, LABEL_TEXT, string_id(work, text));
+    dhi_wire_number(&label, LABEL_KEY, string_id(self, key));
+    dhi_wire_number(&label, LABEL_TEXT, string_id(self, text));
     dhi_wire_nest(sample, SAMPLE_LABEL, &label);
 }
 
@@ -138,78 +138,78 @@ static uint64_t as_int64(uint64_t value) {
     return value < INT64_MAX ? value : INT64_MAX;
 }
 
-static void write_sample(writer *work, const dhi_site *site, const dhi_row *row) {
-    const dhm_profile *profile = work->view->profile;
+static void write_sample(writer *self, const dhi_site *site, const dhi_row *row) {
+    const dhm_profile *profile = self->view->profile;
     dhi_wire sample = {0};
-    add_stack(work, &sample, &site->what, row->what.name);
+    add_stack(self, &sample, &site->what, row->what.name);
     dhi_wire values = {0};
     for (size_t i = 0; i < profile->unit_count; i++)
         dhi_wire_varint(&values,
                         profile->totals[i].unit == site->what.unit ? as_int64(site->self) : 0);
     dhi_wire_varint(&values, as_int64(site->count));
     dhi_wire_nest(&sample, SAMPLE_VALUES, &values);
-    add_label(work, &sample, "match", dhm_match_name(site->what.match));
-    add_label(work, &sample, "backend", site->what.backend);
-    add_label(work, &sample, "track", site->what.track);
-    add_label(work, &sample, "estimate", site->what.estimate ? "true" : NULL);
-    dhi_wire_nest(&work->profile, PROFILE_SAMPLE, &sample);
+    add_label(self, &sample, "match", dhm_match_name(site->what.match));
+    add_label(self, &sample, "backend", site->what.backend);
+    add_label(self, &sample, "track", site->what.track);
+    add_label(self, &sample, "estimate", site->what.estimate ? "true" : NULL);
+    dhi_wire_nest(&self->profile, PROFILE_SAMPLE, &sample);
 }
 
 static const char *type_name(dhm_unit unit) {
     return unit == DHM_UNIT_NS ? "time" : dhm_unit_name(unit);
 }
 
-static void write_type(writer *work, const char *name, const char *unit) {
+static void write_type(writer *self, const char *name, const char *unit) {
     dhi_wire type = {0};
-    dhi_wire_number(&type, TYPE_NAME, string_id(work, name));
-    dhi_wire_number(&type, TYPE_UNIT, string_id(work, unit));
-    dhi_wire_nest(&work->profile, PROFILE_SAMPLE_TYPE, &type);
+    dhi_wire_number(&type, TYPE_NAME, string_id(self, name));
+    dhi_wire_number(&type, TYPE_UNIT, string_id(self, unit));
+    dhi_wire_nest(&self->profile, PROFILE_SAMPLE_TYPE, &type);
 }
 
 /* A mapping that claims to have everything stops pprof from looking for a binary. */
-static void write_mapping(writer *work) {
-    const dhm_map *map = work->view->profile->map;
+static void write_mapping(writer *self) {
+    const dhm_map *map = self->view->profile->map;
     dhi_wire mapping = {0};
     dhi_wire_number(&mapping, MAPPING_ID, THE_MAPPING);
     dhi_wire_number(&mapping, MAPPING_FILE,
-                    string_id(work, map && map->program_name ? map->program_name : "model"));
+                    string_id(self, map && map->program_name ? map->program_name : "model"));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
         dhi_wire_number(&mapping, field, true);
-    dhi_wire_nest(&work->profile, PROFILE_MAPPING, &mapping);
+    dhi_wire_nest(&self->profile, PROFILE_MAPPING, &mapping);
 }
 
-static void write_header(writer *work) {
-    const dhm_profile *profile = work->view->profile;
-    write_string(work, ""); /* the format reserves string 0 */
+static void write_header(writer *self) {
+    const dhm_profile *profile = self->view->profile;
+    write_string(self, ""); /* the format reserves string 0 */
     for (size_t i = 0; i < profile->unit_count; i++) {
         dhm_unit unit = profile->totals[i].unit;
-        write_type(work, type_name(unit), unit == DHM_UNIT_NS ? "nanoseconds" : "count");
+        write_type(self, type_name(unit), unit == DHM_UNIT_NS ? "nanoseconds" : "count");
     }
-    write_type(work, "events", "count");
+    write_type(self, "events", "count");
     const dhm_totals *totals = &profile->totals[0];
-    dhi_wire_number(&work->profile, PROFILE_DEFAULT_TYPE, string_id(work, type_name(totals->unit)));
+    dhi_wire_number(&self->profile, PROFILE_DEFAULT_TYPE, string_id(self, type_name(totals->unit)));
     if (totals->unit == DHM_UNIT_NS)
-        dhi_wire_number(&work->profile, PROFILE_DURATION, as_int64(totals->wall));
-    write_mapping(work);
+        dhi_wire_number(&self->profile, PROFILE_DURATION, as_int64(totals->wall));
+    write_mapping(self);
     for (size_t i = 0; dhm_profile_warning(profile, i); i++)
-        dhi_wire_number(&work->profile, PROFILE_COMMENT,
-                        string_id(work, dhm_profile_warning(profile, i)));
+        dhi_wire_number(&self->profile, PROFILE_COMMENT,
+                        string_id(self, dhm_profile_warning(profile, i)));
 }
 
 static dhm_status render(const dhm_view *view, const dhm_report_options *options,
                          dhm_output *output, dhm_error *error) {
     (void)options;
     const dhi_trace *trace = &view->profile->trace;
-    writer work = {.view = view};
-    write_header(&work);
-    for (size_t i = 0; i < trace->sites.count && !work.profile.failed; i++)
+    writer self = {.view = view};
+    write_header(&self);
+    for (size_t i = 0; i < trace->sites.count && !self.profile.failed; i++)
         if (view->row_of[i] != DHI_NONE)
-            write_sample(&work, &trace->sites.items[i], &view->rows.items[view->row_of[i]]);
-    dhi_table_free(&work.strings);
-    dhi_table_free(&work.functions);
-    dhi_table_free(&work.locations);
-    free(work.escaped.items);
-    return dhi_wire_finish_gzip(&work.profile, output, error);
+            write_sample(&self, &trace->sites.items[i], &view->rows.items[view->row_of[i]]);
+    dhi_table_free(&self.strings);
+    dhi_table_free(&self.functions);
+    dhi_table_free(&self.locations);
+    free(self.escaped.items);
+    return dhi_wire_finish_gzip(&self.profile, output, error);
 }
 
 const dhi_renderer dhi_pprof_renderer = {"pprof", render, .every_op = true, .binary = true};
