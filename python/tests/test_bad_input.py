@@ -6,12 +6,11 @@ import ctypes
 import gc
 import inspect
 import sys
-import unittest
 import warnings
 from types import SimpleNamespace
 
 import dhmap
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, main
 
 SINCOS = CAPTURES / "sincos"
 TRACE, RECORD, PROGRAM = (SINCOS / name for name in ("run.etdump", "model.etrecord", "model.pte"))
@@ -154,4 +153,4 @@ class BadInput(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

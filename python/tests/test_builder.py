@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import dhmap
 from dhmap import DelegateMappingBuilder, Status
-from harness import TESTS
+from harness import TESTS, main
 
 
 def node(handle):
@@ -135,4 +135,4 @@ class State(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -14,7 +14,7 @@ from unittest import mock
 
 import dhmap
 import executorch_files as files
-from harness import CAPTURES, VIEWS, Case
+from harness import CAPTURES, VIEWS, Case, main
 
 CNN = CAPTURES / "cnn_xnnpack"
 TRACE, RECORD = CNN / "run.etdump", CNN / "model.etrecord"
@@ -160,4 +160,4 @@ class Report(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

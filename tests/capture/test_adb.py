@@ -1,9 +1,9 @@
 """The adb transport, against a stand-in for the client."""
 
-import unittest
 from pathlib import Path
 
 from flow import Capture, Flow
+from harness import main
 
 
 class Adb(Flow, Capture):
@@ -76,4 +76,4 @@ class Adb(Flow, Capture):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

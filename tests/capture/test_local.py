@@ -5,11 +5,9 @@ import json
 import os
 import pty
 import signal
-import unittest
 
 from flow import TIMEOUTS, Capture, Flow
-from harness import CAPTURES
-from needs import need
+from harness import CAPTURES, main
 
 
 class Local(Flow, Capture):
@@ -35,7 +33,7 @@ class Local(Flow, Capture):
     def test_a_device_with_few_tools_still_works(self):
         (self.folder / "few").mkdir()
         for tool in ("sh", "mkdir", "rm", "cat", "sleep", "pgrep"):
-            (self.folder / "few" / tool).symlink_to(need(self, tool))
+            (self.folder / "few" / tool).symlink_to(self.need(tool))
         self.env["PATH"] = str(self.folder / "few")
         script = "sleep 300 & echo started $! $$; wait"
         timeout, said = self.time_out(script, "--cpus", 0, "--repeat", 1)
@@ -216,4 +214,4 @@ class Sweeps(Capture):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

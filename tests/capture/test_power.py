@@ -1,9 +1,9 @@
 """--measure power, on a made-up sysfs folder whose current the command itself changes."""
 
 import shutil
-import unittest
 
 from flow import Capture
+from harness import main
 
 QUICKLY = ["--measure", "power", "--power-interval", 0.01, "--power-window", 10]
 
@@ -115,4 +115,4 @@ class Power(Capture):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -6,11 +6,10 @@ import socket
 import subprocess
 import tempfile
 import time
-import unittest
 from pathlib import Path
 
 from flow import Capture, Flow
-from needs import lack, need
+from harness import main
 
 SERVER = """ListenAddress 127.0.0.1:{port}
 HostKey {home}/host
@@ -35,7 +34,7 @@ class Ssh(Flow, Capture):
     server = None
 
     def start_server(self):
-        sshd, keygen = need(self, "sshd"), need(self, "ssh-keygen")
+        sshd, keygen = self.need("sshd"), self.need("ssh-keygen")
         scratch = tempfile.TemporaryDirectory()
         self.addClassCleanup(scratch.cleanup)
         home = Ssh.home = Path(scratch.name)
@@ -57,13 +56,13 @@ class Ssh(Flow, Capture):
         self.addClassCleanup(server.terminate)
         while "listening" not in log.read_text():
             if server.poll() is not None:
-                lack(self, f"sshd did not start: {log.read_text()}")
+                self.skipTest(f"sshd did not start: {log.read_text()}")
             time.sleep(0.02)
         Ssh.server = server
 
     def setUp(self):
         super().setUp()
-        client = need(self, "ssh")
+        client = self.need("ssh")
         if not Ssh.server:
             self.start_server()
         # In place of the user's own configuration.
@@ -124,4 +123,4 @@ class Addresses(Capture):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

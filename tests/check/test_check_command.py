@@ -2,10 +2,9 @@
 
 import json
 import shutil
-import unittest
 
 from executorch_files import delegate_event, etdump, etrecord, event, execute, pte
-from harness import CAPTURES, TESTS, Case
+from harness import CAPTURES, TESTS, Case, main
 from maps import NODES, delegate, method, node
 
 CLEAN = method(NODES, delegate({0: [1, 2], 1: [3]}))
@@ -249,4 +248,4 @@ class Exports(Check):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,8 @@
 """`dhmap compose`."""
 
 import json
-import unittest
 
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, main
 from maps import NODES, delegate, method, node
 
 FIRST = method(NODES, delegate({"a": [1, 2], "b": [2], 3: [3], "pad": []}))
@@ -96,4 +95,4 @@ class Compose(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,11 +1,10 @@
 """What `dhmap show` says was delegated and left behind."""
 
 import json
-import unittest
 from collections import Counter
 
 from executorch_files import pte
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, main
 from maps import NODES, delegate, method, node
 
 
@@ -65,4 +64,4 @@ class Delegation(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,8 @@
 """`dhmap lookup` on maps that invite a wrong answer."""
 
 import json
-import unittest
 
-from harness import Case
+from harness import Case, main
 from maps import NODES, delegate, method, node
 
 
@@ -30,4 +29,4 @@ class Lookup(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -3,10 +3,9 @@
 import gzip
 import json
 import random
-import unittest
 from pathlib import Path
 
-from harness import Case
+from harness import Case, main
 
 KINETO = Path(__file__).resolve().parent / "data" / "kineto.json.gz"
 
@@ -192,4 +191,4 @@ class Kineto(ChromeCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -3,9 +3,8 @@
 import collections
 import csv
 import json
-import unittest
 
-from harness import Case
+from harness import Case, main
 
 
 class Expected(Case):
@@ -51,4 +50,4 @@ class Expected(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -2,9 +2,8 @@
 
 import json
 import shutil
-import unittest
 
-from harness import CAPTURES, VIEWS, Case, capture
+from harness import CAPTURES, VIEWS, Case, capture, main
 
 NAMES = sorted(path.parent.name for path in CAPTURES.glob("*/expected.json"))
 
@@ -80,4 +79,4 @@ class PublicFiles(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

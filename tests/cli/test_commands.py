@@ -8,10 +8,9 @@ import os
 import pty
 import re
 import shutil
-import unittest
 
 from executorch_files import archive, delegate_event, etdump, event, execute, pte
-from harness import CAPTURES, VIEWS, Case, capture
+from harness import CAPTURES, VIEWS, Case, capture, main
 
 CNN = CAPTURES / "cnn_xnnpack"
 TOY = CAPTURES / "mapping_int" / "model.etrecord"
@@ -203,4 +202,4 @@ class BadInput(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import unittest
 import zipfile
 
 from executorch_files import (
@@ -16,7 +15,7 @@ from executorch_files import (
     node,
     pte,
 )
-from harness import CAPTURES, VIEWS, Case, capture
+from harness import CAPTURES, VIEWS, Case, capture, main
 
 SIN_COS = [node("sin", "aten.sin.default", 1), node("cos", "aten.cos.default", 2)]
 
@@ -280,4 +279,4 @@ class Figures(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,8 +1,6 @@
 """A map's word is no proof: handles that name no node, or several unrelated ones."""
 
-import unittest
-
-from harness import Case
+from harness import Case, main
 
 
 def node(name, op, handle, line):
@@ -44,4 +42,4 @@ class Handles(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -2,9 +2,8 @@
 
 import itertools
 import shutil
-import unittest
 
-from harness import CAPTURES, Case, capture
+from harness import CAPTURES, Case, capture, main
 
 CNN, OTHER = CAPTURES / "cnn_xnnpack", CAPTURES / "sincos"
 NAMES = ("run.etdump", "model.pte", "model.etrecord")
@@ -72,4 +71,4 @@ class Folders(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

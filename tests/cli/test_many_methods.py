@@ -3,10 +3,9 @@
 import os
 import random
 import subprocess
-import unittest
 
 from executorch_files import etdump, execute, kernel
-from harness import Case
+from harness import Case, main
 
 OPS = ("sin", "cos", "view_copy", "clone", "select_copy", "quantized_add", "embedding", "sym_size")
 KERNELS = (*OPS, "sin_", "embedding_byte")
@@ -64,4 +63,4 @@ class ManyMethods(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,10 +1,9 @@
 """Records of a model that holds a module lowered on its own, whose handles collide with its own."""
 
 import json
-import unittest
 
 import executorch_files as files
-from harness import Case
+from harness import Case, main
 
 
 def call(name, handle, inputs, module, ops, backend="Toy"):
@@ -97,4 +96,4 @@ class Nested(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -4,9 +4,8 @@ import os
 import pty
 import select
 import subprocess
-import unittest
 
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, main
 
 MODEL = CAPTURES / "sincos"
 
@@ -55,4 +54,4 @@ class Progress(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

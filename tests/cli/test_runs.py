@@ -2,10 +2,9 @@
 
 import csv
 import io
-import unittest
 
 from executorch_files import etdump, execute, kernel, pte
-from harness import Case
+from harness import Case, main
 
 SIN = [("kernel", "aten::sin.out")]
 
@@ -65,4 +64,4 @@ class Runs(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -7,7 +7,7 @@ import resource
 import signal
 import unittest
 
-from harness import CAPTURES, TESTS, Case
+from harness import CAPTURES, TESTS, Case, main
 
 YAML = """\
 # A map as a person writes it.
@@ -266,4 +266,4 @@ class Writes(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -5,10 +5,9 @@ import shlex
 import shutil
 import subprocess
 import sys
-import unittest
 from pathlib import Path
 
-from harness import CAPTURES, TESTS, Case
+from harness import CAPTURES, TESTS, Case, main
 
 COMPILER = Path(sys.argv.pop(1)).resolve()
 READER = Path(sys.argv.pop(1)).resolve()
@@ -56,4 +55,4 @@ class Docs(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,7 @@
 """A backend that has steps, and no rules of its own, is aligned with its events by their order."""
 
-import unittest
-
 from executorch_files import delegate_event, etdump, event, execute
-from harness import Case
+from harness import Case, main
 
 NODES = [{"name": f"n{i}", "op": "aten.op", "module": f"layer{i}"} for i in range(1, 6)]
 STEPS = [("Conv", [1, 2]), ("Reshape", [3]), ("Conv", [4]), ("Pack", []), ("Add", [5])]
@@ -83,4 +81,4 @@ class Steps(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,8 @@
 """LiteRT's and Swan's files in the public corpus, against the facts in its EXPECTED.tsv."""
 
 import csv
-import unittest
 
-from harness import Case
+from harness import Case, main
 
 
 class Corpus(Case):
@@ -36,4 +35,4 @@ class Corpus(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,8 @@
 """Tables of identifiers and times."""
 
 import json
-import unittest
 
-from harness import TESTS, Case
+from harness import TESTS, Case, main
 
 SWAN = TESTS / "csv/data/swan.csv"
 CLEAN = "name,duration (us)\nconv,1234.5\nrelu,2.25\n"
@@ -183,4 +182,4 @@ class Files(Table):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -4,10 +4,9 @@ import gzip
 import json
 import math
 import statistics
-import unittest
 
 from executorch_files import delegate_event, etdump, etrecord, event, execute, node
-from harness import CAPTURES, TESTS, Case, capture
+from harness import CAPTURES, TESTS, Case, capture, main
 
 OPS = ["conv", "norm", "relu", "add", "add"]
 
@@ -328,4 +327,4 @@ class Formats(DiffCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,8 +1,6 @@
 """Inputs that the tests of every export share."""
 
 import json
-import os
-import unittest
 
 from executorch_files import delegate_event, etdump, etrecord, event, execute, kernel, node
 from harness import CAPTURES, Case, capture
@@ -38,13 +36,6 @@ def controls_in(text):
 
 
 class ExportCase(Case):
-    @staticmethod
-    def lacks(tool):
-        """Skips, unless the tool was promised."""
-        if os.environ.get("DHMAP_NEED_TOOLS"):
-            raise RuntimeError(f"{tool} is not installed")
-        raise unittest.SkipTest(f"{tool} is not installed")
-
     def events(self, *words):
         lines = self.dhmap("events", *words, "--format", "jsonl").stdout.splitlines()
         return [json.loads(line) for line in lines]

@@ -10,7 +10,7 @@ import sys
 import unittest
 
 from executorch_files import delegate_event, etdump, event, execute
-from harness import TESTS, VIEWS, capture
+from harness import TESTS, VIEWS, capture, main
 from samples import AWKWARD_NAMES, ExportCase, controls_in, every_capture
 
 
@@ -80,7 +80,7 @@ class Events(ExportCase):
 
     def test_the_documented_query_gives_the_documented_result(self):
         if not importlib.util.find_spec("duckdb"):
-            self.lacks("duckdb")
+            raise unittest.SkipTest("duckdb is not installed")
         page = (TESTS.parent / "docs" / "exports.md").read_text(encoding="utf-8")
         query, result = re.search(r"```sql\n(.*?)```.*?```\n(.*?)```", page, re.S).groups()
         for name in ("cnn_portable", "cnn_xnnpack"):
@@ -93,7 +93,7 @@ class Events(ExportCase):
 
     def test_duckdb_reads_the_csv(self):
         if not importlib.util.find_spec("duckdb"):
-            self.lacks("duckdb")
+            raise unittest.SkipTest("duckdb is not installed")
         database = importlib.import_module("duckdb").connect()
         for words in (capture("transformer_xnnpack", True), self.awkward()):
             self.dhmap("events", *words, "--format", "csv", "-o", "events.csv")
@@ -103,4 +103,4 @@ class Events(ExportCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

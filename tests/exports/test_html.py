@@ -2,10 +2,9 @@
 
 import json
 import re
-import unittest
 
 from executorch_files import delegate_event, etdump, event, execute
-from harness import capture
+from harness import capture, main
 from samples import ExportCase
 
 TEXT = "first line\nsecond line\n"
@@ -157,4 +156,4 @@ class Sources(Page):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -4,7 +4,7 @@ import unittest
 
 from browser import CHROMIUM, Browser
 from executorch_files import etdump, execute
-from harness import CAPTURES, capture
+from harness import CAPTURES, capture, main
 from samples import AWKWARD_NAMES, ExportCase, controls_in, every_capture
 
 CNN = [*capture("cnn_xnnpack", True), "--source-root", CAPTURES / "cnn_xnnpack"]
@@ -15,7 +15,7 @@ class Page(ExportCase):
     @classmethod
     def setUpClass(cls):
         if not CHROMIUM:
-            cls.lacks("chromium")
+            raise unittest.SkipTest("chromium is not installed")
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
 
@@ -220,4 +220,4 @@ class Page(ExportCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

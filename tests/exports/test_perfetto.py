@@ -2,11 +2,10 @@
 
 import json
 import random
-import unittest
 from collections import defaultdict
 from decimal import Decimal
 
-from harness import capture
+from harness import capture, main
 from samples import AWKWARD_NAMES, ExportCase, every_capture
 
 
@@ -111,4 +110,4 @@ class Perfetto(ExportCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

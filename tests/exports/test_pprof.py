@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import capture
+from harness import capture, main
 from samples import ExportCase, controls_in, every_capture
 
 
@@ -36,7 +36,7 @@ class RealPprof(ExportCase):
     @classmethod
     def setUpClass(cls):
         if not shutil.which("go"):
-            cls.lacks("go")
+            raise unittest.SkipTest("go is not installed")
 
     def pprof(self, words, *options):
         self.dhmap("report", *words, "--format", "pprof", "-o", "out.pb.gz")
@@ -93,4 +93,4 @@ class RealPprof(ExportCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

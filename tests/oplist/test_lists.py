@@ -2,9 +2,8 @@
 
 import gzip
 import json
-import unittest
 
-from harness import Case
+from harness import Case, main
 
 PLAIN = "operators:\n  aten::add:\n    is_root_operator: false\n"
 WRITTEN = """\
@@ -203,4 +202,4 @@ class Comparing(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

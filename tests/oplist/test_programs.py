@@ -2,12 +2,11 @@
 
 import json
 import re
-import unittest
 from collections import Counter
 
 from executorch_files import pte
 from flatbuffer import build, i32, u8
-from harness import CAPTURES, Case
+from harness import CAPTURES, Case, main
 
 PORTABLE = CAPTURES / "cnn_portable"
 
@@ -186,4 +185,4 @@ class Why(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -3,10 +3,9 @@
 import math
 import os
 import subprocess
-import unittest
 from pathlib import Path
 
-from harness import Case
+from harness import Case, main
 
 DELEGATE = Path(os.environ["DHMAP"]).parents[2] / "examples" / "example-delegate"
 CHANNELS, SIDE = 4, 48
@@ -79,4 +78,4 @@ class Example(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

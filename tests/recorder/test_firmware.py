@@ -1,10 +1,8 @@
 """The recorder, cross-compiled for a Cortex-M4 and run on an emulated one."""
 
 import subprocess
-import unittest
 
-from harness import TESTS, Case
-from needs import need
+from harness import TESTS, Case, main
 
 ROOT = TESTS.parent
 FIRMWARE = TESTS / "recorder" / "firmware"
@@ -19,7 +17,7 @@ class Firmware(Case):
 
     def setUp(self):
         super().setUp()
-        need(self, "arm-none-eabi-gcc")
+        self.need("arm-none-eabi-gcc")
         self.tool(*COMPILE, "-c", ROOT / "lib/recorder/recorder.c", "-o", "recorder.o")
 
     def test_it_takes_under_2_kb_of_flash_and_no_static_memory(self):
@@ -32,7 +30,7 @@ class Firmware(Case):
         self.assertEqual(self.tool("arm-none-eabi-nm", "-u", "recorder.o"), "")
 
     def test_an_emulated_boards_stream_reads(self):
-        need(self, "qemu-system-arm")
+        self.need("qemu-system-arm")
         link = ["-nostdlib", "-T", FIRMWARE / "link.ld", "-o", "firmware.elf"]
         self.tool(*COMPILE, FIRMWARE / "firmware.c", "recorder.o", *link)
         # With -icount, time is a count of instructions, and so the same on every machine.
@@ -55,4 +53,4 @@ class Firmware(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -2,9 +2,8 @@
 
 import itertools
 import json
-import unittest
 
-from harness import TESTS, Case
+from harness import TESTS, Case, main
 
 DATA = TESTS / "recorder" / "data"
 
@@ -253,4 +252,4 @@ class Stream(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

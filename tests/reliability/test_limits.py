@@ -5,11 +5,10 @@ import json
 import os
 import resource
 import struct
-import unittest
 import zipfile
 
 from executorch_files import archive
-from harness import Case
+from harness import Case, main
 
 
 def cap_memory():
@@ -87,4 +86,4 @@ class Limits(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

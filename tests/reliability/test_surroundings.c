@@ -57,7 +57,7 @@ static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
     const char *german = "de_DE.UTF-8";
     if (!setlocale(LC_ALL, german)) {
-        assert_null(getenv("DHMAP_NEEDS_LOCALE"));
+        assert_null(getenv("DHMAP_NO_SKIPS"));
         print_message("the locale %s is not installed\n", german);
         skip();
     }

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -33,6 +35,13 @@ class Case(unittest.TestCase):
         if not os.environ.get("DHMAP_CORPUS"):
             self.skipTest("DHMAP_CORPUS is unset")
         return Path(os.environ["DHMAP_CORPUS"]) / relative
+
+    def need(self, program):
+        """The program's path; skips the test without it. Servers may be outside a user's PATH."""
+        path = shutil.which(program) or shutil.which(program, path="/usr/sbin:/usr/local/sbin")
+        if not path:
+            self.skipTest(f"{program} is not installed")
+        return path
 
     def dhmap(self, *words, status=0, **options):
         """Runs the command and checks its exit status."""
@@ -77,3 +86,16 @@ def capture(name, program=False):
     folder = CAPTURES / name
     words = [folder / "run.etdump", "--map", folder / "model.etrecord"]
     return [*words, "--program", folder / "model.pte"] if program else words
+
+
+def main():
+    """Runs the calling file's tests. Meson counts a suite that exits 77 as skipped, and
+    DHMAP_NO_SKIPS turns any skip into a failure."""
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    if result.skipped and os.environ.get("DHMAP_NO_SKIPS"):
+        sys.exit(f"DHMAP_NO_SKIPS is set, but {result.skipped[0][1]}")
+    # A class that skips as a whole is listed here, but none of its tests is counted as run.
+    skipped_tests = sum(isinstance(test, unittest.TestCase) for test, _ in result.skipped)
+    sys.exit(77 if skipped_tests >= result.testsRun else 0)

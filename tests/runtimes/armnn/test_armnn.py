@@ -3,9 +3,8 @@
 import itertools
 import json
 import re
-import unittest
 
-from harness import TESTS, VIEWS, Case
+from harness import TESTS, VIEWS, Case, main
 
 DATA = TESTS / "runtimes/armnn/data"
 JSON, LOG, DOT = (DATA / f"branches.{suffix}" for suffix in ("json", "log", "dot"))
@@ -307,4 +306,4 @@ class Graphs(ArmNN):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

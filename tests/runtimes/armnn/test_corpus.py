@@ -2,10 +2,9 @@
 
 import csv
 import json
-import unittest
 from collections import Counter
 
-from harness import Case
+from harness import Case, main
 
 
 class Corpus(Case):
@@ -72,4 +71,4 @@ class Corpus(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -6,7 +6,7 @@ import os
 import subprocess
 import unittest
 
-from harness import Case
+from harness import Case, main
 
 
 @unittest.skipUnless(os.environ.get("DHMAP_ARMNN_RUNNER"), "DHMAP_ARMNN_RUNNER is unset")
@@ -41,4 +41,4 @@ class Live(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,8 +1,7 @@
 """The options for a trace's tick unit and clock rate, overall and for one backend."""
 
-import unittest
-
 from executorch_files import delegate_event
+from harness import main
 from partitions import PartitionCase
 
 OPERATOR, SUMMARY = "aten_add_tensor:OpId_1 (cycles)", "QNN (execute) time (us)"
@@ -59,4 +58,4 @@ class Clocks(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

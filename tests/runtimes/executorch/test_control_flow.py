@@ -2,11 +2,10 @@
 
 import json
 import random
-import unittest
 from pathlib import Path
 
 from executorch_files import etrecord, node, pte
-from harness import CAPTURES, Case, capture
+from harness import CAPTURES, Case, capture, main
 
 DATA = Path(__file__).resolve().parent / "data/control_flow"
 PLUMBING = "plumbing"
@@ -189,4 +188,4 @@ class ControlFlow(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,10 +1,10 @@
 """ExecuTorch's backends whose runtimes need a device. These dumps follow their source."""
 
 import json
-import unittest
 import zipfile
 
 from executorch_files import delegate_event, event, node
+from harness import main
 from partitions import PartitionCase
 
 GPU = 7_000_000_000
@@ -154,4 +154,4 @@ class Arm(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

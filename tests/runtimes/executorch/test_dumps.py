@@ -1,10 +1,9 @@
 """ETDumps as they arrive: stepped, joined, printed to a console, and on odd clocks."""
 
 import base64
-import unittest
 
 from executorch_files import etdump, event, execute, kernel, pte
-from harness import CAPTURES, TESTS, Case
+from harness import CAPTURES, TESTS, Case, main
 
 SINCOS = CAPTURES / "sincos"
 DUMP = (SINCOS / "run.etdump").read_bytes()
@@ -88,4 +87,4 @@ class Clocks(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

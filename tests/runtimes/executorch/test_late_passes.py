@@ -3,9 +3,8 @@
 import itertools
 import json
 import sys
-import unittest
 
-from harness import TESTS, Case
+from harness import TESTS, Case, main
 
 sys.path.append(str(TESTS / "runtimes/executorch/interop"))
 from model_trial.score import faults_of  # noqa: E402
@@ -101,4 +100,4 @@ class Passes(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,10 +1,9 @@
 """Real files of the backends whose operators no event names, and Core ML's real map."""
 
 import json
-import unittest
 
 from executorch_files import delegate_event, etdump, event, execute
-from harness import TESTS, Case
+from harness import TESTS, Case, main
 
 DATA = TESTS / "runtimes/executorch/data/others"
 
@@ -36,4 +35,4 @@ class CoreMl(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -3,11 +3,10 @@
 import json
 import random
 import struct
-import unittest
 import zipfile
 
 from executorch_files import archive, etrecord, node, pte
-from harness import Case
+from harness import Case, main
 
 SIN = node("sin", "aten.sin.default", 1)
 SIN_CALL = ("kernel", "aten::sin.out")
@@ -67,4 +66,4 @@ class Records(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -5,11 +5,10 @@ import json
 import random
 import re
 import struct
-import unittest
 import zipfile
 
 from executorch_files import archive
-from harness import TESTS, Case
+from harness import TESTS, Case, main
 
 DATA = TESTS / "runtimes/executorch/data/vulkan"
 CLAIMS = ("exact", "inferred")
@@ -193,4 +192,4 @@ class Display(VulkanCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

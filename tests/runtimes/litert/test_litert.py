@@ -1,9 +1,8 @@
 """The output of LiteRT's benchmark tool, written here in its layout with invented numbers."""
 
 import re
-import unittest
 
-from harness import TESTS, VIEWS, Case
+from harness import TESTS, VIEWS, Case, main
 
 CONV = ("CONV_2D", 1.5, 1, "[net/stem/Relu;net/stem/conv/Conv2D]:0")
 SPLIT = ("SPLIT", 0.25, 2, "[net/head/split, net/head/split1]:1")
@@ -148,4 +147,4 @@ class LiteRT(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

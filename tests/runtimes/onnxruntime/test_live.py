@@ -1,18 +1,15 @@
 """Runs ONNX Runtime on random models. The edges of the optimised model that it saves say which
 nodes each kernel stands for, and no row may claim another."""
 
-import os
 import random
 import unittest
 
-from harness import Case
+from harness import Case, main
 
 try:
     import onnx
     import record
 except ImportError:
-    if os.environ.get("DHMAP_NEED_TOOLS"):
-        raise
     record = None
 
 
@@ -85,4 +82,4 @@ class RandomModels(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

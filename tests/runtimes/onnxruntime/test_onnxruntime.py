@@ -2,10 +2,9 @@
 
 import gzip
 import json
-import unittest
 from pathlib import Path
 
-from harness import VIEWS, Case
+from harness import VIEWS, Case, main
 
 DATA = Path(__file__).resolve().parent / "data"
 STEM = ["/stem/conv/Conv", "/stem/bn/BatchNormalization", "/stem/act/Relu"]
@@ -270,4 +269,4 @@ class Corpus(OnnxCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

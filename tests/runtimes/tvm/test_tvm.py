@@ -1,10 +1,9 @@
 """TVM's graphs and profiles. The files are written here in the layouts of TVM 0.19."""
 
 import json
-import unittest
 
 from executorch_files import delegate_event, etdump, event, execute
-from harness import Case
+from harness import Case, main
 
 PREFIX = "tvmgen_default_fused_"
 DENSE = PREFIX + "nn_dense_nn_relu"
@@ -255,4 +254,4 @@ class Lwp(TvmCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

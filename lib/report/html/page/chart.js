@@ -113,7 +113,10 @@ class Chart {
       Home: () => this.stepAlong(-Infinity),
       End: () => this.stepAlong(Infinity),
       " ": () => this.stepAlong(0),
-      Enter: () => (this.stepAlong(0), this.zoomToCurrent()),
+      Enter: () => {
+        this.stepAlong(0);
+        this.zoomToCurrent();
+      },
       "+": () => this.zoom(0.5),
       "=": () => this.zoom(0.5),
       "-": () => this.zoom(2),

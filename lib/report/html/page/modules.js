@@ -37,7 +37,7 @@ class ModulesPane {
       descend(op.method ?? "unknown", op.method ?? "unknown");
     const hasModule = op.module && op.match.name !== "overhead";
     const names = hasModule ? op.module.split(".", DEEPEST_MODULE) : [];
-    names.forEach((name, depth) => descend(name, names.slice(0, depth + 1).join(".")));
+    for (const [depth, name] of names.entries()) descend(name, names.slice(0, depth + 1).join("."));
     return chain;
   }
 
@@ -62,7 +62,8 @@ class ModulesPane {
     const rows = [];
     const place = (box, depth, start) => {
       Object.assign(box, { start, unit, isAllMethods: !depth && methods.length > 1 });
-      (rows[depth] ??= { boxes: [], extent: root.length || 1, unit }).boxes.push(box);
+      rows[depth] ??= { boxes: [], extent: root.length || 1, unit };
+      rows[depth].boxes.push(box);
       for (const child of [...(box.branches?.values() ?? [])].sort((a, b) => b.length - a.length)) {
         place(child, depth + 1, start);
         start += child.length;
@@ -113,8 +114,10 @@ class ModulesPane {
   highlight(selection) {
     this.selection = selection;
     const [first] = selection?.ops ?? [];
-    if (first && ![...selection.ops].some((op) => op.unit === this.unit))
-      this.show((byId("unit").value = first.unit));
+    if (first && ![...selection.ops].some((op) => op.unit === this.unit)) {
+      byId("unit").value = first.unit;
+      this.show(first.unit);
+    }
     this.findAncestors();
     if (selection && selection.pane !== this) this.chart.revealLit();
     else this.chart.paint();

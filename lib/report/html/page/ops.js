@@ -109,8 +109,8 @@ class OpsPane {
 
   filter() {
     const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = this.sorted.filter((op) =>
-      words.every((word) => (op.searchText ??= OpsPane.searchText(op)).includes(word)));
+    if (words.length) for (const op of this.sorted) op.searchText ??= OpsPane.searchText(op);
+    const found = this.sorted.filter((op) => words.every((word) => op.searchText.includes(word)));
     const all = counted(this.sorted.length, "row");
     byId("ops-note").textContent = words.length ? `${grouped(found.length)} of ${all}` : all;
     this.list.show(found);

@@ -85,8 +85,10 @@ class Report {
     if (parts.length < 2) return this.colour((parts[0] ?? [...backends][0])?.[0]);
     const all = sum(parts, ([, time]) => time);
     let done = 0;
-    const stops = parts.map(([name, time]) =>
-      `${this.colour(name)} ${percent(done, all)} ${percent((done += time), all)}`);
+    const stops = parts.map(([name, time]) => {
+      done += time;
+      return `${this.colour(name)} ${percent(done - time, all)} ${percent(done, all)}`;
+    });
     return `linear-gradient(to right, ${stops.join()})`;
   }
 

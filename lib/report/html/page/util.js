@@ -15,8 +15,8 @@ function element(tag, properties = {}, ...children) {
 
 const swatch = (colour) => element("span", { class: "swatch", style: { background: colour } });
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
-const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
-const largest = (items, valueOf) => items.reduce((most, item) => Math.max(most, valueOf(item)), 0);
+const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);
+const largest = (items, amountOf) => items.reduce((most, item) => Math.max(most, amountOf(item)), 0);
 const baseName = (path) => path.split(/[\\/]/).pop();
 
 // The map's value for the key, which `make` supplies the first time.
@@ -39,6 +39,7 @@ function bisect(items, reached) {
 // Control characters, and marks that reorder their neighbours, are shown and not obeyed.
 function visible(text) {
   return text.replace(
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must be spelled out.
     /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
     (mark) => {
       const code = mark.charCodeAt(0).toString(16);

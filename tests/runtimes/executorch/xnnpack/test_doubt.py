@@ -1,8 +1,7 @@
 """What is unknown costs only itself, and what is another model's infers nothing."""
 
-import unittest
-
 from executorch_files import etdump, pte
+from harness import main
 from partitions import BACKEND, Partition, PartitionCase, run
 
 KINDS = ("Conv2d", "Sigmoid", "Conv2d")
@@ -125,4 +124,4 @@ class Runs(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

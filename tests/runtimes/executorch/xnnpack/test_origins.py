@@ -1,7 +1,6 @@
 """Ops that the exporter folds, rebuilds without a handle, or inserts."""
 
-import unittest
-
+from harness import main
 from partitions import Partition, PartitionCase, numbers
 
 NORM = "_native_batch_norm_legit_no_training"
@@ -82,4 +81,4 @@ class Origins(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,10 +1,10 @@
 """Reading XNNPACK payloads: every node type, older layouts, and broken bytes."""
 
 import json
-import unittest
 
 from executorch_files import pte
 from flatbuffer import Scalar, u32
+from harness import main
 from partitions import BACKEND, TYPES, Partition, PartitionCase
 
 
@@ -70,4 +70,4 @@ class Payload(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -3,9 +3,8 @@
 import json
 import os
 import sys
-import unittest
 
-from harness import CAPTURES, TESTS, Case, capture
+from harness import CAPTURES, TESTS, Case, capture, main
 
 sys.path.append(str(TESTS / "runtimes/executorch/interop"))
 from xnnpack_trial.score import score_capture  # noqa: E402
@@ -56,4 +55,4 @@ class RealRuns(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

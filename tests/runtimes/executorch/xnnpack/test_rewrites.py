@@ -1,8 +1,7 @@
 """What XNNPACK renames, drops, fuses and adds while loading, in current and older releases."""
 
-import unittest
-
 from flatbuffer import u32
+from harness import main
 from partitions import Partition, PartitionCase, numbers
 
 POINTWISE = {field: u32(1) for field in (4, 5, 6, 7, 12)}
@@ -136,4 +135,4 @@ class Rewrites(PartitionCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()
