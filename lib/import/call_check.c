@@ -48,7 +48,7 @@ static bool may_run_unlisted(const dhi_fitter *fitter, const dhm_node *node) {
            dhi_str_is(dhi_node_stem(node), "index_put");
 }
 
-static bool note_unlisted(void *context, uint32_t instruction, dhi_str name) {
+static bool keep_unlisted(void *context, uint32_t instruction, dhi_str name) {
     (void)instruction;
     return dhi_table_put(context, name.data, name.size, NULL) != NULL;
 }
@@ -79,8 +79,7 @@ dhm_status dhi_fitter_build(dhi_fitter *fitter, const dhi_index *index, dhm_erro
         return dhi_no_memory(error);
     for (size_t i = 0; i < method->instructions.count; i++)
         mark_listed(fitter, &method->instructions.items[i]->call);
-    return visit_unlisted_ops(fitter, note_unlisted, &fitter->unlisted) ? DHM_OK
-                                                                        : dhi_no_memory(error);
+    return dhi_allocated(visit_unlisted_ops(fitter, keep_unlisted, &fitter->unlisted), error);
 }
 
 void dhi_fitter_free(dhi_fitter *fitter) {

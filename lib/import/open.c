@@ -86,9 +86,8 @@ static dhm_status tie_to_program(opening *work, const dhm_fingerprint *actual, d
     }
     map->fingerprint = *actual;
     map->has_fingerprint = true;
-    if (!dhi_arena_keep(&map->arena, dhi_base_name(work->program.name), &map->program_name))
-        return dhi_no_memory(error);
-    return DHM_OK;
+    const char *name = dhi_base_name(work->program.name);
+    return dhi_allocated(dhi_arena_keep(&map->arena, name, &map->program_name), error);
 }
 
 /* Any file may be a program, so only those known to be something else are refused. */

@@ -6,7 +6,7 @@ uint32_t dhi_flow_add_value(dhi_flow *flow, dhi_shape shape) {
     return (uint32_t)flow->values.count - 1;
 }
 
-bool dhi_flow_add_op(dhi_flow *flow, dhi_arena *arena, dhi_flow_op op) {
+bool dhi_flow_keep_op(dhi_flow *flow, dhi_arena *arena, dhi_flow_op op) {
     op.reads = dhi_arena_copy(arena, op.reads, op.read_count, sizeof *op.reads);
     op.writes = dhi_arena_copy(arena, op.writes, op.write_count, sizeof *op.writes);
     return op.reads && op.writes && dhi_vec_push(&flow->ops, op);

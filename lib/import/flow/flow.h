@@ -38,10 +38,11 @@ typedef struct dhi_flow {
     DHI_VEC(uint32_t) arguments, results; /* of the method, by position */
 } dhi_flow;
 
-/* Each is DHI_FLOW_NONE or false when out of memory. The op's lists are copied into the arena,
- * where the shape's sizes must be already. */
+/* Returns the new value, or DHI_FLOW_NONE when out of memory. The shape's sizes are not copied. */
 uint32_t dhi_flow_add_value(dhi_flow *flow, dhi_shape shape);
-bool dhi_flow_add_op(dhi_flow *flow, dhi_arena *arena, dhi_flow_op op);
+
+/* Appends the op, with copies of its lists in the arena. False when out of memory. */
+bool dhi_flow_keep_op(dhi_flow *flow, dhi_arena *arena, dhi_flow_op op);
 
 /* A copy that lives in the arena, or NULL when out of memory. */
 const dhi_flow *dhi_flow_keep(const dhi_flow *flow, dhi_arena *arena);

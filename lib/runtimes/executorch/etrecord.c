@@ -93,26 +93,28 @@ static bool parse_index(dhi_str key, uint32_t *index) {
 }
 
 /* Looks ahead at the keys, which may come in any order. Their faults are left for the reading. */
-static bool make_room(dhm_method *method, dhi_cursor cursor) {
-    cursor.error = NULL;
-    dhi_json ahead = dhi_json_over(cursor);
+static void make_room(dhm_method *method, dhi_cursor *cursor) {
+    dhi_cursor silent = *cursor;
+    silent.error = NULL;
+    dhi_json ahead = dhi_json_over(silent);
     DHI_VEC(uint32_t) indices = {0};
-    bool made = true;
     dhi_str key;
     uint32_t index;
-    for (bool entered = dhi_json_object(&ahead); made && entered && dhi_json_key(&ahead, &key);
+    for (bool entered = dhi_json_object(&ahead); entered && dhi_json_key(&ahead, &key);
          dhi_json_skip(&ahead))
-        made = !parse_index(key, &index) || dhi_vec_push(&indices, index);
-    made = made && dhi_merge_indices(method, indices.items,
-                                     dhi_handles_normalise(indices.items, indices.count));
+        if (parse_index(key, &index) &&
+            !dhi_cursor_allocated(cursor, dhi_vec_push(&indices, index)))
+            break;
+    size_t count = dhi_handles_normalise(indices.items, indices.count);
+    if (cursor->status == DHM_OK)
+        dhi_cursor_check(cursor, dhi_merge_indices(method, indices.items, count, cursor->error));
     free(indices.items);
     dhi_json_release(&ahead);
-    return made;
 }
 
 static void read_instructions(record *in, dhi_json *json, dhm_method *method,
                               instruction_reader *read) {
-    dhi_cursor_allocated(&json->cursor, make_room(method, json->cursor));
+    make_room(method, &json->cursor);
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         uint32_t index;
@@ -192,7 +194,7 @@ static dhm_status read_graph_id(record *in, dhi_str filed_as) {
     if (status == DHM_OK) {
         dhi_str digits = dhi_str_first(dhi_str_trim(dhi_input_text(&member)), DHI_NUMBER_SIZE);
         in->graph_id = dhi_str_of(dhi_arena_text(&in->map->arena, digits));
-        status = in->graph_id.data ? DHM_OK : dhi_no_memory(in->error);
+        status = dhi_allocated(in->graph_id.data, in->error);
     }
     dhi_input_close(&member);
     return status;

@@ -130,17 +130,17 @@ static void weigh_the_rest(const comparison *self) {
         weigh_stated_steps(self, &self->compiled->instructions.items[i]->call);
 }
 
-static bool compare(comparison *self) {
+static dhm_status compare(comparison *self, dhm_error *error) {
     dhi_join *join = self->join;
     const dhi_flow *flow = self->compiled->flow;
     size_t count = self->compiled->instructions.count;
     join->calls = dhi_arena_alloc(&join->arena, count, sizeof *join->calls);
     self->kernels = dhi_arena_alloc(&join->arena, count, sizeof *self->kernels);
-    if (!join->calls || !self->kernels)
-        return false;
-    if (needs_matching(self->method, flow) &&
-        !(join->verdicts = dhi_match_flow(self->fitter, flow, &join->arena)))
-        return false;
+    DHI_TRY(dhi_allocated(join->calls && self->kernels, error));
+    if (needs_matching(self->method, flow)) {
+        join->verdicts = dhi_match_flow(self->fitter, flow, &join->arena);
+        DHI_TRY(dhi_allocated(join->verdicts, error));
+    }
     join->decides_kernels = self->method->listing == DHI_LISTS_TOP_LEVEL;
     for (size_t i = 0; join->verdicts && join->decides_kernels && i < flow->ops.count; i++)
         if (flow->ops.items[i].name && flow->ops.items[i].step == DHI_FLOW_NONE)
@@ -148,7 +148,7 @@ static bool compare(comparison *self) {
     weigh_instructions(self);
     weigh_steps(self);
     weigh_the_rest(self);
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhi_join_compare(dhi_join *join, const dhm_method *method, const dhm_method *compiled,
@@ -158,8 +158,8 @@ dhm_status dhi_join_compare(dhi_join *join, const dhm_method *method, const dhm_
     dhm_status status = dhi_index_build(&index, method, error);
     if (status == DHM_OK)
         status = dhi_fitter_build(&fitter, &index, error);
-    if (status == DHM_OK && !compare(&(comparison){join, &fitter, method, compiled}))
-        status = dhi_no_memory(error);
+    if (status == DHM_OK)
+        status = compare(&(comparison){join, &fitter, method, compiled}, error);
     dhi_fitter_free(&fitter);
     dhi_index_free(&index);
     return status;
@@ -180,26 +180,29 @@ static bool same_handles(const dhm_instruction *call, const dhi_flow_verdict *ve
            memcmp(call->handles, verdict->handles, call->handle_count * sizeof *call->handles) == 0;
 }
 
-static bool place_kernel(dhi_arena *arena, dhi_instruction *instruction,
-                         const dhi_flow_verdict *verdict, bool is_swapped) {
+static dhm_status place_kernel(dhi_arena *arena, dhi_instruction *instruction,
+                               const dhi_flow_verdict *verdict, bool is_swapped, dhm_error *error) {
     dhm_instruction *call = &instruction->call;
     if (!is_swapped && same_handles(call, verdict))
-        return true;
+        return DHM_OK;
     instruction->basis = DHI_BASIS_INFERRED;
-    return dhi_handles_keep(arena, verdict->handles, verdict->handle_count, &call->handles,
-                            &call->handle_count);
+    return dhi_allocated(dhi_handles_keep(arena, verdict->handles, verdict->handle_count,
+                                          &call->handles, &call->handle_count),
+                         error);
 }
 
 /* A step that is two ops of the flow has the handles of both. */
-static bool place_step(dhi_arena *arena, dhm_step *step, const dhi_flow_verdict *verdict) {
-    size_t count = step->handle_count + verdict->handle_count;
+static dhm_status place_step(dhi_arena *arena, dhm_step *step, const dhi_flow_verdict *verdict,
+                             dhm_error *error) {
+    size_t own = step->handle_count;
+    size_t count = own + verdict->handle_count;
     dhm_handle *both = dhi_arena_alloc(arena, count, sizeof *both);
-    for (size_t i = 0; both && i < count; i++)
-        both[i] =
-            i < step->handle_count ? step->handles[i] : verdict->handles[i - step->handle_count];
+    DHI_TRY(dhi_allocated(both, error));
+    for (size_t i = 0; i < count; i++)
+        both[i] = i < own ? step->handles[i] : verdict->handles[i - own];
     step->handles = both;
-    step->handle_count = both ? dhi_handles_normalise(both, count) : 0;
-    return both != NULL;
+    step->handle_count = dhi_handles_normalise(both, count);
+    return DHM_OK;
 }
 
 /* A step's source is all of its ops' or nothing. They stand next to each other in the flow. */
@@ -212,24 +215,26 @@ static bool is_whole_step_placed(const dhi_join *join, const dhi_flow *flow, siz
     return true;
 }
 
-static bool place_op(const dhi_join *join, dhm_method *method, const dhi_flow *flow, size_t at) {
+static dhm_status place_op(const dhi_join *join, dhm_method *method, const dhi_flow *flow,
+                           size_t at, dhm_error *error) {
     const dhi_flow_op *op = &flow->ops.items[at];
+    const dhi_joined_call *found = &join->calls[op->instruction];
     dhi_instruction *instruction = dhi_method_find(method, op->instruction);
     dhi_arena *arena = &method->map->arena;
     if (!op->name || !is_whole_step_placed(join, flow, at))
-        return true;
-    if (op->step == DHI_FLOW_NONE)
-        return !join->decides_kernels || place_kernel(arena, instruction, &join->verdicts[at],
-                                                      join->calls[op->instruction].is_swapped);
-    return !join->calls[op->instruction].takes_steps ||
-           place_step(arena, (dhm_step *)&instruction->call.steps[op->step], &join->verdicts[at]);
+        return DHM_OK;
+    if (op->step == DHI_FLOW_NONE && join->decides_kernels)
+        return place_kernel(arena, instruction, &join->verdicts[at], found->is_swapped, error);
+    if (op->step != DHI_FLOW_NONE && found->takes_steps)
+        return place_step(arena, (dhm_step *)&instruction->call.steps[op->step],
+                          &join->verdicts[at], error);
+    return DHM_OK;
 }
 
 dhm_status dhi_join_apply(const dhi_join *join, dhm_method *method, const dhm_method *compiled,
                           bool force, dhm_error *error) {
     for (size_t i = 0; join->verdicts && i < compiled->flow->ops.count; i++)
-        if (!place_op(join, method, compiled->flow, i))
-            return dhi_no_memory(error);
+        DHI_TRY(place_op(join, method, compiled->flow, i, error));
     for (uint32_t i = 0; !force && i < compiled->instructions.count; i++)
         if (join->calls[i].is_contradicted)
             dhi_method_find(method, i)->call.handle_count = 0;

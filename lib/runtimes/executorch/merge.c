@@ -24,11 +24,12 @@ static dhm_status give_verdict(dhm_map *map, const dhm_method *method, const dhm
     size_t count = join->evidence.contradictions;
     if (why)
         return refuse_foreign(map, method, program, why, force, error);
-    if (join->swaps.contradictions && !map->note &&
-        !(map->note = dhi_arena_printf(
-              &map->arena, "ops that a late pass seems to have swapped keep their source: %s",
-              join->swaps.examples)))
-        return dhi_no_memory(error);
+    if (join->swaps.contradictions && !map->note) {
+        map->note = dhi_arena_printf(
+            &map->arena, "ops that a late pass seems to have swapped keep their source: %s",
+            join->swaps.examples);
+        DHI_TRY(dhi_allocated(map->note, error));
+    }
     if (join->doubts.contradictions)
         DHI_TRY(dhi_map_warn(map, error, "%s may be another model's: in method %s, %s",
                              dhi_map_label(map), method->name, join->doubts.examples));
@@ -41,13 +42,14 @@ static dhm_status give_verdict(dhm_map *map, const dhm_method *method, const dhm
                         join->evidence.examples, count == 1 ? "it" : "them");
 }
 
-bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count) {
+dhm_status dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count,
+                             dhm_error *error) {
     size_t absent = 0;
     for (size_t i = 0; i < count; i++)
         absent += !dhi_method_find(method, indices[i]);
     dhi_instruction *made = dhi_arena_alloc(&method->map->arena, absent, sizeof *made);
-    if (!made || !dhi_vec_reserve(&method->instructions, absent))
-        return false;
+    DHI_TRY(dhi_allocated(made && dhi_vec_reserve(&method->instructions, absent), error));
+    /* The two sorted lists are merged from their ends, so that each item moves once. */
     dhi_instruction **items = method->instructions.items;
     size_t unmoved = method->instructions.count;
     size_t end = method->instructions.count += absent;
@@ -59,17 +61,18 @@ bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count
             items[--end] = made++;
         }
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool make_room(dhm_method *method, const dhm_method *compiled) {
+static dhm_status make_room(dhm_method *method, const dhm_method *compiled, dhm_error *error) {
     size_t count = compiled->instructions.count;
     uint32_t *indices = dhi_calloc(count, sizeof *indices);
-    for (size_t i = 0; indices && i < count; i++)
+    DHI_TRY(dhi_allocated(indices, error));
+    for (size_t i = 0; i < count; i++)
         indices[i] = compiled->instructions.items[i]->call.index;
-    bool made = indices && dhi_merge_indices(method, indices, count);
+    dhm_status status = dhi_merge_indices(method, indices, count, error);
     free(indices);
-    return made;
+    return status;
 }
 
 /* The map's steps stay where the program shows none, or shows the same ones without handles. */
@@ -98,8 +101,7 @@ static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *a
 
 static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, const dhi_join *join,
                                bool force, dhm_error *error) {
-    if (!make_room(method, compiled))
-        return dhi_no_memory(error);
+    DHI_TRY(make_room(method, compiled, error));
     for (size_t i = 0; i < compiled->instructions.count; i++)
         DHI_TRY(merge_instruction(method, &compiled->instructions.items[i]->call, error));
     DHI_TRY(dhi_nested_renumber_steps(method, compiled, error));

@@ -11,8 +11,9 @@
  * two are different models', unless forced. */
 dhm_status dhi_merge_program(dhm_map *map, const dhm_map *program, bool force, dhm_error *error);
 
-/* Adds an empty instruction at each of these sorted, unique indices that has none. One at a time,
- * each would move all those after it. False when out of memory. */
-bool dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count);
+/* Adds an empty instruction at each of these sorted, unique indices that has none. Adding them one
+ * at a time would take quadratic time, since each moves all those after it. */
+dhm_status dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t count,
+                             dhm_error *error);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct separation {
     size_t call_count;
     dhm_handle stride;  /* call number k moves by k + 1 of these */
     size_t *next_alike; /* by call */
+    dhi_table owners;   /* handle -> who used it first; see claim_handle */
     dhi_table likenesses;
     dhi_handle_vec handles; /* of the call last looked at */
     DHI_VEC(char) key;
@@ -27,37 +28,37 @@ static dhm_instruction *delegate_at(const separation *self, size_t position) {
     return call->kind == DHM_INSTRUCTION_DELEGATE ? call : NULL;
 }
 
-/* Claims `handle` for `owner`: 0 for the model, or 1 + a call's number. */
-static bool claim(dhi_table *owners, dhm_handle handle, size_t owner, bool *collides) {
+/* Notes that `owner` uses the handle, and sets `*collides` where another does too. The owner is 0
+ * for the model, or 1 + the number of a call. */
+static dhm_status claim_handle(separation *self, dhm_handle handle, size_t owner, bool *collides,
+                               dhm_error *error) {
     bool added;
-    dhi_slot *slot = dhi_table_put(owners, &handle, sizeof handle, &added);
-    if (slot && added)
+    dhi_slot *slot = dhi_table_put(&self->owners, &handle, sizeof handle, &added);
+    DHI_TRY(dhi_allocated(slot, error));
+    if (added)
         slot->number = owner;
-    *collides |= slot && handle != DHM_NO_HANDLE && slot->number != owner;
-    return slot != NULL;
+    *collides |= handle != DHM_NO_HANDLE && slot->number != owner;
+    return DHM_OK;
 }
 
-static bool find_collision(const separation *self, bool *collides) {
+static dhm_status find_collision(separation *self, bool *collides, dhm_error *error) {
     const dhm_method *method = self->method;
-    dhi_table owners = {0};
-    bool claimed = true;
-    for (size_t i = 0, call = 0; claimed && i < method->nodes.count; i++) {
+    for (size_t i = 0, call = 0; i < method->nodes.count; i++) {
         while (call < self->call_count && self->calls[call].end <= i)
             call++;
         size_t owner = call < self->call_count && self->calls[call].first <= i ? call + 1 : 0;
-        claimed = claim(&owners, method->nodes.items[i]->info.handle, owner, collides);
+        DHI_TRY(claim_handle(self, method->nodes.items[i]->info.handle, owner, collides, error));
     }
     /* Passes that ran after the record was taken numbered their ops above the model's alone. */
-    for (size_t i = 0; claimed && i < method->instructions.count; i++) {
+    for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
         if (!delegate_at(self, i) && call->handle_count)
-            claimed = claim(&owners, call->handles[0], 0, collides);
+            DHI_TRY(claim_handle(self, call->handles[0], 0, collides, error));
     }
     /* A module whose graph is missing may hold any handle. */
     for (size_t i = 0; i < self->call_count; i++)
         *collides |= self->calls[i].first == self->calls[i].end;
-    dhi_table_free(&owners);
-    return claimed;
+    return DHM_OK;
 }
 
 static uint64_t above(uint64_t stride, const dhm_handle *handles, size_t count) {
@@ -164,15 +165,16 @@ static likeness *likeness_of_instruction(separation *self, const dhm_instruction
     return likeness_of(self, call->backend, call->handles, call->handle_count);
 }
 
-/* Stores whether every call has an instruction like it. False when out of memory. */
-static bool sort_by_likeness(separation *self, bool *all_found) {
+/* Counts the calls and instructions of each likeness, and stores whether every call has an
+ * instruction like it. */
+static dhm_status group_by_likeness(separation *self, bool *all_found, dhm_error *error) {
     self->next_alike = dhi_arena_alloc(&self->arena, self->call_count, sizeof *self->next_alike);
+    DHI_TRY(dhi_allocated(self->next_alike, error));
     size_t unfound = 0;
     for (size_t i = top_level_from(self, 0); i < self->call_count;
          i = top_level_from(self, i + 1)) {
-        likeness *like = self->next_alike ? likeness_of_call(self, i) : NULL;
-        if (!like)
-            return false;
+        likeness *like = likeness_of_call(self, i);
+        DHI_TRY(dhi_allocated(like, error));
         if (like->calls++) {
             self->next_alike[like->last] = i;
             like->is_ordered &= self->calls[like->last].chain == self->calls[i].chain;
@@ -186,12 +188,11 @@ static bool sort_by_likeness(separation *self, bool *all_found) {
         if (!delegate_at(self, i))
             continue;
         likeness *like = likeness_of_instruction(self, delegate_at(self, i));
-        if (!like)
-            return false;
+        DHI_TRY(dhi_allocated(like, error));
         unfound -= like->instructions++ < like->calls;
     }
     *all_found = !unfound;
-    return true;
+    return DHM_OK;
 }
 
 static dhm_status give_up(const separation *self, dhm_instruction *call, dhm_error *error) {
@@ -206,15 +207,13 @@ static dhm_status give_up(const separation *self, dhm_instruction *call, dhm_err
 
 static dhm_status pair_by_likeness(separation *self, dhm_error *error) {
     bool all_found;
-    if (!sort_by_likeness(self, &all_found))
-        return dhi_no_memory(error);
+    DHI_TRY(group_by_likeness(self, &all_found, error));
     for (size_t i = 0; i < self->method->instructions.count; i++) {
         dhm_instruction *call = delegate_at(self, i);
         if (!call)
             continue;
         likeness *like = likeness_of_instruction(self, call);
-        if (!like)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(like, error));
         if (like->calls == like->instructions && like->is_ordered) {
             move_instruction(call, shift_of(self, like->next));
             like->next = self->next_alike[like->next];
@@ -227,8 +226,7 @@ static dhm_status pair_by_likeness(separation *self, dhm_error *error) {
 
 static dhm_status separate(separation *self, dhm_error *error) {
     bool collides = false;
-    if (!find_collision(self, &collides))
-        return dhi_no_memory(error);
+    DHI_TRY(find_collision(self, &collides, error));
     if (!collides)
         return DHM_OK;
     uint64_t stride = choose_stride(self->method);
@@ -250,6 +248,7 @@ dhm_status dhi_nested_separate(dhm_method *method, const dhi_nested_calls *calls
     separation self = {
         .method = method, .calls = calls->list.items, .call_count = calls->list.count};
     dhm_status status = self.call_count ? separate(&self, error) : DHM_OK;
+    dhi_table_free(&self.owners);
     dhi_table_free(&self.likenesses);
     free(self.handles.items);
     free(self.key.items);

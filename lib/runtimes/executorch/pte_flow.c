@@ -121,7 +121,7 @@ static void add_op(tracker *self, const dhm_instruction *call, size_t reads, siz
                       .writes = self->values.items + reads,
                       .write_count = writes};
     if (self->in->flat.cursor.status == DHM_OK)
-        is_well(self, dhi_flow_add_op(&self->flow, &self->in->map->arena, op));
+        is_well(self, dhi_flow_keep_op(&self->flow, &self->in->map->arena, op));
 }
 
 /* A kernel's last argument is what it returns. Its out arguments, just before, are those same

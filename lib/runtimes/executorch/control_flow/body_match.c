@@ -237,18 +237,18 @@ static void match(matcher *work) {
         match_family(work, family, order_holds);
 }
 
-bool dhi_match_body(const dhi_body *body) {
+dhm_status dhi_match_body(const dhi_body *body, dhm_error *error) {
     matcher work = {.body = body,
                     .nodes = body->graph->nodes.items,
                     .node_count = body->graph->nodes.count,
                     .of_call = dhi_calloc(body->call_count, sizeof(call_state)),
                     .of_node = dhi_calloc(body->graph->nodes.count, sizeof(node_state)),
                     .ranks = dhi_calloc(body->call_count, sizeof(rank))};
-    bool allocated = work.of_call && work.of_node && work.ranks;
-    if (allocated)
+    dhm_status status = dhi_allocated(work.of_call && work.of_node && work.ranks, error);
+    if (status == DHM_OK)
         match(&work);
     free(work.of_call);
     free(work.of_node);
     free(work.ranks);
-    return allocated;
+    return status;
 }

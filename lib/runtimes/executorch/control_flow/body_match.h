@@ -32,7 +32,7 @@ typedef struct dhi_body {
 /* Whether the kernel runs the node's op, on tensors or on scalars as the node does. */
 bool dhi_kernel_runs_node(const char *kernel, const dhm_node *node);
 
-/* False when out of memory. */
-bool dhi_match_body(const dhi_body *body);
+/* Sets the `node` of each call that only one node can be. */
+dhm_status dhi_match_body(const dhi_body *body, dhm_error *error);
 
 #endif

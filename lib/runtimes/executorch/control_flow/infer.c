@@ -14,6 +14,7 @@ typedef struct walker {
     size_t *owners;  /* 1 + the position, among its level's, of the delegate call that holds it */
     size_t *placed;  /* see dhi_body */
     size_t *scratch;
+    dhm_error *error;
 } walker;
 
 typedef struct delegate {
@@ -31,16 +32,23 @@ typedef struct level {
     DHI_VEC(delegate) delegates;
 } level;
 
-static bool assign(walker *work, size_t at, dhi_basis basis, const dhm_node *node) {
+static dhm_status set_handles(walker *work, dhm_instruction *call, const dhm_handle *handles,
+                              size_t count) {
+    return dhi_allocated(
+        dhi_handles_keep(work->arena, handles, count, &call->handles, &call->handle_count),
+        work->error);
+}
+
+/* Gives the instruction the handle of `node`, which may be NULL. Only kernels take handles. */
+static dhm_status assign_node(walker *work, size_t at, dhi_basis basis, const dhm_node *node) {
     dhi_instruction *instruction = work->layout.instructions[at];
     dhm_instruction *call = &instruction->call;
     if (call->handle_count) /* an exporter that maps bodies knows best */
-        return true;
-    bool named = node && node->info.has_handle && call->kind == DHM_INSTRUCTION_KERNEL;
-    if (named || basis == DHI_BASIS_PLUMBING)
+        return DHM_OK;
+    bool takes_handle = node && node->info.has_handle && call->kind == DHM_INSTRUCTION_KERNEL;
+    if (takes_handle || basis == DHI_BASIS_PLUMBING)
         instruction->basis = basis;
-    return !named || dhi_handles_keep(work->arena, &node->info.handle, 1, &call->handles,
-                                      &call->handle_count);
+    return takes_handle ? set_handles(work, call, &node->info.handle, 1) : DHM_OK;
 }
 
 /* NULL unless just one node has the handle, and that one is in the level's graph. A source op that
@@ -56,7 +64,7 @@ static void note_stated(const walker *work, const level *here, const dhm_instruc
         work->placed[node->number] = (size_t)call->index + 1;
 }
 
-static bool list_calls(const walker *work, dhi_range range, level *here) {
+static dhm_status list_calls(const walker *work, dhi_range range, level *here) {
     while (range.first < range.end) {
         dhi_instruction *instruction = work->layout.instructions[range.first];
         dhi_construct place = {.op = instruction->call.op, .whole = {range.first, range.first + 1}};
@@ -64,16 +72,17 @@ static bool list_calls(const walker *work, dhi_range range, level *here) {
         bool is_kernel = instruction->call.kind == DHM_INSTRUCTION_KERNEL && place.op;
         if (is_kernel)
             note_stated(work, here, &instruction->call);
-        if ((is_construct || (is_kernel && here->depth > 0)) &&
-            !(dhi_vec_push(&here->calls, ((dhi_body_call){place.op, range.first, NULL})) &&
-              dhi_vec_push(&here->places, place)))
-            return false;
-        if (instruction->call.kind == DHM_INSTRUCTION_DELEGATE &&
-            !dhi_vec_push(&here->delegates, ((delegate){instruction, {0}})))
-            return false;
+        if (is_construct || (is_kernel && here->depth > 0)) {
+            dhi_body_call call = {place.op, range.first, NULL};
+            DHI_TRY(dhi_allocated(dhi_vec_push(&here->calls, call), work->error));
+            DHI_TRY(dhi_allocated(dhi_vec_push(&here->places, place), work->error));
+        }
+        if (instruction->call.kind == DHM_INSTRUCTION_DELEGATE)
+            DHI_TRY(dhi_allocated(dhi_vec_push(&here->delegates, (delegate){instruction}),
+                                  work->error));
         range.first = place.whole.end;
     }
-    return true;
+    return DHM_OK;
 }
 
 static bool has_opaque_delegate(const level *here) {
@@ -86,7 +95,7 @@ static bool has_opaque_delegate(const level *here) {
 /* A scan first selects a slice of each input, and its body may begin with selects of its own.
  * Those that outnumber the graph's are the scan's. Where a delegate may have taken some of the
  * graph's unseen, the rest could be either. */
-static bool drop_scanned_inputs(walker *work, level *here, const dhm_node *scan) {
+static dhm_status drop_scanned_inputs(walker *work, level *here, const dhm_node *scan) {
     static const char select[] = "select_copy";
     size_t leading = 0;
     size_t surplus = 0;
@@ -106,10 +115,9 @@ static bool drop_scanned_inputs(walker *work, level *here, const dhm_node *scan)
     }
     for (size_t i = 0; i < leading && i < surplus; i++) {
         here->calls.items[i].kernel = NULL;
-        if (!assign(work, here->start + i, DHI_BASIS_PLUMBING, scan))
-            return false;
+        DHI_TRY(assign_node(work, here->start + i, DHI_BASIS_PLUMBING, scan));
     }
-    return true;
+    return DHM_OK;
 }
 
 static void mark_delegated(walker *work, const level *here, size_t position,
@@ -167,12 +175,14 @@ static size_t owner_of(const walker *work, const level *here, const dhm_node *no
     return owner && here->delegates.items[owner - 1].instruction->call.step_count ? owner : 0;
 }
 
-static bool fill_delegates(walker *work, level *here) {
+static dhm_status fill_delegates(walker *work, level *here) {
     for (size_t i = 0; here->delegates.count && i < here->graph->nodes.count; i++) {
         const dhm_node *node = here->graph->nodes.items[i];
         size_t owner = work->owners[node->number] = owner_of(work, here, node);
-        if (owner && !dhi_vec_push(&here->delegates.items[owner - 1].handles, node->info.handle))
-            return false;
+        if (owner)
+            DHI_TRY(dhi_allocated(
+                dhi_vec_push(&here->delegates.items[owner - 1].handles, node->info.handle),
+                work->error));
     }
     for (size_t i = 0; i < here->delegates.count; i++) {
         const delegate *one = &here->delegates.items[i];
@@ -180,18 +190,16 @@ static bool fill_delegates(walker *work, level *here) {
         if (call->handle_count || !one->handles.count)
             continue;
         one->instruction->basis = DHI_BASIS_INFERRED;
-        if (!dhi_handles_keep(work->arena, one->handles.items, one->handles.count, &call->handles,
-                              &call->handle_count))
-            return false;
+        DHI_TRY(set_handles(work, call, one->handles.items, one->handles.count));
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool match_level(walker *work, level *here) {
+static dhm_status match_level(walker *work, level *here) {
     const dhm_node *parent = here->graph->parent;
     mark_delegates(work, here);
-    if (parent && dhi_kernel_runs_node("scan", parent) && !drop_scanned_inputs(work, here, parent))
-        return false;
+    if (parent && dhi_kernel_runs_node("scan", parent))
+        DHI_TRY(drop_scanned_inputs(work, here, parent));
     dhi_body body = {.index = &work->index,
                      .graph = here->graph,
                      .calls = here->calls.items,
@@ -200,47 +208,49 @@ static bool match_level(walker *work, level *here) {
                      .fates = work->fates,
                      .placed = work->placed,
                      .by_node = work->scratch};
-    return dhi_match_body(&body) && (!parent || fill_delegates(work, here));
+    DHI_TRY(dhi_match_body(&body, work->error));
+    return parent ? fill_delegates(work, here) : DHM_OK;
 }
 
-static bool walk(walker *work, dhi_range range, const dhm_graph *graph, int depth);
+static dhm_status walk(walker *work, dhi_range range, const dhm_graph *graph, int depth);
 
 /* What lies around the bodies drives them, and is overhead that serves their node. */
-static bool walk_construct(walker *work, const dhi_construct *place, const dhm_node *node,
-                           int depth) {
+static dhm_status walk_construct(walker *work, const dhi_construct *place, const dhm_node *node,
+                                 int depth) {
     bool has_graphs = node && node->subgraphs.count == place->body_count;
     size_t at = place->whole.first;
-    for (size_t i = 0; i <= place->body_count; i++) {
-        bool last = i == place->body_count;
-        for (; at < (last ? place->whole.end : place->bodies[i].first); at++)
-            if (!assign(work, at, DHI_BASIS_PLUMBING, node))
-                return false;
-        if (last)
-            break;
-        if (!walk(work, place->bodies[i], has_graphs ? node->subgraphs.items[i] : NULL, depth + 1))
-            return false;
+    for (size_t i = 0; i < place->body_count; i++) {
+        for (; at < place->bodies[i].first; at++)
+            DHI_TRY(assign_node(work, at, DHI_BASIS_PLUMBING, node));
+        DHI_TRY(
+            walk(work, place->bodies[i], has_graphs ? node->subgraphs.items[i] : NULL, depth + 1));
         at = place->bodies[i].end;
     }
-    return true;
+    for (; at < place->whole.end; at++)
+        DHI_TRY(assign_node(work, at, DHI_BASIS_PLUMBING, node));
+    return DHM_OK;
 }
 
-static bool walk(walker *work, dhi_range range, const dhm_graph *graph, int depth) {
+static dhm_status walk(walker *work, dhi_range range, const dhm_graph *graph, int depth) {
     if (depth > DHI_MAX_GRAPH_DEPTH)
-        return true;
+        return DHM_OK;
     level here = {.graph = graph, .start = range.first, .depth = depth};
-    bool done = list_calls(work, range, &here) && (!graph || match_level(work, &here));
-    for (size_t i = 0; done && i < here.places.count; i++) {
+    dhm_status status = list_calls(work, range, &here);
+    if (status == DHM_OK && graph)
+        status = match_level(work, &here);
+    for (size_t i = 0; status == DHM_OK && i < here.places.count; i++) {
         const dhi_construct *place = &here.places.items[i];
         const dhm_node *node = here.calls.items[i].node;
-        done = place->body_count ? walk_construct(work, place, node, depth)
-                                 : assign(work, place->whole.first, DHI_BASIS_INFERRED, node);
+        status = place->body_count
+                     ? walk_construct(work, place, node, depth)
+                     : assign_node(work, place->whole.first, DHI_BASIS_INFERRED, node);
     }
     for (size_t i = 0; i < here.delegates.count; i++)
         free(here.delegates.items[i].handles.items);
     free(here.calls.items);
     free(here.places.items);
     free(here.delegates.items);
-    return done;
+    return status;
 }
 
 static bool mark_jumps(dhm_method *method) {
@@ -263,12 +273,15 @@ dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
                    .fates = dhi_calloc(nodes, sizeof(dhi_fate)),
                    .owners = dhi_calloc(nodes, sizeof(size_t)),
                    .placed = dhi_calloc(nodes, sizeof(size_t)),
-                   .scratch = dhi_calloc(nodes, sizeof(size_t))};
+                   .scratch = dhi_calloc(nodes, sizeof(size_t)),
+                   .error = error};
     dhm_status status = dhi_index_build(&work.index, method, error);
-    if (status == DHM_OK && !(work.fates && work.owners && work.placed && work.scratch &&
-                              dhi_jumps_of(method, &work.layout) &&
-                              walk(&work, (dhi_range){0, work.layout.count}, &method->graph, 0)))
-        status = dhi_no_memory(error);
+    if (status == DHM_OK)
+        status = dhi_allocated(work.fates && work.owners && work.placed && work.scratch, error);
+    if (status == DHM_OK)
+        status = dhi_jumps_of(method, &work.layout, error);
+    if (status == DHM_OK)
+        status = walk(&work, (dhi_range){0, work.layout.count}, &method->graph, 0);
     dhi_index_free(&work.index);
     free(work.layout.jump_back);
     free(work.fates);

@@ -2,10 +2,11 @@
 
 #include "map/op_names.h"
 
-bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout) {
+dhm_status dhi_jumps_of(const dhm_method *method, dhi_jumps *layout, dhm_error *error) {
     size_t count = method->instructions.count;
     *layout = (dhi_jumps){method->instructions.items, count, dhi_calloc(count, sizeof(size_t))};
-    for (size_t i = 0; layout->jump_back && i < count; i++) {
+    DHI_TRY(dhi_allocated(layout->jump_back, error));
+    for (size_t i = 0; i < count; i++) {
         const dhm_instruction *call = &layout->instructions[i]->call;
         if (call->index != i) { /* a forced merge left instructions that the program lacks */
             layout->count = i;
@@ -14,7 +15,7 @@ bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout) {
         if (call->kind == DHM_INSTRUCTION_JUMP && call->target < i)
             layout->jump_back[call->target] = i;
     }
-    return layout->jump_back != NULL;
+    return DHM_OK;
 }
 
 bool dhi_jumps_calls(const dhi_jumps *layout, size_t at, const char *name) {

@@ -28,8 +28,8 @@ typedef struct dhi_jumps {
     size_t *jump_back; /* by instruction: the jump that returns to it, or 0 */
 } dhi_jumps;
 
-/* False when out of memory. The caller frees `jump_back`. */
-bool dhi_jumps_of(const dhm_method *method, dhi_jumps *layout);
+/* The caller frees `jump_back`. */
+dhm_status dhi_jumps_of(const dhm_method *method, dhi_jumps *layout, dhm_error *error);
 
 /* Whether instruction `at` calls the kernel of this name, such as "select_copy". */
 bool dhi_jumps_calls(const dhi_jumps *layout, size_t at, const char *name);

@@ -54,46 +54,43 @@ static dhi_str family_of(dhi_str name) {
                                                                : name;
 }
 
-static bool flag(namer *work, dhi_str name, size_t flags) {
+static dhm_status flag_family(namer *work, dhi_str name, size_t flags, dhm_error *error) {
     dhi_str family = family_of(name);
     dhi_slot *slot = dhi_table_put(&work->families, family.data, family.size, NULL);
-    if (slot)
-        slot->number |= flags;
-    return slot != NULL;
+    DHI_TRY(dhi_allocated(slot, error));
+    slot->number |= flags;
+    return DHM_OK;
 }
 
-static bool list_node(namer *work, const dhm_node *node) {
+static dhm_status list_node(namer *work, const dhm_node *node, dhm_error *error) {
     dhi_str name = dhi_str_of(node->info.name);
     bool added;
     dhi_slot *slot = dhi_table_put(&work->nodes, name.data, name.size, &added);
-    if (slot)
-        slot->pointer = added ? (void *)node : NULL;
-    return slot &&
-           (dhi_table_find(&work->logged, name.data, name.size) || flag(work, name, SILENT_NODE));
+    DHI_TRY(dhi_allocated(slot, error));
+    slot->pointer = added ? (void *)node : NULL;
+    bool is_logged = dhi_table_find(&work->logged, name.data, name.size) != NULL;
+    return is_logged ? DHM_OK : flag_family(work, name, SILENT_NODE, error);
 }
 
-static bool survey(namer *work) {
+static dhm_status index_names(namer *work, dhm_error *error) {
     const dhi_partition *partition = work->partition;
     const dhm_instruction *call = partition->instruction;
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_str name = label_of(partition->sites.items[i]).name;
-        if (!dhi_table_put(&work->logged, name.data, name.size, NULL))
-            return false;
+        DHI_TRY(dhi_allocated(dhi_table_put(&work->logged, name.data, name.size, NULL), error));
     }
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(partition->index, call->handles[i]);
         for (size_t j = 0; j < nodes.count; j++)
-            if (!list_node(work, nodes.items[j]))
-                return false;
+            DHI_TRY(list_node(work, nodes.items[j], error));
     }
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_str name = label_of(partition->sites.items[i]).name;
         bool in_graph = dhi_table_find(&partition->index->by_name, name.data, name.size) != NULL;
-        if (!dhi_table_find(&work->nodes, name.data, name.size) &&
-            !flag(work, name, in_graph ? FROM_ELSEWHERE : STRANGER))
-            return false;
+        if (!dhi_table_find(&work->nodes, name.data, name.size))
+            DHI_TRY(flag_family(work, name, in_graph ? FROM_ELSEWHERE : STRANGER, error));
     }
-    return true;
+    return DHM_OK;
 }
 
 /* Passes that run after the record is taken can add nodes of an op and number them all anew. Where
@@ -120,8 +117,8 @@ static dhm_status attribute_site(const namer *work, dhi_site *site, dhm_error *e
     const dhm_node *node = dhi_is_timed(site->what.kind) ? node_named(work, parts.name) : NULL;
     if (!node) {
         site->type = dhi_trace_keep(trace, family_of(parts.name));
-        return site->type ? dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error)
-                          : dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(site->type, error));
+        return dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error);
     }
     site->what.nodes = dhi_arena_copy(&trace->arena, (const void *)&node, 1, sizeof(dhm_node *));
     if (!site->what.nodes)
@@ -132,7 +129,7 @@ static dhm_status attribute_site(const namer *work, dhi_site *site, dhm_error *e
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     namer work = {.partition = partition};
-    dhm_status status = !partition->instruction || survey(&work) ? DHM_OK : dhi_no_memory(error);
+    dhm_status status = partition->instruction ? index_names(&work, error) : DHM_OK;
     for (size_t i = 0; status == DHM_OK && i < partition->sites.count; i++)
         if (dhi_site_has_text_id(partition->sites.items[i]))
             status = attribute_site(&work, partition->sites.items[i], error);

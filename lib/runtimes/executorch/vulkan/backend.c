@@ -31,16 +31,15 @@ static bool recognises(const dhi_site *site) {
 }
 
 /* Fills `writers` with each step of the call, by the id of its first result. */
-static bool index_steps(const dhm_instruction *call, dhi_table *writers) {
+static dhm_status index_steps(const dhm_instruction *call, dhi_table *writers, dhm_error *error) {
     for (size_t i = 0; call && i < call->step_count; i++) {
         const dhm_step *step = &call->steps[i];
         int64_t id = step->write_count ? (int64_t)step->writes[0] : -1;
         dhi_slot *slot = dhi_table_put(writers, &id, sizeof id, NULL);
-        if (!slot)
-            return false;
+        DHI_TRY(dhi_allocated(slot, error));
         slot->pointer = (void *)step;
     }
-    return true;
+    return DHM_OK;
 }
 
 static bool step_fits(const dhm_step *step, const dhi_shader *shader) {
@@ -81,17 +80,16 @@ static void weigh_against_steps(const dhm_instruction *call, const dhi_table *wr
 }
 
 /* Fills `stems` with those of the call's source ops. */
-static bool index_source_ops(const dhi_index *index, const dhm_instruction *call,
-                             dhi_table *stems) {
+static dhm_status index_source_ops(const dhi_index *index, const dhm_instruction *call,
+                                   dhi_table *stems, dhm_error *error) {
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(index, call->handles[i]);
         for (size_t j = 0; j < nodes.count; j++) {
             dhi_str stem = dhi_node_stem(nodes.items[j]);
-            if (!dhi_table_put(stems, stem.data, stem.size, NULL))
-                return false;
+            DHI_TRY(dhi_allocated(dhi_table_put(stems, stem.data, stem.size, NULL), error));
         }
     }
-    return true;
+    return DHM_OK;
 }
 
 static void weigh_against_source(const dhm_instruction *call, const dhi_table *stems,
@@ -116,9 +114,9 @@ static void weigh_against_source(const dhm_instruction *call, const dhi_table *s
 static dhm_status weigh(const dhi_index *index, const dhm_instruction *call, dhi_sites sites,
                         dhi_evidence *evidence, dhm_error *error) {
     dhi_table known = {0};
-    bool indexed =
-        call->step_count ? index_steps(call, &known) : index_source_ops(index, call, &known);
-    for (size_t i = 0; indexed && i < sites.count; i++) {
+    dhm_status status = call->step_count ? index_steps(call, &known, error)
+                                         : index_source_ops(index, call, &known, error);
+    for (size_t i = 0; status == DHM_OK && i < sites.count; i++) {
         dhi_shader shader = dhi_read_shader(sites.items[i]->what.name);
         if (sites.items[i]->key.id_kind == DHM_ID_INTEGER)
             dhi_evidence_contradict(evidence,
@@ -129,17 +127,18 @@ static dhm_status weigh(const dhi_index *index, const dhm_instruction *call, dhi
                                                                             evidence);
     }
     dhi_table_free(&known);
-    return indexed ? DHM_OK : dhi_no_memory(error);
+    return status;
 }
 
-static bool label_shader(dhi_trace *trace, dhi_site *site, const dhi_shader *shader) {
+static dhm_status label_shader(dhi_trace *trace, dhi_site *site, const dhi_shader *shader,
+                               dhm_error *error) {
     site->type = site->what.label = dhi_trace_keep(trace, shader->kernel);
     dhi_str op = shader->is_staging ? (dhi_str){0} : shader->op;
     op = dhi_str_first(op, dhi_str_find_last(op, ".")); /* less the overload */
     if (site->type && op.size)
         site->what.label =
             dhi_arena_printf(&trace->arena, "%.*s: %s", DHI_STR_ARGS(op), site->type);
-    return site->what.label != NULL;
+    return dhi_allocated(site->what.label, error);
 }
 
 /* The backend drops every clone of the model's, so one in the chain only changes the layout. */
@@ -153,14 +152,13 @@ static dhm_status attribute_shader(dhi_partition *partition, const dhi_table *wr
     dhi_trace *trace = partition->trace;
     const dhm_instruction *call = partition->instruction;
     dhi_shader shader = dhi_read_shader(site->what.name);
-    if (!label_shader(trace, site, &shader))
-        return dhi_no_memory(error);
+    DHI_TRY(label_shader(trace, site, &shader, error));
     /* Entries that someone wrote for the operators' numbers come first. */
     if (call && dhm_entries_count(call->entries) && !dhi_vulkan_holds_positions(call) &&
         shader.node_id.data && !shader.is_staging) {
         site->lookup = dhi_trace_keep(trace, shader.node_id);
         site->untyped = true;
-        return site->lookup ? DHM_OK : dhi_no_memory(error);
+        return dhi_allocated(site->lookup, error);
     }
     const dhm_step *step =
         call && names_its_operator(&shader) ? step_of(call, writers, &shader) : NULL;
@@ -201,9 +199,9 @@ static dhm_status attribute_sites(dhi_partition *partition, const dhi_table *wri
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     dhi_table writers = {0};
-    dhm_status status = index_steps(partition->instruction, &writers)
-                            ? attribute_sites(partition, &writers, error)
-                            : dhi_no_memory(error);
+    dhm_status status = index_steps(partition->instruction, &writers, error);
+    if (status == DHM_OK)
+        status = attribute_sites(partition, &writers, error);
     dhi_table_free(&writers);
     return status;
 }

@@ -137,7 +137,7 @@ typedef struct joiner {
 
 static void add_op(joiner *self, dhi_flow_op op) {
     dhi_vulkan_describe_op(&op);
-    dhi_cursor_allocated(&self->graph->flat->cursor, dhi_flow_add_op(self->flow, self->arena, op));
+    dhi_cursor_allocated(&self->graph->flat->cursor, dhi_flow_keep_op(self->flow, self->arena, op));
 }
 
 /* Each half gets one of the two operands, and all that follow them. */

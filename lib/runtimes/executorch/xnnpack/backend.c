@@ -169,9 +169,8 @@ static dhm_status decide(const survey *self, dhi_site *site, dhi_xnn_verdict ver
     dhm_match match = verdict.handle_count ? DHM_MATCH_INFERRED : DHM_MATCH_PARTITION;
     DHI_TRY(dhi_site_decide(self->trace, site, verdict.is_overhead ? DHM_MATCH_OVERHEAD : match,
                             verdict.handles, verdict.handle_count, error));
-    return dhi_xnn_narrow_nodes(&self->source, verdict.types, &self->trace->arena, &site->what)
-               ? DHM_OK
-               : dhi_no_memory(error);
+    return dhi_xnn_pick_nodes(&self->source, verdict.types, &self->trace->arena, &site->what,
+                              error);
 }
 
 static dhm_status decide_all(const survey *self, dhm_error *error) {

@@ -16,6 +16,7 @@ typedef struct judge {
     const dhi_xnn_graph *graph;
     const dhi_xnn_origin *origins;
     household *households;
+    dhm_error *error;
 } judge;
 
 static household *household_of(const judge *self, const dhi_xnn_op *op) {
@@ -39,43 +40,46 @@ static const dhi_xnn_op *home_of(const judge *self, const dhi_xnn_op *guest) {
     return home;
 }
 
-static bool add_handles(household *into, const dhi_xnn_origin *origin) {
+static dhm_status add_handles(const judge *self, household *into, const dhi_xnn_op *op) {
+    const dhi_xnn_origin *origin = origin_of(self, op);
     for (size_t i = 0; i < origin->count; i++)
-        if (!dhi_vec_push(&into->handles, origin->handles[i]))
-            return false;
-    return true;
+        DHI_TRY(dhi_allocated(dhi_vec_push(&into->handles, origin->handles[i]), self->error));
+    return DHM_OK;
 }
 
 /* A move that was dropped costs nothing, and a convert often has its producer's handle. So only
  * work is passed on, and reshapes to an inserted reshape, which would else hide them. */
-static bool move_in(const judge *self, const dhi_xnn_op *guest) {
+static dhm_status pass_to_home(const judge *self, const dhi_xnn_op *guest) {
     const dhi_xnn_op *home = home_of(self, guest);
     if (!home || home == guest)
-        return true;
+        return DHM_OK;
     household *into = household_of(self, home);
     if (!dhi_xnn_is(guest, DHI_XNN_MOVES)) {
         into->hosts_work = true;
         into->verdict.types |= DHI_XNN_SET(guest->type);
-        return guest->host_is_disputed || add_handles(into, origin_of(self, guest));
+        return guest->host_is_disputed ? DHM_OK : add_handles(self, into, guest);
     }
     if (!dhi_xnn_is_inserted_move(home) || guest->type != home->type ||
         dhi_xnn_is_inserted_move(guest))
-        return true;
+        return DHM_OK;
     into->hosts_source_move = true;
-    return guest->type != DHI_XNN_RESHAPE || add_handles(into, origin_of(self, guest));
+    return guest->type == DHI_XNN_RESHAPE ? add_handles(self, into, guest) : DHM_OK;
 }
 
-static bool settle(const judge *self, const dhi_xnn_op *op, dhi_arena *arena) {
+static dhm_status complete_verdict(const judge *self, const dhi_xnn_op *op, dhi_arena *arena) {
     household *own = household_of(self, op);
-    const dhi_xnn_origin *origin = origin_of(self, op);
+    dhi_xnn_verdict *verdict = &own->verdict;
     /* The convert that ends a lookup stands for the work inside it. */
     bool stands_for_guests = op->type == DHI_XNN_CONVERT && own->hosts_work;
-    if (!stands_for_guests && !add_handles(own, origin))
-        return false;
-    own->verdict.types |= stands_for_guests ? 0 : DHI_XNN_SET(op->type);
-    own->verdict.is_overhead = origin->is_overhead && !own->hosts_work && !own->hosts_source_move;
-    return dhi_handles_keep(arena, own->handles.items, own->handles.count, &own->verdict.handles,
-                            &own->verdict.handle_count);
+    if (!stands_for_guests) {
+        DHI_TRY(add_handles(self, own, op));
+        verdict->types |= DHI_XNN_SET(op->type);
+    }
+    verdict->is_overhead =
+        origin_of(self, op)->is_overhead && !own->hosts_work && !own->hosts_source_move;
+    return dhi_allocated(dhi_handles_keep(arena, own->handles.items, own->handles.count,
+                                          &verdict->handles, &verdict->handle_count),
+                         self->error);
 }
 
 static dhi_xnn_verdict serving(const judge *self, const dhi_xnn_op *served) {
@@ -92,36 +96,36 @@ static dhi_xnn_verdict verdict_of(const judge *self, const dhi_xnn_slot *slot) {
     return own.is_overhead ? serving(self, served ? household_of(self, served)->home : NULL) : own;
 }
 
-static bool judge_ops(const judge *self, dhi_arena *arena) {
-    const dhi_xnn_op *ops = self->graph->ops;
-    bool kept = true;
-    for (size_t i = 0; kept && i < self->graph->count; i++)
-        kept = move_in(self, &ops[i]);
-    for (size_t i = 0; kept && i < self->graph->count; i++)
-        kept = !self->households[i].may_run || settle(self, &ops[i], arena);
+static dhm_status judge_ops(const judge *self, dhi_arena *arena) {
     for (size_t i = 0; i < self->graph->count; i++)
-        free(self->households[i].handles.items);
-    return kept;
+        DHI_TRY(pass_to_home(self, &self->graph->ops[i]));
+    for (size_t i = 0; i < self->graph->count; i++)
+        if (self->households[i].may_run)
+            DHI_TRY(complete_verdict(self, &self->graph->ops[i], arena));
+    return DHM_OK;
 }
 
 dhm_status dhi_xnn_judge_slots(const dhi_xnn_graph *graph, const dhi_xnn_origin *origins,
                                const dhi_xnn_plan *plan, const dhi_alignment *alignment,
                                dhi_arena *arena, const dhi_xnn_verdict **verdicts,
                                dhm_error *error) {
-    judge self = {graph, origins, dhi_calloc(graph->count, sizeof(household))};
     dhi_xnn_verdict *found = dhi_arena_alloc(arena, plan->count, sizeof *found);
-    bool kept = self.households && found;
-    for (size_t i = 0; kept && i < plan->count; i++) {
+    DHI_TRY(dhi_allocated(found, error));
+    judge self = {graph, origins, dhi_calloc(graph->count, sizeof(household)), error};
+    DHI_TRY(dhi_allocated(self.households, error));
+    for (size_t i = 0; i < plan->count; i++) {
         const dhi_xnn_op *op = plan->items[i].op;
         if (alignment->may_run[i] && !plan->items[i].is_inserted)
             *household_of(&self, op) = (household){.may_run = true, .home = op, .has_home = true};
     }
-    kept = kept && judge_ops(&self, arena);
-    for (size_t i = 0; kept && i < plan->count; i++)
+    dhm_status status = judge_ops(&self, arena);
+    for (size_t i = 0; status == DHM_OK && i < plan->count; i++)
         found[i] = verdict_of(&self, &plan->items[i]);
+    for (size_t i = 0; i < graph->count; i++)
+        free(self.households[i].handles.items);
     free(self.households);
     *verdicts = found;
-    return kept ? DHM_OK : dhi_no_memory(error);
+    return status;
 }
 
 dhi_xnn_verdict dhi_xnn_agree(dhi_xnn_verdict a, dhi_xnn_verdict b) {

@@ -41,24 +41,22 @@ static dhi_xnn_op *split_off_range(builder *self, dhi_xnn_op *op) {
     return add_op(self, clamp);
 }
 
-static bool add_step(builder *self, const dhm_step *step) {
+static dhm_status add_step(builder *self, const dhm_step *step, dhm_error *error) {
     dhi_xnn_op op = {.step = step,
                      .type = dhi_xnn_type_named(step->type),
                      .traits = dhi_xnn_parse_traits(step->traits, step->trait_count)};
     for (; op.input_count < step->read_count && op.input_count < DHI_XNN_MAX_READS;
          op.input_count++) {
         op.inputs[op.input_count] = producer_of(self, step->reads[op.input_count], op.traits.takes);
-        if (!op.inputs[op.input_count])
-            return false;
+        DHI_TRY(dhi_allocated(op.inputs[op.input_count], error));
     }
     dhi_xnn_op *last = split_off_range(self, add_op(self, op));
     for (size_t i = 0; i < step->write_count; i++) {
         dhi_slot *slot = dhi_table_put(&self->producers, &step->writes[i], sizeof(uint32_t), NULL);
-        if (!slot)
-            return false;
+        DHI_TRY(dhi_allocated(slot, error));
         slot->pointer = last;
     }
-    return true;
+    return DHM_OK;
 }
 
 static void link_sole_readers(dhi_xnn_graph *graph) {
@@ -78,12 +76,11 @@ dhm_status dhi_xnn_graph_build(dhi_xnn_graph *graph, const dhm_instruction *part
         most_ops += 2 + partition->steps[i].read_count;
     *graph = (dhi_xnn_graph){dhi_calloc(most_ops, sizeof(dhi_xnn_op)), 0};
     builder self = {.graph = graph};
-    bool built = graph->ops != NULL;
-    for (size_t i = 0; built && i < partition->step_count; i++)
-        built = add_step(&self, &partition->steps[i]);
+    dhm_status status = dhi_allocated(graph->ops, error);
+    for (size_t i = 0; status == DHM_OK && i < partition->step_count; i++)
+        status = add_step(&self, &partition->steps[i], error);
     dhi_table_free(&self.producers);
-    if (!built)
-        return dhi_no_memory(error);
-    link_sole_readers(graph);
-    return DHM_OK;
+    if (status == DHM_OK)
+        link_sole_readers(graph);
+    return status;
 }

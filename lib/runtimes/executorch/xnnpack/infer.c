@@ -23,7 +23,7 @@ typedef struct inferrer {
 } inferrer;
 
 /* Names that say the same are of one kind, so there are few kinds however many names. */
-static bool read_names(inferrer *self) {
+static dhm_status read_names(inferrer *self, dhm_error *error) {
     dhi_table kinds = {0};
     size_t read = 0;
     for (; read < self->event_count; read++) {
@@ -39,7 +39,7 @@ static bool read_names(inferrer *self) {
         self->unknown_names += !name.types;
     }
     dhi_table_free(&kinds);
-    return read == self->event_count;
+    return dhi_allocated(read == self->event_count, error);
 }
 
 static bool fits(const void *context, size_t slot, size_t event) {
@@ -140,9 +140,8 @@ static void explain_failure(const inferrer *self, size_t step_count) {
 
 static dhm_status try_runtimes(inferrer *self, dhm_error *error) {
     dhi_xnn_runtimes runtimes = {0};
-    dhm_status status = DHM_OK;
-    if (!dhi_xnn_possible_runtimes(&self->graph, self->names, self->event_count, &runtimes))
-        status = dhi_no_memory(error);
+    dhm_status status =
+        dhi_xnn_possible_runtimes(&self->graph, self->names, self->event_count, &runtimes, error);
     for (size_t i = 0; status == DHM_OK && i < runtimes.count && !self->result->is_too_open; i++)
         status = try_runtime(self, &runtimes.items[i], error);
     free(runtimes.items);
@@ -155,8 +154,8 @@ static dhm_status infer(inferrer *self, const dhi_xnn_source *source,
     self->origins = dhi_calloc(self->graph.count, sizeof *self->origins);
     self->names = dhi_calloc(self->event_count, sizeof *self->names);
     self->events = dhi_calloc(self->event_count, sizeof *self->events);
-    if (!self->origins || !self->names || !self->events || !read_names(self))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(self->origins && self->names && self->events, error));
+    DHI_TRY(read_names(self, error));
     if (source)
         DHI_TRY(dhi_xnn_find_origins(&self->graph, partition, source, self->origins, error));
     DHI_TRY(dhi_xnn_rewrite(&self->graph, error));

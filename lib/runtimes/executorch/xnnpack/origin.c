@@ -171,7 +171,7 @@ static int by_op_before(const void *a, const void *b) {
     return DHI_ORDER(((const orphan *)a)->follows, ((const orphan *)b)->follows);
 }
 
-static bool collect_orphans(tracer *self, dhi_xnn_types lost) {
+static dhm_status collect_orphans(tracer *self, dhi_xnn_types lost, dhm_error *error) {
     for (size_t i = 0; i < self->partition->handle_count; i++) {
         dhm_handle handle = self->partition->handles[i];
         dhi_nodes nodes = dhi_index_with_handle(self->index, handle);
@@ -181,12 +181,11 @@ static bool collect_orphans(tracer *self, dhi_xnn_types lost) {
             if (!(types_of(self, nodes.items[n]) & lost))
                 continue;
             orphan found = {.follows = op_before(self, nodes.items[n]), .node = nodes.items[n]};
-            if (!dhi_vec_push(&self->orphans, found))
-                return false;
+            DHI_TRY(dhi_allocated(dhi_vec_push(&self->orphans, found), error));
         }
     }
     dhi_sort(self->orphans.items, self->orphans.count, sizeof(orphan), by_op_before);
-    return true;
+    return DHM_OK;
 }
 
 /* The last source op of the step that makes the op's data. False where that is not known. */
@@ -303,18 +302,32 @@ static void trace(tracer *self, const dhi_xnn_op *op) {
         origin[1] = *origin;
 }
 
-static bool survey(tracer *self) {
+static dhm_status collect_handles(tracer *self, dhm_error *error) {
     dhi_xnn_types lost = 0;
     for (const dhi_xnn_op *op = self->graph->ops; op < self->graph->ops + self->graph->count;
          op++) {
         dhi_handle_vec *set = op->type == DHI_XNN_CONVERT ? &self->converting : &self->working;
         lost |= is_lost_work(op) ? DHI_XNN_SET(op->type) : 0;
-        if (op->step && op->step->handle_count && !dhi_vec_push(set, op->step->handles[0]))
-            return false;
+        if (op->step && op->step->handle_count)
+            DHI_TRY(dhi_allocated(dhi_vec_push(set, op->step->handles[0]), error));
     }
     self->working.count = dhi_handles_normalise(self->working.items, self->working.count);
     self->converting.count = dhi_handles_normalise(self->converting.items, self->converting.count);
-    return !lost || collect_orphans(self, lost);
+    return lost ? collect_orphans(self, lost, error) : DHM_OK;
+}
+
+static dhm_status trace_steps(tracer *self, dhm_error *error) {
+    const dhi_xnn_graph *graph = self->graph;
+    DHI_TRY(dhi_allocated(self->adopted && self->ends_unclear, error));
+    DHI_TRY(collect_handles(self, error));
+    for (size_t i = 0; i < graph->count; i++)
+        if (graph->ops[i].step && !graph->ops[i].is_range_clamp)
+            trace(self, &graph->ops[i]);
+    disown_disputed(self);
+    /* Where the exporter gave no handles at all, the lack of one says nothing. */
+    if (self->working.count || self->index->by_handle.count)
+        dhi_xnn_find_overhead(graph, self->origins);
+    return DHM_OK;
 }
 
 dhm_status dhi_xnn_find_origins(const dhi_xnn_graph *graph, const dhm_instruction *partition,
@@ -327,19 +340,11 @@ dhm_status dhi_xnn_find_origins(const dhi_xnn_graph *graph, const dhm_instructio
                    .origins = origins,
                    .adopted = (orphan **)dhi_calloc(graph->count, sizeof(orphan *)),
                    .ends_unclear = dhi_calloc(graph->count, sizeof(bool))};
-    bool ready = self.adopted && self.ends_unclear && survey(&self);
-    for (size_t i = 0; ready && i < graph->count; i++)
-        if (graph->ops[i].step && !graph->ops[i].is_range_clamp)
-            trace(&self, &graph->ops[i]);
-    if (ready)
-        disown_disputed(&self);
-    /* Where the exporter gave no handles at all, the lack of one says nothing. */
-    if (ready && (self.working.count || source->index->by_handle.count))
-        dhi_xnn_find_overhead(graph, origins);
+    dhm_status status = trace_steps(&self, error);
     free(self.working.items);
     free(self.converting.items);
     free(self.orphans.items);
     free((void *)self.adopted);
     free(self.ends_unclear);
-    return ready ? DHM_OK : dhi_no_memory(error);
+    return status;
 }

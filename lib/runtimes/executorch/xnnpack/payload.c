@@ -15,8 +15,8 @@ typedef struct draft {
 
 typedef DHI_VEC(draft) draft_vec;
 
-static bool add_draft(dhi_flat *flat, draft_vec *drafts, dhi_xnn_node node) {
-    return dhi_cursor_allocated(&flat->cursor, dhi_vec_push(drafts, (draft){.node = node}));
+static void add_draft(dhi_flat *flat, draft_vec *drafts, dhi_xnn_node node) {
+    dhi_cursor_allocated(&flat->cursor, dhi_vec_push(drafts, (draft){.node = node}));
 }
 
 /* The runtime defines these converts with their values, so they run before every node. */

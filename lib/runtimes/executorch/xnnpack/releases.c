@@ -53,8 +53,8 @@ static void add_packings(survey *self, const dhi_xnn_name *names, size_t count) 
     add(self, (dhi_xnn_runtime){.packing = DHI_XNN_PACKS_LATE, .packed_data = data});
 }
 
-bool dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *names, size_t count,
-                               dhi_xnn_runtimes *runtimes) {
+dhm_status dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *names,
+                                     size_t count, dhi_xnn_runtimes *runtimes, dhm_error *error) {
     survey self = {.runtimes = runtimes};
     for (const dhi_xnn_op *op = graph->ops; op < graph->ops + graph->count; op++) {
         if (op->step && (dhi_xnn_is_half(op->traits.takes) || dhi_xnn_is_half(op->traits.gives)))
@@ -69,5 +69,5 @@ bool dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *n
     if (self.on_halves)
         add_widenings(&self, names, count);
     add_packings(&self, names, count);
-    return !self.failed;
+    return dhi_allocated(!self.failed, error);
 }

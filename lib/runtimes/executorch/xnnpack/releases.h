@@ -6,9 +6,8 @@
 
 typedef DHI_VEC(dhi_xnn_runtime) dhi_xnn_runtimes;
 
-/* The first is the one that inserts nothing. False when out of memory; free the items either way.
- */
-bool dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *names, size_t count,
-                               dhi_xnn_runtimes *runtimes);
+/* The first is the one that inserts nothing. Free the items whatever the result. */
+dhm_status dhi_xnn_possible_runtimes(const dhi_xnn_graph *graph, const dhi_xnn_name *names,
+                                     size_t count, dhi_xnn_runtimes *runtimes, dhm_error *error);
 
 #endif

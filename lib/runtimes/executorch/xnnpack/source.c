@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+/* An unrolled loop gives one handle to any number of nodes. */
 enum { MAX_NODES_OF_HANDLE = 16 };
 
 static const struct {
@@ -111,32 +112,39 @@ static int by_number(const void *a, const void *b) {
     return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
 }
 
-bool dhi_xnn_narrow_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,
-                          dhm_attribution *what) {
+typedef DHI_VEC(const dhm_node *) node_vec;
+
+static dhm_status pick_of_handle(const dhi_xnn_source *source, dhi_xnn_types types,
+                                 dhm_handle handle, node_vec *found, dhm_error *error) {
+    dhi_nodes nodes = dhi_index_with_handle(source->index, handle);
+    /* An op that was folded into the step has none of the step's types. */
+    bool is_folded = nodes.count && !(source->of_handle[nodes.items[0]->number] & types);
+    size_t limit = found->count + MAX_NODES_OF_HANDLE;
+    for (size_t i = 0; i < nodes.count && found->count < limit; i++) {
+        const dhm_node *node = nodes.items[i];
+        if (is_folded ? !dhi_node_is_quantization(node) : source->of_node[node->number] & types)
+            DHI_TRY(dhi_allocated(dhi_vec_push(found, node), error));
+    }
+    return DHM_OK;
+}
+
+dhm_status dhi_xnn_pick_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,
+                              dhm_attribution *what, dhm_error *error) {
     /* Quantize nodes have no module: that is on the op whose handle they share. */
     if (types == DHI_XNN(CONVERT))
-        return true;
-    DHI_VEC(const dhm_node *) found = {0};
-    bool kept = true;
-    for (size_t h = 0; h < what->handle_count; h++) {
-        dhi_nodes nodes = dhi_index_with_handle(source->index, what->handles[h]);
-        /* A folded op has no type of its own here, and an unrolled loop has nodes without end. */
-        bool is_folded = nodes.count && !(source->of_handle[nodes.items[0]->number] & types);
-        size_t limit = found.count + MAX_NODES_OF_HANDLE;
-        for (size_t i = 0; kept && i < nodes.count && found.count < limit; i++)
-            if (is_folded ? !dhi_node_is_quantization(nodes.items[i])
-                          : (source->of_node[nodes.items[i]->number] & types) != 0)
-                kept = dhi_vec_push(&found, nodes.items[i]);
-    }
-    dhi_sort((void *)found.items, found.count, sizeof(const dhm_node *), by_number);
-    if (kept && found.count) {
-        what->nodes = (const dhm_node *const *)dhi_arena_copy(
-            arena, (const void *)found.items, found.count, sizeof(const dhm_node *));
-        kept = what->nodes != NULL;
-        what->node_count = kept ? found.count : 0;
+        return DHM_OK;
+    node_vec found = {0};
+    dhm_status status = DHM_OK;
+    for (size_t i = 0; status == DHM_OK && i < what->handle_count; i++)
+        status = pick_of_handle(source, types, what->handles[i], &found, error);
+    dhi_sort((void *)found.items, found.count, sizeof *found.items, by_number);
+    if (status == DHM_OK && found.count) {
+        what->nodes = dhi_arena_copy(arena, found.items, found.count, sizeof *found.items);
+        what->node_count = what->nodes ? found.count : 0;
+        status = dhi_allocated(what->nodes, error);
     }
     free((void *)found.items);
-    return kept;
+    return status;
 }
 
 static bool step_fits(dhi_xnn_source *source, const dhm_instruction *call, const dhm_step *step) {
@@ -165,18 +173,17 @@ typedef struct coverage {
     dhi_xnn_types lost; /* the types of steps without a handle, which could be any op of theirs */
 } coverage;
 
-static bool cover(coverage *covered, const dhm_instruction *call) {
-    bool kept = true;
-    for (size_t i = 0; kept && !call->step_count && i < call->handle_count; i++)
-        kept = dhi_vec_push(&covered->handles, call->handles[i]);
-    for (size_t i = 0; kept && i < call->step_count; i++) {
+static dhm_status cover_call(coverage *covered, const dhm_instruction *call, dhm_error *error) {
+    for (size_t i = 0; !call->step_count && i < call->handle_count; i++)
+        DHI_TRY(dhi_allocated(dhi_vec_push(&covered->handles, call->handles[i]), error));
+    for (size_t i = 0; i < call->step_count; i++) {
         const dhm_step *step = &call->steps[i];
         if (step->handle_count)
-            kept = dhi_vec_push(&covered->handles, step->handles[0]);
+            DHI_TRY(dhi_allocated(dhi_vec_push(&covered->handles, step->handles[0]), error));
         else
             covered->lost |= DHI_XNN_SET(dhi_xnn_type_named(step->type));
     }
-    return kept;
+    return DHM_OK;
 }
 
 static bool needs_a_step(const dhi_xnn_source *source, const dhm_node *node, dhi_xnn_types lost) {
@@ -214,19 +221,19 @@ static bool call_fits(dhi_xnn_source *source, const dhm_instruction *call,
     return ops_have_steps(source, call, covered);
 }
 
-static bool check_calls(dhi_xnn_source *source) {
+static dhm_status check_calls(dhi_xnn_source *source, dhm_error *error) {
     dhi_instruction *const *calls = source->index->method->instructions.items;
     size_t count = source->index->method->instructions.count;
     coverage covered = {0};
-    bool kept = true;
-    for (size_t i = 0; kept && i < count; i++)
-        kept = cover(&covered, &calls[i]->call);
+    dhm_status status = DHM_OK;
+    for (size_t i = 0; status == DHM_OK && i < count; i++)
+        status = cover_call(&covered, &calls[i]->call, error);
     covered.handles.count = dhi_handles_normalise(covered.handles.items, covered.handles.count);
-    for (size_t i = 0; kept && !source->is_foreign && i < count; i++)
+    for (size_t i = 0; status == DHM_OK && !source->is_foreign && i < count; i++)
         source->is_foreign =
             calls[i]->basis == DHI_BASIS_STATED && !call_fits(source, &calls[i]->call, &covered);
     free(covered.handles.items);
-    return kept;
+    return status;
 }
 
 dhm_status dhi_xnn_source_build(dhi_xnn_source *source, const dhi_index *index, dhm_error *error) {
@@ -237,7 +244,7 @@ dhm_status dhi_xnn_source_build(dhi_xnn_source *source, const dhi_index *index, 
     if (!source->of_node || !source->of_handle)
         return dhi_no_memory(error);
     classify_nodes(source);
-    return !index->by_handle.count || check_calls(source) ? DHM_OK : dhi_no_memory(error);
+    return index->by_handle.count ? check_calls(source, error) : DHM_OK;
 }
 
 void dhi_xnn_source_free(dhi_xnn_source *source) {

@@ -24,9 +24,9 @@ void dhi_xnn_source_free(dhi_xnn_source *source);
 bool dhi_xnn_handle_fits(const dhi_xnn_source *source, dhm_handle handle, dhi_xnn_type type);
 
 /* One source op may have become many nodes. Sets `what->nodes` to those of its handles that steps
- * of these types run. False when out of memory. */
-bool dhi_xnn_narrow_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,
-                          dhm_attribution *what);
+ * of these types run. */
+dhm_status dhi_xnn_pick_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,
+                              dhm_attribution *what, dhm_error *error);
 
 /* The types of step that the node can become; none for an op that we do not know. */
 dhi_xnn_types dhi_xnn_types_of_node(const dhm_node *node);
