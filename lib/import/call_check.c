@@ -174,13 +174,11 @@ static dhi_fitness fit_place(const dhi_fitter *fitter, const dhi_call *call, con
 dhi_fitness dhi_fit_call(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]) {
     const char *there;
     dhi_fitness fit = fit_place(fitter, call, &there);
-    const char *actual = call->kernel    ? call->kernel
-                         : call->backend ? call->backend
-                                         : kind_words(call->kind);
+    const char *name = call->kernel ? call->kernel : call->backend;
     if (fit >= DHI_FIT_CONTRADICTS)
         (void)snprintf(why, DHI_WHY_SIZE,
                        "instruction %" PRIu32 " is %.120s, but the map has %.120s there",
-                       call->index, actual, there);
+                       call->index, name ? name : kind_words(call->kind), there);
     return fit;
 }
 

@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+/* The two files of one call, and the maps that are read from them. */
 typedef struct opening {
     dhm_open_options options;
     dhi_input source, program;
@@ -73,20 +74,20 @@ static dhm_status read_source(dhi_input *input, dhm_map **map, dhm_error *error)
     return status;
 }
 
-static dhm_status tie_to_program(opening *work, const dhm_fingerprint *actual, dhm_error *error) {
-    dhm_map *map = work->map;
+static dhm_status tie_to_program(opening *files, const dhm_fingerprint *actual, dhm_error *error) {
+    dhm_map *map = files->map;
     dhm_error stale;
     if (map->has_fingerprint &&
-        dhi_fingerprint_compare(map, actual, work->program.name, &stale) != DHM_OK) {
-        if (!work->options.force)
+        dhi_fingerprint_compare(map, actual, files->program.name, &stale) != DHM_OK) {
+        if (!files->options.force)
             return dhi_error_in(
                 error, dhi_fail(error, DHM_ERROR_MISMATCH, "%s; --force overrides", stale.message),
-                work->program.name);
+                files->program.name);
         DHI_TRY(dhi_map_warn(map, error, "%s", stale.message));
     }
     map->fingerprint = *actual;
     map->has_fingerprint = true;
-    const char *name = dhi_base_name(work->program.name);
+    const char *name = dhi_base_name(files->program.name);
     return dhi_allocated(dhi_arena_keep(&map->arena, name, &map->program_name), error);
 }
 
@@ -102,23 +103,23 @@ static dhm_status refuse_misplaced(const dhi_input *program, dhm_error *error) {
                         program->name);
 }
 
-static dhm_status join_program(opening *work, dhm_error *error) {
-    const dhi_importer *importer = dhi_importer_for(&work->program);
-    DHI_TRY(refuse_misplaced(&work->program, error));
+static dhm_status join_program(opening *files, dhm_error *error) {
+    const dhi_importer *importer = dhi_importer_for(&files->program);
+    DHI_TRY(refuse_misplaced(&files->program, error));
     dhm_fingerprint actual;
-    DHI_TRY(dhi_fingerprint_input(&work->program, &actual, error));
-    if (!work->map && !importer)
-        return refuse(&work->program, "no importer reads this program, and it has no sidecar",
+    DHI_TRY(dhi_fingerprint_input(&files->program, &actual, error));
+    if (!files->map && !importer)
+        return refuse(&files->program, "no importer reads this program, and it has no sidecar",
                       error);
-    if (!work->map) {
-        DHI_TRY(import(importer, &work->program, &work->map, error));
-        return tie_to_program(work, &actual, error);
+    if (!files->map) {
+        DHI_TRY(import(importer, &files->program, &files->map, error));
+        return tie_to_program(files, &actual, error);
     }
-    DHI_TRY(tie_to_program(work, &actual, error));
+    DHI_TRY(tie_to_program(files, &actual, error));
     if (!importer || !importer->join)
         return DHM_OK;
-    DHI_TRY(import(importer, &work->program, &work->program_map, error));
-    return importer->join(work->map, work->program_map, work->options.force, error);
+    DHI_TRY(import(importer, &files->program, &files->program_map, error));
+    return importer->join(files->map, files->program_map, files->options.force, error);
 }
 
 static void mend_map(dhm_map *map) {
@@ -127,58 +128,58 @@ static void mend_map(dhm_map *map) {
             dhi_runtime_at(i)->mend_map(map);
 }
 
-static dhm_status open_both(opening *work, dhm_error *error) {
-    const dhm_open_options *given = &work->options;
+static dhm_status open_both(opening *files, dhm_error *error) {
+    const dhm_open_options *given = &files->options;
     bool has_source = given->source || given->source_bytes;
     bool has_program = given->program || given->program_bytes;
     if (!has_source && !has_program)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "neither a map nor a program was given");
     if (has_program)
-        DHI_TRY(open_input(&work->program, given->program, given->program_bytes,
+        DHI_TRY(open_input(&files->program, given->program, given->program_bytes,
                            given->program_size, error));
     if (has_source) {
-        DHI_TRY(open_input(&work->source, given->source, given->source_bytes, given->source_size,
+        DHI_TRY(open_input(&files->source, given->source, given->source_bytes, given->source_size,
                            error));
-        DHI_TRY(read_source(&work->source, &work->map, error));
-        mend_map(work->map);
+        DHI_TRY(read_source(&files->source, &files->map, error));
+        mend_map(files->map);
     }
-    return has_program ? join_program(work, error) : DHM_OK;
+    return has_program ? join_program(files, error) : DHM_OK;
 }
 
-static dhm_status finish(opening *work, dhm_status status, dhm_map **map) {
+static dhm_status close_and_hand_over(opening *files, dhm_status status, dhm_map **map) {
     if (status == DHM_OK && map)
-        *map = work->map;
+        *map = files->map;
     else
-        dhm_map_free(work->map);
-    dhm_map_free(work->program_map);
-    dhi_input_close(&work->source);
-    dhi_input_close(&work->program);
-    dhi_arena_free(&work->arena);
+        dhm_map_free(files->map);
+    dhm_map_free(files->program_map);
+    dhi_input_close(&files->source);
+    dhi_input_close(&files->program);
+    dhi_arena_free(&files->arena);
     return status;
 }
 
 dhm_status dhm_map_open(const dhm_open_options *options, dhm_map **map, dhm_error *error) {
-    opening work = {0};
-    dhm_open_options *given = &work.options;
+    opening files = {0};
+    dhm_open_options *given = &files.options;
     DHI_TRY(dhi_copy_options(given, sizeof *given, options, error));
     if (!given->source && !given->source_bytes && given->program && !given->program_bytes) {
-        const char *beside = dhi_sidecar_path(&work.arena, given->program);
+        const char *beside = dhi_sidecar_path(&files.arena, given->program);
         if (!beside)
             return dhi_no_memory(error);
         given->source = access(beside, F_OK) == 0 ? beside : NULL;
     }
-    return finish(&work, open_both(&work, error), map);
+    return close_and_hand_over(&files, open_both(&files, error), map);
 }
 
-static dhm_status pack(opening *work, const char *path, dhm_error *error) {
-    const dhm_open_options *given = &work->options;
+static dhm_status pack(opening *files, const char *path, dhm_error *error) {
+    const dhm_open_options *given = &files->options;
     if (!given->program && (!given->program_bytes || !path))
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "packing needs a program's path, or its bytes and a path to write");
     if (!path && dhi_same(given->program, "-"))
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "a program on standard input needs a path for its sidecar");
-    const char *beside = given->program ? dhi_sidecar_path(&work->arena, given->program) : path;
+    const char *beside = given->program ? dhi_sidecar_path(&files->arena, given->program) : path;
     if (!beside)
         return dhi_no_memory(error);
     path = path ? path : beside;
@@ -187,13 +188,13 @@ static dhm_status pack(opening *work, const char *path, dhm_error *error) {
         return dhi_error_in(
             error, dhi_fail(error, DHM_ERROR_ARGUMENT, "the sidecar would overwrite its own input"),
             path);
-    DHI_TRY(open_both(work, error));
-    return dhm_sidecar_write(work->map, path, error);
+    DHI_TRY(open_both(files, error));
+    return dhm_sidecar_write(files->map, path, error);
 }
 
 dhm_status dhm_pack(const dhm_open_options *options, const char *path, dhm_map **map,
                     dhm_error *error) {
-    opening work = {0};
-    DHI_TRY(dhi_copy_options(&work.options, sizeof work.options, options, error));
-    return finish(&work, pack(&work, path, error), map);
+    opening files = {0};
+    DHI_TRY(dhi_copy_options(&files.options, sizeof files.options, options, error));
+    return close_and_hand_over(&files, pack(&files, path, error), map);
 }

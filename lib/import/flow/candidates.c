@@ -12,10 +12,10 @@ enum { MOST_NODES = 48, MOST_DISTANCE = 12, MOST_OPERANDS = 256, MOST_STEPS = 81
 typedef DHI_VEC(const dhi_source_node *) node_vec;
 
 /* A weight that the walk has passed over, and so does not count as an operand later. */
-typedef struct passed {
+typedef struct passed_weight {
     uint32_t root;
-    const struct passed *earlier;
-} passed;
+    const struct passed_weight *earlier;
+} passed_weight;
 
 typedef struct search {
     dhi_matcher *matcher;
@@ -23,9 +23,9 @@ typedef struct search {
     const dhi_source_node *nodes[MOST_NODES]; /* the head first */
     size_t node_count;
     const dhi_source_node *core;
-    uint32_t *roots; /* by slot */
-    size_t bound;    /* how many operands have theirs */
-    const passed *passed_over;
+    uint32_t *roots;    /* by slot */
+    size_t bound_count; /* how many operands have theirs */
+    const passed_weight *passed_over;
     size_t steps;
     bool is_cut_short;
     DHI_VEC(dhi_candidate) found;
@@ -79,13 +79,13 @@ static bool may_take_in(const search *self, const dhi_source_value *root) {
 }
 
 static bool is_accounted_for(const search *self, uint32_t root) {
-    for (size_t i = 0; i < self->bound; i++)
+    for (size_t i = 0; i < self->bound_count; i++)
         if (self->roots[i] == root)
             return true;
     for (size_t i = 0; i < self->node_count; i++)
         if (self->nodes[i] == self->matcher->source.values.items[root].producer)
             return true;
-    for (const passed *each = self->passed_over; each; each = each->earlier)
+    for (const passed_weight *each = self->passed_over; each; each = each->earlier)
         if (each->root == root)
             return true;
     return false;
@@ -106,7 +106,8 @@ static void walk(search *self, pending at);
 
 static void take_in(search *self, const dhi_source_node *node, const pending *outer) {
     const dhi_source_node *core = self->core;
-    self->core = core || !is_core(self->unit, node) ? core : node;
+    if (!core && is_core(self->unit, node))
+        self->core = node;
     self->nodes[self->node_count++] = node;
     walk(self, (pending){node, 0, outer});
     self->node_count--;
@@ -120,7 +121,7 @@ static void walk(search *self, pending at) {
     while (at.next == at.node->operand_count && at.outer)
         at = *at.outer;
     if (at.next == at.node->operand_count) {
-        if (self->core && self->bound == self->unit->operand_count)
+        if (self->core && self->bound_count == self->unit->operand_count)
             keep_candidate(self);
         return;
     }
@@ -130,20 +131,21 @@ static void walk(search *self, pending at) {
         walk(self, at);
         return;
     }
-    if (self->bound < self->unit->operand_count &&
-        dhi_set_allows(dhi_slot_root(self->matcher, self->unit, self->bound)->may_be, root)) {
-        self->roots[self->bound++] = root;
+    if (self->bound_count < self->unit->operand_count &&
+        dhi_set_allows(dhi_slot_root(self->matcher, self->unit, self->bound_count)->may_be, root)) {
+        self->roots[self->bound_count++] = root;
         walk(self, at);
-        self->bound--;
+        self->bound_count--;
     }
     if (may_take_in(self, &values[root]))
         take_in(self, values[root].producer, &at);
     /* A weight may be left out only while enough operands remain for the op's own. */
-    bool is_needed = !self->unit->op->fusion && self->node_count == 1 &&
-                     dhi_str_equal(self->unit->op->stem, at.node->stem) &&
-                     self->unit->operand_count - self->bound > at.node->operand_count - at.next;
+    bool is_needed =
+        !self->unit->op->fusion && self->node_count == 1 &&
+        dhi_str_equal(self->unit->op->stem, at.node->stem) &&
+        self->unit->operand_count - self->bound_count > at.node->operand_count - at.next;
     if (values[root].is_optional && !is_needed) {
-        passed weight = {root, self->passed_over};
+        passed_weight weight = {root, self->passed_over};
         self->passed_over = &weight;
         walk(self, at);
         self->passed_over = weight.earlier;

@@ -14,19 +14,23 @@ static dhi_claim claim_of(const dhi_matcher *matcher, const dhi_unit *unit) {
     dhi_claim claim = DHI_UNCLAIMED;
     for (size_t i = 0; call && i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(matcher->fitter->index, call->handles[i]);
-        for (size_t j = 0; j < nodes.count && claim != DHI_CLAIMED_AS_IS; j++)
-            claim =
-                dhi_str_equal(unit->op->stem, matcher->source.nodes[nodes.items[j]->number].stem)
-                    ? DHI_CLAIMED_AS_IS
-                    : DHI_CLAIMED_OTHER;
+        for (size_t j = 0; j < nodes.count; j++) {
+            if (dhi_str_equal(unit->op->stem, matcher->source.nodes[nodes.items[j]->number].stem))
+                return DHI_CLAIMED_AS_IS;
+            claim = DHI_CLAIMED_OTHER;
+        }
     }
     return claim;
 }
 
-static void root_move(dhi_matcher *matcher, const dhi_unit *unit) {
+static uint32_t root_or_none(const dhi_matcher *matcher, uint32_t value) {
+    return value == DHI_FLOW_NONE ? DHI_FLOW_NONE : matcher->root_of[value];
+}
+
+static void pass_root_through_move(dhi_matcher *matcher, const dhi_unit *unit) {
     const dhi_flow_op *op = unit->op;
     uint32_t moved = op->reads[unit->move == DHI_MOVE_COPY ? op->read_count - 1 : 0];
-    uint32_t root = moved == DHI_FLOW_NONE ? moved : matcher->root_of[moved];
+    uint32_t root = root_or_none(matcher, moved);
     /* A view of a weight is a value of its own, so that its readers can tell which weight. */
     if (root == DHI_FLOW_NONE && unit->move <= DHI_MOVE_EXPAND)
         return;
@@ -40,8 +44,7 @@ static void list_slots(dhi_matcher *matcher, dhi_unit *unit, const dhi_unit **la
     if (!slots)
         return;
     for (size_t i = 0; i < op->read_count; i++) {
-        uint32_t root =
-            op->reads[i] == DHI_FLOW_NONE ? DHI_FLOW_NONE : matcher->root_of[op->reads[i]];
+        uint32_t root = root_or_none(matcher, op->reads[i]);
         if (root == DHI_FLOW_NONE || last_readers[root] == unit)
             continue;
         last_readers[root] = unit;
@@ -67,7 +70,7 @@ static void make_units(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
             op->read_count && op->write_count ? dhi_move_of(op->stem, op->read_count) : DHI_NO_MOVE;
         unit->claim = claim_of(matcher, unit);
         if (unit->move)
-            root_move(matcher, unit);
+            pass_root_through_move(matcher, unit);
         else
             list_slots(matcher, unit, last_readers);
     }
@@ -78,7 +81,7 @@ static void anchor(dhi_matcher *matcher, const uint32_t *values, const char *con
                    size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t written = dhi_source_find(&matcher->source, names[i]);
-        uint32_t number = values[i] == DHI_FLOW_NONE ? values[i] : matcher->root_of[values[i]];
+        uint32_t number = root_or_none(matcher, values[i]);
         if (written == DHI_FLOW_NONE || number == DHI_FLOW_NONE || matcher->roots[number].witnesses)
             continue;
         dhi_gather(matcher, matcher->source.values.items[written].root);
@@ -104,11 +107,13 @@ static void constrain_values(dhi_matcher *matcher, const dhi_unit *unit) {
     }
 }
 
-static void hear_unit(dhi_matcher *matcher, dhi_unit *unit) {
+/* Ties the unit's values to the source: by its candidates, or else by its handles. */
+static void tie_unit(dhi_matcher *matcher, dhi_unit *unit) {
+    bool claims_nothing = unit->claim != DHI_UNCLAIMED && !unit->call->handle_count;
+    if (unit->move || !unit->slot_count || unit->op->is_unfamiliar || claims_nothing)
+        return;
     bool is_searched = unit->claim != DHI_WHOLE_CALL && unit->claim != DHI_CLAIMED_OTHER;
-    if (unit->move || !unit->slot_count || unit->op->is_unfamiliar ||
-        (unit->claim != DHI_UNCLAIMED && !unit->call->handle_count) ||
-        (is_searched && (!unit->op->name || !dhi_list_candidates(matcher, unit))))
+    if (is_searched && (!unit->op->name || !dhi_list_candidates(matcher, unit)))
         return;
     if (unit->candidate_count) {
         constrain_values(matcher, unit);
@@ -130,7 +135,7 @@ static bool agrees_with_values(const dhi_matcher *matcher, const dhi_unit *unit,
 }
 
 /* The node that all of the unit's candidates are built around, or NULL. */
-static const dhi_source_node *settled_core(const dhi_unit *unit) {
+static const dhi_source_node *common_core(const dhi_unit *unit) {
     for (size_t i = 1; i < unit->candidate_count; i++)
         if (unit->candidates[i].core != unit->candidates[0].core)
             return NULL;
@@ -167,14 +172,14 @@ static bool drop_candidates(dhi_matcher *matcher, dhi_unit *unit, dhi_unit **own
     } else if (kept < count) {
         constrain_values(matcher, unit);
     }
-    const dhi_source_node *core = unit->claim == DHI_CLAIMED_AS_IS ? NULL : settled_core(unit);
-    bool settles = core && !owners[core->node->number];
-    if (settles)
+    const dhi_source_node *core = unit->claim == DHI_CLAIMED_AS_IS ? NULL : common_core(unit);
+    bool takes_core = core && !owners[core->node->number];
+    if (takes_core)
         owners[core->node->number] = unit;
-    return settles || kept < count;
+    return takes_core || kept < count;
 }
 
-static void narrow_candidates(dhi_matcher *matcher) {
+static void prune_candidates(dhi_matcher *matcher) {
     size_t count = matcher->flow->ops.count;
     dhi_unit **owners =
         dhi_matcher_alloc(matcher, matcher->fitter->index->method->nodes.count, sizeof *owners);
@@ -254,15 +259,15 @@ static void judge_candidates(dhi_matcher *matcher, const dhi_unit *unit) {
     dhi_place_unit(matcher, unit, (dhi_source_nodes){common, count});
 }
 
-static void match(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
+static void run_stages(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
     size_t count = matcher->flow->ops.count;
     make_units(matcher, verdicts);
     anchor_ends(matcher);
     for (size_t i = 0; i < count && dhi_matcher_spend(matcher, 1); i++)
-        hear_unit(matcher, &matcher->units[i]);
-    narrow_candidates(matcher);
+        tie_unit(matcher, &matcher->units[i]);
+    prune_candidates(matcher);
     break_ties_by_moves(matcher);
-    narrow_candidates(matcher);
+    prune_candidates(matcher);
     for (size_t i = 0; i < count && dhi_matcher_spend(matcher, 1); i++) {
         if (matcher->units[i].candidate_count)
             judge_candidates(matcher, &matcher->units[i]);
@@ -287,7 +292,7 @@ const dhi_flow_verdict *dhi_match_flow(const dhi_fitter *fitter, const dhi_flow 
     matcher.visitors = dhi_matcher_alloc(&matcher, method->nodes.count, sizeof *matcher.visitors);
     dhi_flow_verdict *verdicts = dhi_matcher_alloc(&matcher, flow->ops.count, sizeof *verdicts);
     if (!matcher.failed)
-        match(&matcher, verdicts);
+        run_stages(&matcher, verdicts);
     dhi_source_free(&matcher.source);
     free(matcher.gathered.items);
     return matcher.failed ? NULL : verdicts;

@@ -44,7 +44,8 @@ static const dhi_source_node *sole_reader(const dhi_matcher *matcher, const dhi_
 static void add_swallowed_nodes(dhi_matcher *matcher, node_vec *region) {
     const dhi_source_node *last = NULL;
     for (size_t i = 0; i < region->count; i++)
-        last = region->items[i]->move || !region->items[i]->result_count ? last : region->items[i];
+        if (!region->items[i]->move && region->items[i]->result_count)
+            last = region->items[i];
     for (int i = 0; last && i < MOST_SWALLOWED; i++) {
         last = sole_reader(matcher, last);
         if (!is_orphan(matcher, last))
@@ -87,7 +88,8 @@ static dhi_value_set touched_roots(dhi_matcher *matcher, const dhi_unit *unit, s
 
 /* The nodes of a nested lowered module have no shapes, and no edges to the graph around them. Nor
  * does a quantize node say where the kernel is that took its handle. */
-static bool is_telling(const dhi_matcher *matcher, const node_vec *region, bool takes_moves) {
+static bool has_shaped_result(const dhi_matcher *matcher, const node_vec *region,
+                              bool takes_moves) {
     for (size_t i = 0; i < region->count; i++)
         if (region->items[i]->result_count && (takes_moves || !region->items[i]->move) &&
             matcher->source.values.items[region->items[i]->first_result].shape)
@@ -101,7 +103,7 @@ static void find_region(dhi_matcher *matcher, dhi_unit *unit) {
     unit->stated_count = region.count;
     if (unit->claim == DHI_CLAIMED_OTHER)
         add_swallowed_nodes(matcher, &region);
-    if (is_telling(matcher, &region, unit->claim == DHI_WHOLE_CALL)) {
+    if (has_shaped_result(matcher, &region, unit->claim == DHI_WHOLE_CALL)) {
         unit->region.items = dhi_arena_copy(matcher->arena, (const void *)region.items,
                                             region.count, sizeof *region.items);
         unit->region.count = unit->region.items ? region.count : 0;

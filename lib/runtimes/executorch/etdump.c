@@ -38,7 +38,8 @@ static void classify(dhi_site *site) {
     if (site->key.instruction == DHI_NONE) {
         site->role = dhi_str_is(name, "Method::execute") ? DHI_ROLE_RUN : DHI_ROLE_WORK;
         site->decided = dhi_str_is(name, STEP);
-        site->what.match = site->decided ? DHM_MATCH_OVERHEAD : site->what.match;
+        if (site->decided)
+            site->what.match = DHM_MATCH_OVERHEAD;
         return;
     }
     for (size_t i = 0; i < DHI_COUNT(roles); i++)
@@ -92,7 +93,8 @@ static uint32_t load_run(dump *in) {
  */
 static uint32_t run_of(dump *in, const dhi_site *site) {
     uint32_t instruction = site->key.instruction;
-    bool ends_step = site->decided && in->run != DHI_NONE;
+    bool is_step = site->decided; /* classify() decides no other site */
+    bool ends_step = is_step && in->run != DHI_NONE;
     if (instruction == DHI_NONE && !in->executing && site->role != DHI_ROLE_RUN && !ends_step)
         return load_run(in);
     if (in->run == DHI_NONE || (!in->executing && instruction == 0 && in->has_called)) {
@@ -123,7 +125,7 @@ static uint64_t elapsed(dump *in, uint64_t start, uint64_t end) {
 
 /* The longest that the event can have lasted: as long as the next call or run to end, which holds
  * it. With none, half the counter's range. */
-static uint64_t room_for(const dhi_trace *trace, size_t position) {
+static uint64_t longest_possible(const dhi_trace *trace, size_t position) {
     enum { FURTHEST = 1 << 16 };
     const dhi_event *event = &trace->events.items[position];
     dhi_role own = trace->sites.items[event->site].role;
@@ -145,7 +147,7 @@ static void judge_wraps(dump *in) {
     while (in->wrapped.count && in->flat.cursor.status == DHM_OK) {
         size_t position = in->wrapped.items[--in->wrapped.count];
         dhi_event *event = &in->trace->events.items[position];
-        if (event->duration > room_for(in->trace, position)) {
+        if (event->duration > longest_possible(in->trace, position)) {
             event->duration = 0;
             in->backwards++;
         }

@@ -17,6 +17,7 @@ static bool user_set_clock(const dhi_trace *trace) {
     return false;
 }
 
+/* `sign` names what points to a microcontroller, and is NULL where nothing does. */
 static dhm_status assume_cycles(dhi_trace *trace, const char *sign, dhm_error *error) {
     for (size_t i = 0; sign && !user_set_clock(trace) && i < trace->clocks.count; i++) {
         dhi_clock *clock = &trace->clocks.items[i];
@@ -31,11 +32,11 @@ static dhm_status assume_cycles(dhi_trace *trace, const char *sign, dhm_error *e
     return DHM_OK;
 }
 
-static dhm_status review(dhi_trace *trace, const char *sign, dhm_error *error) {
-    size_t timed = 0;
-    while (timed < trace->events.count && !trace->events.items[timed].duration)
-        timed++;
-    if (timed < trace->events.count || !timed)
+static dhm_status review_clock(dhi_trace *trace, const char *sign, dhm_error *error) {
+    bool has_clock = trace->events.count == 0;
+    for (size_t i = 0; !has_clock && i < trace->events.count; i++)
+        has_clock = trace->events.items[i].duration != 0;
+    if (has_clock)
         return assume_cycles(trace, sign, error);
     return dhi_trace_warn(trace, error,
                           "every event lasts 0, so the platform has no clock; implement "
@@ -43,9 +44,9 @@ static dhm_status review(dhi_trace *trace, const char *sign, dhm_error *error) {
 }
 
 dhm_status dhi_review_platform_clock(dhi_trace *trace, dhm_error *error) {
-    return review(trace, find_embedded_kernel(trace), error);
+    return review_clock(trace, find_embedded_kernel(trace), error);
 }
 
 dhm_status dhi_review_microcontroller_clock(dhi_trace *trace, dhm_error *error) {
-    return review(trace, "a dump in a console's log", error);
+    return review_clock(trace, "a dump in a console's log", error);
 }

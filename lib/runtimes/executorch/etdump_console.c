@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* The last zero of the root's offset and then "ED00", and how many characters come before them. */
-static const char mark[] = "BFRDAw";
+static const char base64_mark[] = "BFRDAw";
 enum { MARK_AT = 10 };
 
 typedef DHI_VEC(uint8_t) byte_vec;
@@ -22,7 +22,7 @@ static int digit_value(int character) {
 
 /* Where the next dump starts in `text`, or DHI_NOWHERE. */
 static size_t find_dump(dhi_str text) {
-    size_t at = dhi_str_find(dhi_str_from(text, MARK_AT), mark);
+    size_t at = dhi_str_find(dhi_str_from(text, MARK_AT), base64_mark);
     for (size_t i = 0; at != DHI_NOWHERE && i < MARK_AT; i++)
         if (digit_value((unsigned char)text.data[at + i]) < 0)
             return DHI_NOWHERE;
@@ -44,8 +44,10 @@ static void decode_dump(dhi_cursor *cursor, byte_vec *dumps) {
                             " bytes; the console may have dropped or added characters",
                             dumps->count - first, size);
         dhi_cursor_take(cursor, 1);
-        bits = value < 0 ? bits : bits << 6 | (uint32_t)value;
-        held += value < 0 ? 0 : 6;
+        if (value < 0)
+            continue;
+        bits = bits << 6 | (uint32_t)value;
+        held += 6;
         if (held < 8)
             continue;
         held -= 8;

@@ -93,7 +93,7 @@ static bool parse_index(dhi_str key, uint32_t *index) {
 }
 
 /* Looks ahead at the keys, which may come in any order. Their faults are left for the reading. */
-static void make_room(dhm_method *method, dhi_cursor *cursor) {
+static void add_listed_instructions(dhm_method *method, dhi_cursor *cursor) {
     dhi_cursor silent = *cursor;
     silent.error = NULL;
     dhi_json ahead = dhi_json_over(silent);
@@ -114,7 +114,7 @@ static void make_room(dhm_method *method, dhi_cursor *cursor) {
 
 static void read_instructions(record *in, dhi_json *json, dhm_method *method,
                               instruction_reader *read) {
-    make_room(method, &json->cursor);
+    add_listed_instructions(method, &json->cursor);
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         uint32_t index;

@@ -117,7 +117,7 @@ static void weigh_stated_steps(const comparison *self, const dhm_instruction *ac
     }
 }
 
-static void weigh_the_rest(const comparison *self) {
+static void weigh_doubts(const comparison *self) {
     const dhi_signature *written = &self->method->signature;
     const dhi_flow *flow = self->compiled->flow;
     if (flow) {
@@ -147,7 +147,7 @@ static dhm_status compare(comparison *self, dhm_error *error) {
             self->kernels[flow->ops.items[i].instruction] = &join->verdicts[i];
     weigh_instructions(self);
     weigh_steps(self);
-    weigh_the_rest(self);
+    weigh_doubts(self);
     return DHM_OK;
 }
 
@@ -170,9 +170,9 @@ const char *dhi_join_refutation(const dhi_join *join) {
     all.contradictions += join->swaps.contradictions + join->doubts.contradictions;
     if (!dhi_evidence_refutes(&all))
         return NULL;
-    return join->evidence.contradictions ? join->evidence.examples
-           : join->doubts.contradictions ? join->doubts.examples
-                                         : join->swaps.examples;
+    if (join->evidence.contradictions)
+        return join->evidence.examples;
+    return join->doubts.contradictions ? join->doubts.examples : join->swaps.examples;
 }
 
 static bool same_handles(const dhm_instruction *call, const dhi_flow_verdict *verdict) {

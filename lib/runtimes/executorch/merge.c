@@ -18,8 +18,8 @@ static dhm_status refuse_foreign(dhm_map *map, const dhm_method *method, const d
     return dhi_error_in(error, DHM_ERROR_MISMATCH, program->file);
 }
 
-static dhm_status give_verdict(dhm_map *map, const dhm_method *method, const dhm_map *program,
-                               const dhi_join *join, bool force, dhm_error *error) {
+static dhm_status refuse_or_warn(dhm_map *map, const dhm_method *method, const dhm_map *program,
+                                 const dhi_join *join, bool force, dhm_error *error) {
     const char *why = dhi_join_refutation(join);
     size_t count = join->evidence.contradictions;
     if (why)
@@ -64,7 +64,8 @@ dhm_status dhi_merge_indices(dhm_method *method, const uint32_t *indices, size_t
     return DHM_OK;
 }
 
-static dhm_status make_room(dhm_method *method, const dhm_method *compiled, dhm_error *error) {
+static dhm_status add_missing_instructions(dhm_method *method, const dhm_method *compiled,
+                                           dhm_error *error) {
     size_t count = compiled->instructions.count;
     uint32_t *indices = dhi_calloc(count, sizeof *indices);
     DHI_TRY(dhi_allocated(indices, error));
@@ -101,7 +102,7 @@ static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *a
 
 static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, const dhi_join *join,
                                bool force, dhm_error *error) {
-    DHI_TRY(make_room(method, compiled, error));
+    DHI_TRY(add_missing_instructions(method, compiled, error));
     for (size_t i = 0; i < compiled->instructions.count; i++)
         DHI_TRY(merge_instruction(method, &compiled->instructions.items[i]->call, error));
     DHI_TRY(dhi_nested_renumber_steps(method, compiled, error));
@@ -119,7 +120,7 @@ static dhm_status join_method(dhm_map *map, const dhm_method *compiled, bool for
     dhi_join join = {0};
     dhm_status status = dhi_join_compare(&join, method, compiled, error);
     if (status == DHM_OK)
-        status = give_verdict(map, method, compiled->map, &join, force, error);
+        status = refuse_or_warn(map, method, compiled->map, &join, force, error);
     if (status == DHM_OK)
         status = merge_method(method, compiled, &join, force, error);
     dhi_arena_free(&join.arena);

@@ -61,7 +61,7 @@ static dhm_status find_collision(separation *self, bool *collides, dhm_error *er
     return DHM_OK;
 }
 
-static uint64_t above(uint64_t stride, const dhm_handle *handles, size_t count) {
+static uint64_t raise_above(uint64_t stride, const dhm_handle *handles, size_t count) {
     for (size_t i = 0; i < count; i++)
         while (handles[i] != DHM_NO_HANDLE && stride <= handles[i])
             stride *= 10;
@@ -72,12 +72,13 @@ static uint64_t above(uint64_t stride, const dhm_handle *handles, size_t count) 
 static uint64_t choose_stride(const dhm_method *method) {
     uint64_t stride = 1000;
     for (size_t i = 0; i < method->nodes.count; i++)
-        stride = above(stride, &method->nodes.items[i]->info.handle, 1);
+        stride = raise_above(stride, &method->nodes.items[i]->info.handle, 1);
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
-        stride = above(stride, call->handles, call->handle_count);
+        stride = raise_above(stride, call->handles, call->handle_count);
         if (call->entries)
-            stride = above(stride, call->entries->handles.items, call->entries->handles.count);
+            stride =
+                raise_above(stride, call->entries->handles.items, call->entries->handles.count);
     }
     return stride;
 }
@@ -195,7 +196,7 @@ static dhm_status group_by_likeness(separation *self, bool *all_found, dhm_error
     return DHM_OK;
 }
 
-static dhm_status give_up(const separation *self, dhm_instruction *call, dhm_error *error) {
+static dhm_status forget_handles(const separation *self, dhm_instruction *call, dhm_error *error) {
     call->handle_count = 0;
     if (call->entries)
         dhi_entries_free(call->entries);
@@ -218,7 +219,7 @@ static dhm_status pair_by_likeness(separation *self, dhm_error *error) {
             move_instruction(call, shift_of(self, like->next));
             like->next = self->next_alike[like->next];
         } else if (like->calls || !all_found) {
-            DHI_TRY(give_up(self, call, error));
+            DHI_TRY(forget_handles(self, call, error));
         }
     }
     return DHM_OK;

@@ -36,7 +36,7 @@ static dhi_flat_table tensor_of(dhi_pte *in, uint64_t argument) {
     dhi_flat_vector items = dhi_flat_items(&in->flat, value, LIST_ITEMS, 4);
     for (size_t i = 0; i < items.count; i++) {
         uint64_t item = dhi_flat_number_at(&in->flat, items, i, 4);
-        if (item == UINT32_MAX) /* an absent optional */
+        if (item == ABSENT_ITEM)
             continue;
         value = dhi_pte_value(in, item, &type);
         if (type == VALUE_TENSOR)
@@ -113,7 +113,7 @@ static dhi_flat_table delegate_of(dhi_pte *in, dhi_flat_table call) {
 }
 
 dhi_flat dhi_pte_payload(dhi_pte *in, dhi_flat_table call) {
-    dhi_flat payload = {payload_of(in, delegate_of(in, call)), 0};
+    dhi_flat payload = {.cursor = payload_of(in, delegate_of(in, call))};
     payload.budget = in->flat.budget;
     return payload;
 }

@@ -12,20 +12,25 @@ typedef DHI_VEC(uint32_t) id_vec;
 typedef struct tracker {
     dhi_pte *in;
     dhi_flow flow;
-    uint32_t
-        *current; /* by the program's value: 1 + the flow's, or 0 where nothing has written it */
+    /* By value of the program: 1 + the flow's value, or 0 where nothing has written it. So 1 less
+     * is the flow's value, or DHI_FLOW_NONE. */
+    uint32_t *current;
     dhi_table places; /* a tensor's place and size -> the flow's value that was last put there */
     id_vec tensors;   /* the current instruction's tensor arguments, as the program's values */
     id_vec values;    /* the same, as the flow's */
 } tracker;
 
-/* Arena, offset, data type and count of elements. */
+/* Where a tensor is planned, and what it holds. This is a key, so it must have no padding. */
 typedef struct place {
-    uint64_t parts[5];
+    uint64_t arena, offset_low, offset_high, data_type, element_count;
 } place;
 
-static bool is_well(tracker *self, bool allocated) {
+static bool check_allocated(tracker *self, bool allocated) {
     return dhi_cursor_allocated(&self->in->flat.cursor, allocated);
+}
+
+static bool has_failed(const tracker *self) {
+    return self->in->flat.cursor.status != DHM_OK;
 }
 
 static dhi_flat_table tensor_at(tracker *self, uint64_t id) {
@@ -42,10 +47,10 @@ static bool place_of(tracker *self, dhi_flat_table tensor, place *found) {
     uint64_t count = 1;
     for (size_t i = 0; i < sizes.count; i++)
         count *= dhi_flat_number_at(flat, sizes, i, 4);
-    *found = (place){{dhi_flat_number(flat, allocation, ALLOCATION_ARENA, 4, 0),
-                      dhi_flat_number(flat, allocation, ALLOCATION_LOW, 4, 0),
-                      dhi_flat_number(flat, allocation, ALLOCATION_HIGH, 4, 0),
-                      dhi_flat_number(flat, tensor, TENSOR_TYPE, 1, 0), count}};
+    *found = (place){dhi_flat_number(flat, allocation, ALLOCATION_ARENA, 4, 0),
+                     dhi_flat_number(flat, allocation, ALLOCATION_LOW, 4, 0),
+                     dhi_flat_number(flat, allocation, ALLOCATION_HIGH, 4, 0),
+                     dhi_flat_number(flat, tensor, TENSOR_TYPE, 1, 0), count};
     return allocation.at != 0;
 }
 
@@ -56,7 +61,7 @@ static void bind(tracker *self, uint32_t id, uint32_t value, bool takes_place) {
     if (!takes_place || !place_of(self, tensor_at(self, id), &where))
         return;
     dhi_slot *slot = dhi_table_put(&self->places, &where, sizeof where, NULL);
-    if (is_well(self, slot != NULL) && slot)
+    if (check_allocated(self, slot != NULL) && slot)
         slot->number = value;
 }
 
@@ -68,7 +73,7 @@ static uint32_t write_tensor(tracker *self, uint32_t id, bool takes_place) {
         kept[i] = (int64_t)dhi_flat_number_at(flat, sizes, i, 4);
     uint32_t value =
         kept ? dhi_flow_add_value(&self->flow, (dhi_shape){kept, sizes.count}) : DHI_FLOW_NONE;
-    is_well(self, value != DHI_FLOW_NONE);
+    check_allocated(self, value != DHI_FLOW_NONE);
     bind(self, id, value, takes_place);
     return value;
 }
@@ -87,14 +92,14 @@ static void add_tensors(tracker *self, uint64_t id) {
     dhi_flat *flat = &self->in->flat;
     dhi_flat_table value = dhi_pte_value(self->in, id, &type);
     if (type == VALUE_TENSOR)
-        is_well(self, dhi_vec_push(&self->tensors, (uint32_t)id));
+        check_allocated(self, dhi_vec_push(&self->tensors, (uint32_t)id));
     if (type != VALUE_TENSOR_LIST && type != VALUE_OPTIONAL_TENSOR_LIST)
         return;
     dhi_flat_vector items = dhi_flat_items(flat, value, LIST_ITEMS, 4);
     for (size_t i = 0; i < items.count; i++) {
         uint64_t item = dhi_flat_number_at(flat, items, i, 4);
-        if (item != UINT32_MAX && tensor_at(self, item).at) /* the former is an absent optional */
-            is_well(self, dhi_vec_push(&self->tensors, (uint32_t)item));
+        if (item != ABSENT_ITEM && tensor_at(self, item).at)
+            check_allocated(self, dhi_vec_push(&self->tensors, (uint32_t)item));
     }
 }
 
@@ -106,7 +111,7 @@ static size_t list_tensors(tracker *self, dhi_flat_vector arguments) {
         before_last = self->tensors.count;
         add_tensors(self, dhi_flat_number_at(&self->in->flat, arguments, i, 4));
     }
-    if (!is_well(self, dhi_vec_reserve(&self->values, self->tensors.count + 1)))
+    if (!check_allocated(self, dhi_vec_reserve(&self->values, self->tensors.count + 1)))
         before_last = self->tensors.count = 0;
     return before_last;
 }
@@ -120,8 +125,8 @@ static void add_op(tracker *self, const dhm_instruction *call, size_t reads, siz
                       .read_count = reads,
                       .writes = self->values.items + reads,
                       .write_count = writes};
-    if (self->in->flat.cursor.status == DHM_OK)
-        is_well(self, dhi_flow_keep_op(&self->flow, &self->in->map->arena, op));
+    if (!has_failed(self))
+        check_allocated(self, dhi_flow_keep_op(&self->flow, &self->in->map->arena, op));
 }
 
 /* A kernel's last argument is what it returns. Its out arguments, just before, are those same
@@ -166,7 +171,7 @@ static void track_vulkan_ends(tracker *self, const dhm_instruction *call, dhi_fl
                               const dhi_vulkan_graph *graph) {
     dhi_flat *flat = &self->in->flat;
     uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
-    if (!is_well(self, ends != NULL) || !ends)
+    if (!check_allocated(self, ends != NULL) || !ends)
         return;
     for (size_t i = 0; i < graph->inputs.count; i++) {
         uint64_t id = dhi_flat_number_at(flat, arguments, i, 4);
@@ -224,7 +229,7 @@ static void track_instructions(tracker *self, const dhm_method *method) {
     size_t count = method->instructions.count;
     /* By instruction: the end of the longest stretch that a jump spans from there. */
     size_t *spanned_to = dhi_calloc(count, sizeof *spanned_to);
-    is_well(self, spanned_to != NULL);
+    check_allocated(self, spanned_to != NULL);
     for (size_t i = 0; spanned_to && i < count; i++) {
         size_t target = all[i]->call.target;
         size_t first = target < i ? target : i;
@@ -232,7 +237,7 @@ static void track_instructions(tracker *self, const dhm_method *method) {
         if (all[i]->call.kind == DHM_INSTRUCTION_JUMP && end > spanned_to[first])
             spanned_to[first] = end;
     }
-    for (size_t i = 0, end = 0; spanned_to && i < count && is_well(self, true); i++) {
+    for (size_t i = 0, end = 0; spanned_to && i < count && !has_failed(self); i++) {
         end = spanned_to[i] > end ? spanned_to[i] : end;
         track_instruction(self, &all[i]->call, i < end);
     }
@@ -241,24 +246,24 @@ static void track_instructions(tracker *self, const dhm_method *method) {
 
 static void track_ends(tracker *self, dhi_flat_table plan, unsigned field) {
     dhi_flat_vector ends = dhi_flat_items(&self->in->flat, plan, field, 4);
-    for (size_t i = 0; i < ends.count && is_well(self, true); i++) {
+    for (size_t i = 0; i < ends.count && !has_failed(self); i++) {
         uint32_t id = (uint32_t)dhi_flat_number_at(&self->in->flat, ends, i, 4);
         uint32_t value = DHI_FLOW_NONE;
         if (tensor_at(self, id).at)
             value = field == PLAN_INPUTS ? write_tensor(self, id, true) : read_tensor(self, id);
-        is_well(self, field == PLAN_INPUTS ? dhi_vec_push(&self->flow.arguments, value)
-                                           : dhi_vec_push(&self->flow.results, value));
+        check_allocated(self, field == PLAN_INPUTS ? dhi_vec_push(&self->flow.arguments, value)
+                                                   : dhi_vec_push(&self->flow.results, value));
     }
 }
 
 void dhi_pte_read_flow(dhi_pte *in, dhi_flat_table plan, dhm_method *method) {
     tracker self = {.in = in, .current = dhi_calloc(in->values.count, sizeof(uint32_t))};
-    if (is_well(&self, self.current != NULL) && self.current) {
+    if (check_allocated(&self, self.current != NULL) && self.current) {
         track_ends(&self, plan, PLAN_INPUTS);
         track_instructions(&self, method);
         track_ends(&self, plan, PLAN_OUTPUTS);
         method->flow = dhi_flow_keep(&self.flow, &in->map->arena);
-        is_well(&self, method->flow != NULL);
+        check_allocated(&self, method->flow != NULL);
     }
     dhi_flow_free(&self.flow);
     dhi_table_free(&self.places);

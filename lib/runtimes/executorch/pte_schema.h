@@ -20,6 +20,9 @@ enum { ALLOCATION_ARENA = 0, ALLOCATION_LOW, ALLOCATION_HIGH, LIST_ITEMS = 0 };
 enum { KERNEL_CALL = 1, DELEGATE_CALL, MOVE_CALL, JUMP_FALSE_CALL, FREE_CALL };
 enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
 
+/* What a list of optional tensors holds in place of one that is left out. */
+#define ABSENT_ITEM UINT32_MAX
+
 /* A program being read. Failures stay in the cursor of `flat`. */
 typedef struct dhi_pte {
     dhi_flat flat;

@@ -7,9 +7,9 @@
 enum { MOST_FAMILIES = 512 };
 
 typedef struct call_state {
-    size_t family;   /* 0 where no node has its op */
-    bool sorted;     /* `family` is known */
-    size_t earliest; /* the first node that it can be */
+    size_t family;      /* 0 where no node has its op */
+    bool is_classified; /* `family` is known */
+    size_t earliest;    /* the first node that it can be */
 } call_state;
 
 typedef struct node_state {
@@ -22,74 +22,77 @@ typedef struct node_state {
 typedef struct rank {
     dhi_body_call *call;
     size_t distance;      /* from that end */
-    size_t freed;         /* how many nodes can run here, but no nearer to that end */
+    size_t ready;         /* how many nodes can run here, but no nearer to that end */
     const dhm_node *node; /* one of them */
 } rank;
 
-typedef struct matcher {
+typedef struct body_matcher {
     const dhi_body *body;
     dhm_node *const *nodes;
     size_t node_count, families;
     call_state *of_call;
     node_state *of_node;
     rank *ranks;
-} matcher;
+} body_matcher;
 
 bool dhi_kernel_runs_node(const char *kernel, const dhm_node *node) {
     dhi_str name = dhi_str_of(kernel);
-    bool on_scalars =
+    dhi_str op = dhi_str_of(node->info.op);
+    bool is_on_scalars =
         dhi_str_strip_prefix(&name, "executorch_prim::") && !dhi_str_starts(name, "et_");
-    return !(on_scalars && dhi_str_starts(dhi_str_of(node->info.op), "aten.")) &&
-           !(dhi_str_starts(name, "aten::") &&
-             dhi_str_starts(dhi_str_of(node->info.op), "_operator.")) &&
-           dhi_kernel_is_node(kernel, node);
+    bool is_on_tensors = dhi_str_starts(name, "aten::");
+    if ((is_on_scalars && dhi_str_starts(op, "aten.")) ||
+        (is_on_tensors && dhi_str_starts(op, "_operator.")))
+        return false;
+    return dhi_kernel_is_node(kernel, node);
 }
 
-static void found_family(matcher *work, size_t first_call) {
-    const dhi_body *body = work->body;
+static void start_family(body_matcher *matcher, size_t first_call) {
+    const dhi_body *body = matcher->body;
     const char *kernel = body->calls[first_call].kernel;
     const dhm_node *example = NULL;
-    work->families++;
-    for (size_t i = 0; i < work->node_count; i++) {
-        const dhm_node *node = work->nodes[i];
+    matcher->families++;
+    for (size_t i = 0; i < matcher->node_count; i++) {
+        const dhm_node *node = matcher->nodes[i];
         if (body->fates[node->number] == DHI_FATE_UNSEEN && dhi_kernel_runs_node(kernel, node)) {
             body->fates[node->number] = DHI_FATE_CANDIDATE;
-            work->of_node[i].family = work->families;
+            matcher->of_node[i].family = matcher->families;
             example = node;
         }
     }
     for (size_t i = first_call; i < body->call_count; i++) {
         const char *other = body->calls[i].kernel;
-        if (!work->of_call[i].sorted &&
+        if (!matcher->of_call[i].is_classified &&
             (example ? dhi_kernel_runs_node(other, example) : dhi_same(other, kernel)))
-            work->of_call[i] = (call_state){.family = example ? work->families : 0, .sorted = true};
+            matcher->of_call[i] =
+                (call_state){.family = example ? matcher->families : 0, .is_classified = true};
     }
 }
 
 /* Nodes may emit nothing, so the calls are a subsequence of them. A call is settled where the
  * earliest and the latest such subsequence agree. False where there is none. */
-static bool match_in_order(const matcher *work) {
-    const dhi_body *body = work->body;
+static bool match_in_order(const body_matcher *matcher) {
+    const dhi_body *body = matcher->body;
     size_t at = 0;
     for (size_t i = 0; i < body->call_count; i++) {
-        call_state *call = &work->of_call[i];
+        call_state *call = &matcher->of_call[i];
         if (!call->family)
             continue;
-        while (at < work->node_count && work->of_node[at].family != call->family)
+        while (at < matcher->node_count && matcher->of_node[at].family != call->family)
             at++;
-        if (at == work->node_count)
+        if (at == matcher->node_count)
             return false;
         call->earliest = at++;
     }
-    at = work->node_count;
+    at = matcher->node_count;
     for (size_t i = body->call_count; i-- > 0;) {
-        const call_state *call = &work->of_call[i];
+        const call_state *call = &matcher->of_call[i];
         if (!call->family)
             continue;
-        while (work->of_node[--at].family != call->family)
+        while (matcher->of_node[--at].family != call->family)
             continue;
         if (at == call->earliest)
-            body->calls[i].node = work->nodes[at];
+            body->calls[i].node = matcher->nodes[at];
     }
     return true;
 }
@@ -99,24 +102,24 @@ static bool match_in_order(const matcher *work) {
  * Walking away from one end, `nearest` is the step of the closest member that a node's edges lead
  * back to. All the members further on lead back to one at step s just where none of them has its
  * nearest below s. */
-static void unpin_loose_members(const matcher *work, size_t family, bool from_start) {
-    const dhi_body *body = work->body;
+static void unpin_loose_members(const body_matcher *matcher, size_t family, bool from_start) {
+    const dhi_body *body = matcher->body;
     const dhi_nodes *edges = from_start ? body->index->producers : body->index->consumers;
     size_t *nearest = body->by_node;
-    size_t count = work->node_count;
+    size_t count = matcher->node_count;
     for (size_t step = 1; step <= count; step++) {
         size_t at = from_start ? step - 1 : count - step;
-        dhi_nodes near = edges[work->nodes[at]->number];
+        dhi_nodes near = edges[matcher->nodes[at]->number];
         size_t found = 0;
         for (size_t i = 0; i < near.count; i++)
             if (near.items[i] && nearest[near.items[i]->number] > found)
                 found = nearest[near.items[i]->number];
-        work->of_node[at].nearest = found;
-        nearest[work->nodes[at]->number] = work->of_node[at].family == family ? step : found;
+        matcher->of_node[at].nearest = found;
+        nearest[matcher->nodes[at]->number] = matcher->of_node[at].family == family ? step : found;
     }
     size_t lowest = SIZE_MAX;
     for (size_t step = count; step > 0; step--) {
-        node_state *node = &work->of_node[from_start ? step - 1 : count - step];
+        node_state *node = &matcher->of_node[from_start ? step - 1 : count - step];
         if (node->family != family)
             continue;
         node->pinned &= lowest >= step;
@@ -125,18 +128,18 @@ static void unpin_loose_members(const matcher *work, size_t family, bool from_st
 }
 
 /* With as many calls as nodes, a pinned node has the same rank in every order of the graph. */
-static void match_by_rank(const matcher *work, size_t family) {
-    for (size_t i = 0; i < work->node_count; i++)
-        work->of_node[i].pinned = true;
-    unpin_loose_members(work, family, true);
-    unpin_loose_members(work, family, false);
-    for (size_t i = 0, at = 0; i < work->body->call_count; i++) {
-        if (work->of_call[i].family != family)
+static void match_by_rank(const body_matcher *matcher, size_t family) {
+    for (size_t i = 0; i < matcher->node_count; i++)
+        matcher->of_node[i].pinned = true;
+    unpin_loose_members(matcher, family, true);
+    unpin_loose_members(matcher, family, false);
+    for (size_t i = 0, at = 0; i < matcher->body->call_count; i++) {
+        if (matcher->of_call[i].family != family)
             continue;
-        while (work->of_node[at].family != family)
+        while (matcher->of_node[at].family != family)
             at++;
-        if (work->of_node[at].pinned)
-            work->body->calls[i].node = work->nodes[at];
+        if (matcher->of_node[at].pinned)
+            matcher->body->calls[i].node = matcher->nodes[at];
         at++;
     }
 }
@@ -146,109 +149,112 @@ static size_t distance_of(size_t at, bool from_start) {
 }
 
 /* Counts each member at the first rank that lies beyond every placed node that it leads back to. */
-static void free_members(const matcher *work, size_t family, size_t count, bool from_start) {
-    const dhi_body *body = work->body;
+static void count_ready_members(const body_matcher *matcher, size_t family, size_t count,
+                                bool from_start) {
+    const dhi_body *body = matcher->body;
     const dhi_nodes *edges = from_start ? body->index->producers : body->index->consumers;
-    for (size_t step = 0; step < work->node_count; step++) {
-        size_t at = from_start ? step : work->node_count - 1 - step;
-        size_t number = work->nodes[at]->number;
+    for (size_t step = 0; step < matcher->node_count; step++) {
+        size_t at = from_start ? step : matcher->node_count - 1 - step;
+        size_t number = matcher->nodes[at]->number;
         size_t bound = body->placed[number] ? distance_of(body->placed[number] - 1, from_start) : 0;
         for (size_t i = 0; i < edges[number].count; i++)
             if (edges[number].items[i] && body->by_node[edges[number].items[i]->number] > bound)
                 bound = body->by_node[edges[number].items[i]->number];
         body->by_node[number] = bound;
-        if (work->of_node[at].family != family)
+        if (matcher->of_node[at].family != family)
             continue;
         size_t low = 0;
         for (size_t high = count - 1; low < high;) {
             size_t middle = low + (high - low) / 2;
-            if (work->ranks[middle].distance < bound)
+            if (matcher->ranks[middle].distance < bound)
                 low = middle + 1;
             else
                 high = middle;
         }
-        work->ranks[low].freed++;
-        work->ranks[low].node = work->nodes[at];
+        matcher->ranks[low].ready++;
+        matcher->ranks[low].node = matcher->nodes[at];
     }
 }
 
 /* With as many calls as nodes, a call is settled where only one node is both free and unused. */
-static void match_by_neighbours(const matcher *work, size_t family, bool from_start) {
-    const dhi_body *body = work->body;
+static void match_by_neighbours(const body_matcher *matcher, size_t family, bool from_start) {
+    const dhi_body *body = matcher->body;
     size_t count = 0;
     for (size_t step = 0; step < body->call_count; step++) {
         size_t i = from_start ? step : body->call_count - 1 - step;
-        if (work->of_call[i].family == family)
-            work->ranks[count++] =
+        if (matcher->of_call[i].family == family)
+            matcher->ranks[count++] =
                 (rank){&body->calls[i], distance_of(body->calls[i].at, from_start)};
     }
-    free_members(work, family, count, from_start);
-    for (size_t i = 0, freed = 0; i < count; freed += work->ranks[i++].freed)
-        if (freed == i && work->ranks[i].freed == 1)
-            work->ranks[i].call->node = work->ranks[i].node;
+    count_ready_members(matcher, family, count, from_start);
+    for (size_t i = 0, ready_earlier = 0; i < count; i++) {
+        if (ready_earlier == i && matcher->ranks[i].ready == 1)
+            matcher->ranks[i].call->node = matcher->ranks[i].node;
+        ready_earlier += matcher->ranks[i].ready;
+    }
 }
 
-static void match_family(const matcher *work, size_t family, bool order_holds) {
-    const dhi_body *body = work->body;
+static void match_family(const body_matcher *matcher, size_t family, bool order_holds) {
+    const dhi_body *body = matcher->body;
     const dhm_node *first = NULL;
     size_t nodes = 0;
     size_t calls = 0;
     bool one_source = true; /* the nodes are all parts of one source op */
-    for (size_t i = 0; i < work->node_count; i++) {
-        const dhm_node *node = work->nodes[i];
-        if (work->of_node[i].family != family)
+    for (size_t i = 0; i < matcher->node_count; i++) {
+        const dhm_node *node = matcher->nodes[i];
+        if (matcher->of_node[i].family != family)
             continue;
         one_source &= !first || (node->info.handle == first->info.handle && !node->subgraphs.count);
         first = first ? first : node;
         nodes++;
     }
     for (size_t i = 0; i < body->call_count; i++)
-        calls += work->of_call[i].family == family;
+        calls += matcher->of_call[i].family == family;
     if (one_source && calls <= nodes) {
         for (size_t i = 0; i < body->call_count; i++)
-            if (work->of_call[i].family == family)
+            if (matcher->of_call[i].family == family)
                 body->calls[i].node = first;
     } else if (!order_holds && calls == nodes) {
-        match_by_neighbours(work, family, true);
-        match_by_neighbours(work, family, false);
-        match_by_rank(work, family);
+        match_by_neighbours(matcher, family, true);
+        match_by_neighbours(matcher, family, false);
+        match_by_rank(matcher, family);
     }
 }
 
 /* A call that is no node's op may have been made of any of them by a later pass. */
-static void suspect_the_unseen(const matcher *work) {
-    const dhi_body *body = work->body;
+static void mark_unseen_as_candidates(const body_matcher *matcher) {
+    const dhi_body *body = matcher->body;
     bool stray = false;
     for (size_t i = 0; i < body->call_count; i++)
-        stray |= body->calls[i].kernel && !work->of_call[i].family;
-    for (size_t i = 0; stray && i < work->node_count; i++)
-        if (body->fates[work->nodes[i]->number] == DHI_FATE_UNSEEN)
-            body->fates[work->nodes[i]->number] = DHI_FATE_CANDIDATE;
+        stray |= body->calls[i].kernel && !matcher->of_call[i].family;
+    for (size_t i = 0; stray && i < matcher->node_count; i++)
+        if (body->fates[matcher->nodes[i]->number] == DHI_FATE_UNSEEN)
+            body->fates[matcher->nodes[i]->number] = DHI_FATE_CANDIDATE;
 }
 
-static void match(matcher *work) {
-    const dhi_body *body = work->body;
-    for (size_t i = 0; i < body->call_count && work->families < MOST_FAMILIES; i++)
-        if (!work->of_call[i].sorted && body->calls[i].kernel)
-            found_family(work, i);
-    suspect_the_unseen(work);
-    bool order_holds = !body->reordered && match_in_order(work);
-    for (size_t family = 1; family <= work->families; family++)
-        match_family(work, family, order_holds);
+static void match_calls(body_matcher *matcher) {
+    const dhi_body *body = matcher->body;
+    for (size_t i = 0; i < body->call_count && matcher->families < MOST_FAMILIES; i++)
+        if (!matcher->of_call[i].is_classified && body->calls[i].kernel)
+            start_family(matcher, i);
+    mark_unseen_as_candidates(matcher);
+    bool order_holds = !body->reordered && match_in_order(matcher);
+    for (size_t family = 1; family <= matcher->families; family++)
+        match_family(matcher, family, order_holds);
 }
 
 dhm_status dhi_match_body(const dhi_body *body, dhm_error *error) {
-    matcher work = {.body = body,
-                    .nodes = body->graph->nodes.items,
-                    .node_count = body->graph->nodes.count,
-                    .of_call = dhi_calloc(body->call_count, sizeof(call_state)),
-                    .of_node = dhi_calloc(body->graph->nodes.count, sizeof(node_state)),
-                    .ranks = dhi_calloc(body->call_count, sizeof(rank))};
-    dhm_status status = dhi_allocated(work.of_call && work.of_node && work.ranks, error);
+    body_matcher matcher = {.body = body,
+                            .nodes = body->graph->nodes.items,
+                            .node_count = body->graph->nodes.count,
+                            .of_call = dhi_calloc(body->call_count, sizeof(call_state)),
+                            .of_node = dhi_calloc(body->graph->nodes.count, sizeof(node_state)),
+                            .ranks = dhi_calloc(body->call_count, sizeof(rank))};
+    dhm_status status = dhi_allocated(matcher.of_call && matcher.of_node && matcher.ranks, error);
     if (status == DHM_OK)
-        match(&work);
-    free(work.of_call);
-    free(work.of_node);
-    free(work.ranks);
+        match_calls(&matcher);
+    free(matcher.of_call);
+    free(matcher.of_node);
+    free(matcher.ranks);
     return status;
 }

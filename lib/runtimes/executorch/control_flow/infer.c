@@ -6,7 +6,7 @@
 #include "runtimes/executorch/control_flow/body_match.h"
 #include "runtimes/executorch/control_flow/jumps.h"
 
-typedef struct walker {
+typedef struct graph_walker {
     dhi_arena *arena; /* the map's */
     dhi_jumps layout;
     dhi_index index;
@@ -15,7 +15,7 @@ typedef struct walker {
     size_t *placed;  /* see dhi_body */
     size_t *scratch;
     dhm_error *error;
-} walker;
+} graph_walker;
 
 typedef struct delegate {
     dhi_instruction *instruction;
@@ -32,54 +32,57 @@ typedef struct level {
     DHI_VEC(delegate) delegates;
 } level;
 
-static dhm_status set_handles(walker *work, dhm_instruction *call, const dhm_handle *handles,
-                              size_t count) {
+static dhm_status set_handles(graph_walker *walker, dhm_instruction *call,
+                              const dhm_handle *handles, size_t count) {
     return dhi_allocated(
-        dhi_handles_keep(work->arena, handles, count, &call->handles, &call->handle_count),
-        work->error);
+        dhi_handles_keep(walker->arena, handles, count, &call->handles, &call->handle_count),
+        walker->error);
 }
 
 /* Gives the instruction the handle of `node`, which may be NULL. Only kernels take handles. */
-static dhm_status assign_node(walker *work, size_t at, dhi_basis basis, const dhm_node *node) {
-    dhi_instruction *instruction = work->layout.instructions[at];
+static dhm_status assign_node(graph_walker *walker, size_t at, dhi_basis basis,
+                              const dhm_node *node) {
+    dhi_instruction *instruction = walker->layout.instructions[at];
     dhm_instruction *call = &instruction->call;
     if (call->handle_count) /* an exporter that maps bodies knows best */
         return DHM_OK;
     bool takes_handle = node && node->info.has_handle && call->kind == DHM_INSTRUCTION_KERNEL;
     if (takes_handle || basis == DHI_BASIS_PLUMBING)
         instruction->basis = basis;
-    return takes_handle ? set_handles(work, call, &node->info.handle, 1) : DHM_OK;
+    return takes_handle ? set_handles(walker, call, &node->info.handle, 1) : DHM_OK;
 }
 
 /* NULL unless just one node has the handle, and that one is in the level's graph. A source op that
  * became several nodes may be spread over kernels and delegates. */
-static const dhm_node *only_node(const walker *work, const level *here, dhm_handle handle) {
-    dhi_nodes nodes = dhi_index_with_handle(&work->index, handle);
+static const dhm_node *only_node(const graph_walker *walker, const level *here, dhm_handle handle) {
+    dhi_nodes nodes = dhi_index_with_handle(&walker->index, handle);
     return nodes.count == 1 && nodes.items[0]->graph == here->graph ? nodes.items[0] : NULL;
 }
 
-static void note_stated(const walker *work, const level *here, const dhm_instruction *call) {
-    const dhm_node *node = call->handle_count == 1 ? only_node(work, here, call->handles[0]) : NULL;
+static void note_stated(const graph_walker *walker, const level *here,
+                        const dhm_instruction *call) {
+    const dhm_node *node =
+        call->handle_count == 1 ? only_node(walker, here, call->handles[0]) : NULL;
     if (node && dhi_kernel_runs_node(call->op, node))
-        work->placed[node->number] = (size_t)call->index + 1;
+        walker->placed[node->number] = (size_t)call->index + 1;
 }
 
-static dhm_status list_calls(const walker *work, dhi_range range, level *here) {
+static dhm_status list_calls(const graph_walker *walker, dhi_range range, level *here) {
     while (range.first < range.end) {
-        dhi_instruction *instruction = work->layout.instructions[range.first];
+        dhi_instruction *instruction = walker->layout.instructions[range.first];
         dhi_construct place = {.op = instruction->call.op, .whole = {range.first, range.first + 1}};
-        bool is_construct = dhi_construct_at(&work->layout, range, &place);
+        bool is_construct = dhi_construct_at(&walker->layout, range, &place);
         bool is_kernel = instruction->call.kind == DHM_INSTRUCTION_KERNEL && place.op;
         if (is_kernel)
-            note_stated(work, here, &instruction->call);
+            note_stated(walker, here, &instruction->call);
         if (is_construct || (is_kernel && here->depth > 0)) {
             dhi_body_call call = {place.op, range.first, NULL};
-            DHI_TRY(dhi_allocated(dhi_vec_push(&here->calls, call), work->error));
-            DHI_TRY(dhi_allocated(dhi_vec_push(&here->places, place), work->error));
+            DHI_TRY(dhi_allocated(dhi_vec_push(&here->calls, call), walker->error));
+            DHI_TRY(dhi_allocated(dhi_vec_push(&here->places, place), walker->error));
         }
         if (instruction->call.kind == DHM_INSTRUCTION_DELEGATE)
             DHI_TRY(dhi_allocated(dhi_vec_push(&here->delegates, (delegate){instruction}),
-                                  work->error));
+                                  walker->error));
         range.first = place.whole.end;
     }
     return DHM_OK;
@@ -95,52 +98,53 @@ static bool has_opaque_delegate(const level *here) {
 /* A scan first selects a slice of each input, and its body may begin with selects of its own.
  * Those that outnumber the graph's are the scan's. Where a delegate may have taken some of the
  * graph's unseen, the rest could be either. */
-static dhm_status drop_scanned_inputs(walker *work, level *here, const dhm_node *scan) {
+static dhm_status drop_scanned_inputs(graph_walker *walker, level *here, const dhm_node *scan) {
     static const char select[] = "select_copy";
     size_t leading = 0;
     size_t surplus = 0;
     for (size_t i = 0; i < here->calls.count; i++) {
         size_t at = here->places.items[i].whole.first;
-        bool selects = dhi_jumps_calls(&work->layout, at, select);
+        bool selects = dhi_jumps_calls(&walker->layout, at, select);
         surplus += selects;
         leading += selects && leading == i && at == here->start + i;
     }
     bool unsure = has_opaque_delegate(here);
     for (size_t i = 0; leading && i < here->graph->nodes.count; i++) {
         const dhm_node *node = here->graph->nodes.items[i];
-        if (work->fates[node->number] == DHI_FATE_DELEGATED || !dhi_kernel_runs_node(select, node))
+        if (walker->fates[node->number] == DHI_FATE_DELEGATED ||
+            !dhi_kernel_runs_node(select, node))
             continue;
         surplus -= surplus > 0;
-        work->fates[node->number] = unsure ? DHI_FATE_CANDIDATE : DHI_FATE_UNSEEN;
+        walker->fates[node->number] = unsure ? DHI_FATE_CANDIDATE : DHI_FATE_UNSEEN;
     }
     for (size_t i = 0; i < leading && i < surplus; i++) {
         here->calls.items[i].kernel = NULL;
-        DHI_TRY(assign_node(work, here->start + i, DHI_BASIS_PLUMBING, scan));
+        DHI_TRY(assign_node(walker, here->start + i, DHI_BASIS_PLUMBING, scan));
     }
     return DHM_OK;
 }
 
-static void mark_delegated(walker *work, const level *here, size_t position,
+static void mark_delegated(graph_walker *walker, const level *here, size_t position,
                            const dhm_handle *handles, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        const dhm_node *node = only_node(work, here, handles[i]);
+        const dhm_node *node = only_node(walker, here, handles[i]);
         if (!node)
             continue;
-        work->fates[node->number] = DHI_FATE_DELEGATED;
-        work->owners[node->number] = position + 1;
+        walker->fates[node->number] = DHI_FATE_DELEGATED;
+        walker->owners[node->number] = position + 1;
         /* Several partitions may hold copies of one quantize node. */
         if (!dhi_node_is_quantization(node))
-            work->placed[node->number] =
+            walker->placed[node->number] =
                 (size_t)here->delegates.items[position].instruction->call.index + 1;
     }
 }
 
-static void mark_delegates(walker *work, const level *here) {
+static void mark_delegates(graph_walker *walker, const level *here) {
     for (size_t i = 0; i < here->delegates.count; i++) {
         const dhm_instruction *call = &here->delegates.items[i].instruction->call;
-        mark_delegated(work, here, i, call->handles, call->handle_count);
+        mark_delegated(walker, here, i, call->handles, call->handle_count);
         for (size_t j = 0; j < call->step_count; j++)
-            mark_delegated(work, here, i, call->steps[j].handles, call->steps[j].handle_count);
+            mark_delegated(walker, here, i, call->steps[j].handles, call->steps[j].handle_count);
     }
 }
 
@@ -157,32 +161,32 @@ static bool may_vanish(const dhm_node *node) {
 
 /* A node whose op no kernel runs is in a delegate: the only one, or the one that folded it into its
  * only producer and so has no step for it. */
-static size_t owner_of(const walker *work, const level *here, const dhm_node *node) {
-    if (work->fates[node->number] != DHI_FATE_UNSEEN || may_vanish(node))
-        return work->owners[node->number];
+static size_t owner_of(const graph_walker *walker, const level *here, const dhm_node *node) {
+    if (walker->fates[node->number] != DHI_FATE_UNSEEN || may_vanish(node))
+        return walker->owners[node->number];
     if (here->delegates.count == 1)
         return 1;
-    if (!only_node(work, here, node->info.handle))
+    if (!only_node(walker, here, node->info.handle))
         return 0;
-    dhi_nodes producers = work->index.producers[node->number];
+    dhi_nodes producers = walker->index.producers[node->number];
     for (size_t i = 1; i < producers.count; i++)
         if (producers.items[i])
             return 0;
     const dhm_node *producer = producers.count ? producers.items[0] : NULL;
-    size_t owner = producer && work->index.consumers[producer->number].count == 1
-                       ? work->owners[producer->number]
-                       : 0;
+    if (!producer || walker->index.consumers[producer->number].count != 1)
+        return 0;
+    size_t owner = walker->owners[producer->number];
     return owner && here->delegates.items[owner - 1].instruction->call.step_count ? owner : 0;
 }
 
-static dhm_status fill_delegates(walker *work, level *here) {
+static dhm_status fill_delegates(graph_walker *walker, level *here) {
     for (size_t i = 0; here->delegates.count && i < here->graph->nodes.count; i++) {
         const dhm_node *node = here->graph->nodes.items[i];
-        size_t owner = work->owners[node->number] = owner_of(work, here, node);
+        size_t owner = walker->owners[node->number] = owner_of(walker, here, node);
         if (owner)
             DHI_TRY(dhi_allocated(
                 dhi_vec_push(&here->delegates.items[owner - 1].handles, node->info.handle),
-                work->error));
+                walker->error));
     }
     for (size_t i = 0; i < here->delegates.count; i++) {
         const delegate *one = &here->delegates.items[i];
@@ -190,60 +194,60 @@ static dhm_status fill_delegates(walker *work, level *here) {
         if (call->handle_count || !one->handles.count)
             continue;
         one->instruction->basis = DHI_BASIS_INFERRED;
-        DHI_TRY(set_handles(work, call, one->handles.items, one->handles.count));
+        DHI_TRY(set_handles(walker, call, one->handles.items, one->handles.count));
     }
     return DHM_OK;
 }
 
-static dhm_status match_level(walker *work, level *here) {
+static dhm_status match_level(graph_walker *walker, level *here) {
     const dhm_node *parent = here->graph->parent;
-    mark_delegates(work, here);
+    mark_delegates(walker, here);
     if (parent && dhi_kernel_runs_node("scan", parent))
-        DHI_TRY(drop_scanned_inputs(work, here, parent));
-    dhi_body body = {.index = &work->index,
+        DHI_TRY(drop_scanned_inputs(walker, here, parent));
+    dhi_body body = {.index = &walker->index,
                      .graph = here->graph,
                      .calls = here->calls.items,
                      .call_count = here->calls.count,
                      .reordered = here->delegates.count > 0,
-                     .fates = work->fates,
-                     .placed = work->placed,
-                     .by_node = work->scratch};
-    DHI_TRY(dhi_match_body(&body, work->error));
-    return parent ? fill_delegates(work, here) : DHM_OK;
+                     .fates = walker->fates,
+                     .placed = walker->placed,
+                     .by_node = walker->scratch};
+    DHI_TRY(dhi_match_body(&body, walker->error));
+    return parent ? fill_delegates(walker, here) : DHM_OK;
 }
 
-static dhm_status walk(walker *work, dhi_range range, const dhm_graph *graph, int depth);
+static dhm_status walk(graph_walker *walker, dhi_range range, const dhm_graph *graph, int depth);
 
 /* What lies around the bodies drives them, and is overhead that serves their node. */
-static dhm_status walk_construct(walker *work, const dhi_construct *place, const dhm_node *node,
-                                 int depth) {
+static dhm_status walk_construct(graph_walker *walker, const dhi_construct *place,
+                                 const dhm_node *node, int depth) {
     bool has_graphs = node && node->subgraphs.count == place->body_count;
     size_t at = place->whole.first;
     for (size_t i = 0; i < place->body_count; i++) {
         for (; at < place->bodies[i].first; at++)
-            DHI_TRY(assign_node(work, at, DHI_BASIS_PLUMBING, node));
-        DHI_TRY(
-            walk(work, place->bodies[i], has_graphs ? node->subgraphs.items[i] : NULL, depth + 1));
+            DHI_TRY(assign_node(walker, at, DHI_BASIS_PLUMBING, node));
+        DHI_TRY(walk(walker, place->bodies[i], has_graphs ? node->subgraphs.items[i] : NULL,
+                     depth + 1));
         at = place->bodies[i].end;
     }
     for (; at < place->whole.end; at++)
-        DHI_TRY(assign_node(work, at, DHI_BASIS_PLUMBING, node));
+        DHI_TRY(assign_node(walker, at, DHI_BASIS_PLUMBING, node));
     return DHM_OK;
 }
 
-static dhm_status walk(walker *work, dhi_range range, const dhm_graph *graph, int depth) {
+static dhm_status walk(graph_walker *walker, dhi_range range, const dhm_graph *graph, int depth) {
     if (depth > DHI_MAX_GRAPH_DEPTH)
         return DHM_OK;
     level here = {.graph = graph, .start = range.first, .depth = depth};
-    dhm_status status = list_calls(work, range, &here);
+    dhm_status status = list_calls(walker, range, &here);
     if (status == DHM_OK && graph)
-        status = match_level(work, &here);
+        status = match_level(walker, &here);
     for (size_t i = 0; status == DHM_OK && i < here.places.count; i++) {
         const dhi_construct *place = &here.places.items[i];
         const dhm_node *node = here.calls.items[i].node;
         status = place->body_count
-                     ? walk_construct(work, place, node, depth)
-                     : assign_node(work, place->whole.first, DHI_BASIS_INFERRED, node);
+                     ? walk_construct(walker, place, node, depth)
+                     : assign_node(walker, place->whole.first, DHI_BASIS_INFERRED, node);
     }
     for (size_t i = 0; i < here.delegates.count; i++)
         free(here.delegates.items[i].handles.items);
@@ -269,24 +273,25 @@ dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
     if (!mark_jumps(method))
         return DHM_OK;
     size_t nodes = method->nodes.count;
-    walker work = {.arena = &method->map->arena,
-                   .fates = dhi_calloc(nodes, sizeof(dhi_fate)),
-                   .owners = dhi_calloc(nodes, sizeof(size_t)),
-                   .placed = dhi_calloc(nodes, sizeof(size_t)),
-                   .scratch = dhi_calloc(nodes, sizeof(size_t)),
-                   .error = error};
-    dhm_status status = dhi_index_build(&work.index, method, error);
+    graph_walker walker = {.arena = &method->map->arena,
+                           .fates = dhi_calloc(nodes, sizeof(dhi_fate)),
+                           .owners = dhi_calloc(nodes, sizeof(size_t)),
+                           .placed = dhi_calloc(nodes, sizeof(size_t)),
+                           .scratch = dhi_calloc(nodes, sizeof(size_t)),
+                           .error = error};
+    dhm_status status = dhi_index_build(&walker.index, method, error);
     if (status == DHM_OK)
-        status = dhi_allocated(work.fates && work.owners && work.placed && work.scratch, error);
+        status =
+            dhi_allocated(walker.fates && walker.owners && walker.placed && walker.scratch, error);
     if (status == DHM_OK)
-        status = dhi_jumps_of(method, &work.layout, error);
+        status = dhi_jumps_of(method, &walker.layout, error);
     if (status == DHM_OK)
-        status = walk(&work, (dhi_range){0, work.layout.count}, &method->graph, 0);
-    dhi_index_free(&work.index);
-    free(work.layout.jump_back);
-    free(work.fates);
-    free(work.owners);
-    free(work.placed);
-    free(work.scratch);
+        status = walk(&walker, (dhi_range){0, walker.layout.count}, &method->graph, 0);
+    dhi_index_free(&walker.index);
+    free(walker.layout.jump_back);
+    free(walker.fates);
+    free(walker.owners);
+    free(walker.placed);
+    free(walker.scratch);
     return status;
 }

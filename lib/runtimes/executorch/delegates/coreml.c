@@ -15,10 +15,9 @@ static const dhm_node *host_of(const dhi_partition *partition, const dhm_node *n
     const dhm_instruction *call = partition->instruction;
     bool is_weighted = host && (dhi_str_starts(dhi_node_stem(host), "conv") ||
                                 dhi_str_is(dhi_node_stem(host), "linear"));
-    return is_weighted && partition->index->consumers[host->number].count == 1 &&
-                   dhi_handles_contain(call->handles, call->handle_count, host->info.handle)
-               ? host
-               : NULL;
+    if (!is_weighted || partition->index->consumers[host->number].count != 1)
+        return NULL;
+    return dhi_handles_contain(call->handles, call->handle_count, host->info.handle) ? host : NULL;
 }
 
 /* A cast at the call's edge, to or from half precision, borrows the handle of the nearest op. */

@@ -19,15 +19,20 @@ typedef struct label {
     dhi_clock clock;
 } label;
 
-/* What the names of one op's nodes, as "aten_relu_default_2", and of its events show. */
-enum { STRANGER = 1, FROM_ELSEWHERE = 2, SILENT_NODE = 4 };
+/* A family is the names that differ only in their last number, as "aten_relu_default_2" and
+ * "aten_relu_default_3" do. These flags say how its nodes and its events disagree. */
+enum {
+    STRANGER = 1,       /* an event is named after no node of the graph */
+    FROM_ELSEWHERE = 2, /* an event is named after a node outside the partition */
+    SILENT_NODE = 4     /* a node of the partition has no event */
+};
 
-typedef struct namer {
+typedef struct name_index {
     dhi_partition *partition;
     dhi_table nodes;    /* the partition's, by name; NULL where several share one */
     dhi_table logged;   /* the events' names */
     dhi_table families; /* by name less its number: the flags above */
-} namer;
+} name_index;
 
 static label label_of(const dhi_site *site) {
     dhi_str name = dhi_str_of(site->what.name);
@@ -54,67 +59,68 @@ static dhi_str family_of(dhi_str name) {
                                                                : name;
 }
 
-static dhm_status flag_family(namer *work, dhi_str name, size_t flags, dhm_error *error) {
+static dhm_status flag_family(name_index *names, dhi_str name, size_t flags, dhm_error *error) {
     dhi_str family = family_of(name);
-    dhi_slot *slot = dhi_table_put(&work->families, family.data, family.size, NULL);
+    dhi_slot *slot = dhi_table_put(&names->families, family.data, family.size, NULL);
     DHI_TRY(dhi_allocated(slot, error));
     slot->number |= flags;
     return DHM_OK;
 }
 
-static dhm_status list_node(namer *work, const dhm_node *node, dhm_error *error) {
+static dhm_status list_node(name_index *names, const dhm_node *node, dhm_error *error) {
     dhi_str name = dhi_str_of(node->info.name);
     bool added;
-    dhi_slot *slot = dhi_table_put(&work->nodes, name.data, name.size, &added);
+    dhi_slot *slot = dhi_table_put(&names->nodes, name.data, name.size, &added);
     DHI_TRY(dhi_allocated(slot, error));
     slot->pointer = added ? (void *)node : NULL;
-    bool is_logged = dhi_table_find(&work->logged, name.data, name.size) != NULL;
-    return is_logged ? DHM_OK : flag_family(work, name, SILENT_NODE, error);
+    bool is_logged = dhi_table_find(&names->logged, name.data, name.size) != NULL;
+    return is_logged ? DHM_OK : flag_family(names, name, SILENT_NODE, error);
 }
 
-static dhm_status index_names(namer *work, dhm_error *error) {
-    const dhi_partition *partition = work->partition;
+static dhm_status index_names(name_index *names, dhm_error *error) {
+    const dhi_partition *partition = names->partition;
     const dhm_instruction *call = partition->instruction;
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_str name = label_of(partition->sites.items[i]).name;
-        DHI_TRY(dhi_allocated(dhi_table_put(&work->logged, name.data, name.size, NULL), error));
+        DHI_TRY(dhi_allocated(dhi_table_put(&names->logged, name.data, name.size, NULL), error));
     }
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(partition->index, call->handles[i]);
         for (size_t j = 0; j < nodes.count; j++)
-            DHI_TRY(list_node(work, nodes.items[j], error));
+            DHI_TRY(list_node(names, nodes.items[j], error));
     }
     for (size_t i = 0; i < partition->sites.count; i++) {
         dhi_str name = label_of(partition->sites.items[i]).name;
         bool in_graph = dhi_table_find(&partition->index->by_name, name.data, name.size) != NULL;
-        if (!dhi_table_find(&work->nodes, name.data, name.size))
-            DHI_TRY(flag_family(work, name, in_graph ? FROM_ELSEWHERE : STRANGER, error));
+        if (!dhi_table_find(&names->nodes, name.data, name.size))
+            DHI_TRY(flag_family(names, name, in_graph ? FROM_ELSEWHERE : STRANGER, error));
     }
     return DHM_OK;
 }
 
 /* Passes that run after the record is taken can add nodes of an op and number them all anew. Where
  * the names show that they did, one that still matches may be a sibling's. */
-static const dhm_node *node_named(const namer *work, dhi_str name) {
+static const dhm_node *node_named(const name_index *names, dhi_str name) {
     dhi_str family = family_of(name);
-    const dhi_slot *seen = dhi_table_find(&work->families, family.data, family.size);
+    const dhi_slot *seen = dhi_table_find(&names->families, family.data, family.size);
     bool renamed =
         seen && (seen->number & STRANGER || seen->number == (FROM_ELSEWHERE | SILENT_NODE));
-    const dhi_slot *slot = renamed ? NULL : dhi_table_find(&work->nodes, name.data, name.size);
+    const dhi_slot *slot = renamed ? NULL : dhi_table_find(&names->nodes, name.data, name.size);
     return slot ? slot->pointer : NULL;
 }
 
-static dhm_status attribute_site(const namer *work, dhi_site *site, dhm_error *error) {
-    dhi_trace *trace = work->partition->trace;
+static dhm_status attribute_site(const name_index *names, dhi_site *site, dhm_error *error) {
+    dhi_trace *trace = names->partition->trace;
     label parts = label_of(site);
     /* Not every QNN target numbers its operators. */
     bool is_operator =
-        parts.numbered || dhi_table_find(&work->nodes, parts.name.data, parts.name.size);
-    site->what.kind = parts.clock.unit > DHM_UNIT_TICKS ? DHM_EVENT_COUNTER
-                      : is_operator                     ? DHM_EVENT_DURATION
-                                                        : DHM_EVENT_SUMMARY;
-    DHI_TRY(dhi_site_on_device(work->partition, site, parts.clock, work->partition->call, error));
-    const dhm_node *node = dhi_is_timed(site->what.kind) ? node_named(work, parts.name) : NULL;
+        parts.numbered || dhi_table_find(&names->nodes, parts.name.data, parts.name.size);
+    if (parts.clock.unit == DHM_UNIT_BYTES || parts.clock.unit == DHM_UNIT_COUNT)
+        site->what.kind = DHM_EVENT_COUNTER;
+    else
+        site->what.kind = is_operator ? DHM_EVENT_DURATION : DHM_EVENT_SUMMARY;
+    DHI_TRY(dhi_site_on_device(names->partition, site, parts.clock, names->partition->call, error));
+    const dhm_node *node = dhi_is_timed(site->what.kind) ? node_named(names, parts.name) : NULL;
     if (!node) {
         site->type = dhi_trace_keep(trace, family_of(parts.name));
         DHI_TRY(dhi_allocated(site->type, error));
@@ -128,14 +134,14 @@ static dhm_status attribute_site(const namer *work, dhi_site *site, dhm_error *e
 }
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
-    namer work = {.partition = partition};
-    dhm_status status = partition->instruction ? index_names(&work, error) : DHM_OK;
+    name_index names = {.partition = partition};
+    dhm_status status = partition->instruction ? index_names(&names, error) : DHM_OK;
     for (size_t i = 0; status == DHM_OK && i < partition->sites.count; i++)
         if (dhi_site_has_text_id(partition->sites.items[i]))
-            status = attribute_site(&work, partition->sites.items[i], error);
-    dhi_table_free(&work.nodes);
-    dhi_table_free(&work.logged);
-    dhi_table_free(&work.families);
+            status = attribute_site(&names, partition->sites.items[i], error);
+    dhi_table_free(&names.nodes);
+    dhi_table_free(&names.logged);
+    dhi_table_free(&names.families);
     return status;
 }
 

@@ -2,13 +2,12 @@
  *
  * A shader names its operator and that operator's result, which lead to one of the call's steps.
  * The steps got their handles when the program was joined with the record. */
+#include "base/number.h"
 #include "import/flow/source.h"
 #include "runtimes/executorch/delegates/device.h"
 #include "runtimes/executorch/vulkan/fusions.h"
 #include "runtimes/executorch/vulkan/payload.h"
 #include "runtimes/executorch/vulkan/shader.h"
-
-#include "base/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -118,13 +117,15 @@ static dhm_status weigh(const dhi_index *index, const dhm_instruction *call, dhi
                                          : index_source_ops(index, call, &known, error);
     for (size_t i = 0; status == DHM_OK && i < sites.count; i++) {
         dhi_shader shader = dhi_read_shader(sites.items[i]->what.name);
+        bool has_operator = is_shader(sites.items[i]) && names_its_operator(&shader);
         if (sites.items[i]->key.id_kind == DHM_ID_INTEGER)
             dhi_evidence_contradict(evidence,
                                     "instruction %" PRIu32 " logged %s, which is no shader",
                                     call->index, sites.items[i]->what.name);
-        else if (is_shader(sites.items[i]) && names_its_operator(&shader))
-            (call->step_count ? weigh_against_steps : weigh_against_source)(call, &known, &shader,
-                                                                            evidence);
+        else if (has_operator && call->step_count)
+            weigh_against_steps(call, &known, &shader, evidence);
+        else if (has_operator)
+            weigh_against_source(call, &known, &shader, evidence);
     }
     dhi_table_free(&known);
     return status;

@@ -60,8 +60,8 @@ static size_t count_operators(dhi_sites sites) {
     return count;
 }
 
-static dhm_status judge(const dhi_index *index, const dhm_instruction *call, dhi_sites sites,
-                        dhi_verdict *verdict, dhm_error *error) {
+static dhm_status judge_fit(const dhi_index *index, const dhm_instruction *call, dhi_sites sites,
+                            dhi_verdict *verdict, dhm_error *error) {
     (void)index;
     *verdict = DHI_CANNOT_TELL;
     if (!call->step_count || !count_operators(sites))
@@ -142,7 +142,7 @@ static bool trace_is_foreign(const survey *self) {
     return is_widespread && (misfits > 1 || 2 * self->misfit_events > self->events);
 }
 
-static dhm_status warn(const survey *self, dhm_error *error) {
+static dhm_status warn_of_misfits(const survey *self, dhm_error *error) {
     if (self->source.is_foreign)
         return dhi_trace_warn(
             self->trace, error,
@@ -164,8 +164,8 @@ static dhm_status warn(const survey *self, dhm_error *error) {
         self->why);
 }
 
-static dhm_status decide(const survey *self, dhi_site *site, dhi_xnn_verdict verdict,
-                         dhm_error *error) {
+static dhm_status decide_site(const survey *self, dhi_site *site, dhi_xnn_verdict verdict,
+                              dhm_error *error) {
     dhm_match match = verdict.handle_count ? DHM_MATCH_INFERRED : DHM_MATCH_PARTITION;
     DHI_TRY(dhi_site_decide(self->trace, site, verdict.is_overhead ? DHM_MATCH_OVERHEAD : match,
                             verdict.handles, verdict.handle_count, error));
@@ -184,7 +184,8 @@ static dhm_status decide_all(const survey *self, dhm_error *error) {
                 DHI_TRY(dhi_site_match_entry(self->trace, site, partition->instruction,
                                              dhi_site_id(site), error));
             if (is_operator(site) && !site->decided)
-                DHI_TRY(decide(self, site, is_foreign ? (dhi_xnn_verdict){0} : verdict, error));
+                DHI_TRY(
+                    decide_site(self, site, is_foreign ? (dhi_xnn_verdict){0} : verdict, error));
         }
     }
     return DHM_OK;
@@ -215,7 +216,7 @@ static dhm_status survey_method(survey *self, const dhi_partition *first, dhm_er
     for (size_t i = 0; i < self->partitions.count && !self->source.is_foreign; i++)
         DHI_TRY(survey_partition(self, self->partitions.items[i], error));
     DHI_TRY(decide_all(self, error));
-    return warn(self, error);
+    return warn_of_misfits(self, error);
 }
 
 static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
@@ -240,4 +241,4 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
 }
 
 const dhi_backend dhi_xnnpack_backend = {
-    DHI_XNN_BACKEND, recognises, attribute, judge, .weigh = dhi_xnn_weigh, .needs_steps = true};
+    DHI_XNN_BACKEND, recognises, attribute, judge_fit, .weigh = dhi_xnn_weigh, .needs_steps = true};

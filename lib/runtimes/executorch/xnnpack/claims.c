@@ -3,24 +3,24 @@
 
 #include "map/handles.h"
 
-typedef struct household {
+typedef struct op_claim {
     bool may_run;
     bool hosts_work, hosts_source_move;
     const dhi_xnn_op *home; /* where its work ends up: itself, a host, or NULL */
     bool has_home;
     dhi_handle_vec handles;
     dhi_xnn_verdict verdict;
-} household;
+} op_claim;
 
 typedef struct judge {
     const dhi_xnn_graph *graph;
     const dhi_xnn_origin *origins;
-    household *households;
+    op_claim *claims;
     dhm_error *error;
 } judge;
 
-static household *household_of(const judge *self, const dhi_xnn_op *op) {
-    return &self->households[dhi_xnn_number(self->graph, op)];
+static op_claim *claim_of(const judge *self, const dhi_xnn_op *op) {
+    return &self->claims[dhi_xnn_number(self->graph, op)];
 }
 
 static const dhi_xnn_origin *origin_of(const judge *self, const dhi_xnn_op *op) {
@@ -30,17 +30,17 @@ static const dhi_xnn_origin *origin_of(const judge *self, const dhi_xnn_op *op) 
 /* A host was still there when it took its guest in, so the chain of hosts has no loop. */
 static const dhi_xnn_op *home_of(const judge *self, const dhi_xnn_op *guest) {
     const dhi_xnn_op *end = guest;
-    for (size_t i = 0; end && !household_of(self, end)->has_home; i++)
+    for (size_t i = 0; end && !claim_of(self, end)->has_home; i++)
         end = i < self->graph->count ? end->host : NULL;
-    const dhi_xnn_op *home = end ? household_of(self, end)->home : NULL;
-    for (; guest && !household_of(self, guest)->has_home; guest = guest->host) {
-        household_of(self, guest)->home = home;
-        household_of(self, guest)->has_home = true;
+    const dhi_xnn_op *home = end ? claim_of(self, end)->home : NULL;
+    for (; guest && !claim_of(self, guest)->has_home; guest = guest->host) {
+        claim_of(self, guest)->home = home;
+        claim_of(self, guest)->has_home = true;
     }
     return home;
 }
 
-static dhm_status add_handles(const judge *self, household *into, const dhi_xnn_op *op) {
+static dhm_status add_handles(const judge *self, op_claim *into, const dhi_xnn_op *op) {
     const dhi_xnn_origin *origin = origin_of(self, op);
     for (size_t i = 0; i < origin->count; i++)
         DHI_TRY(dhi_allocated(dhi_vec_push(&into->handles, origin->handles[i]), self->error));
@@ -53,7 +53,7 @@ static dhm_status pass_to_home(const judge *self, const dhi_xnn_op *guest) {
     const dhi_xnn_op *home = home_of(self, guest);
     if (!home || home == guest)
         return DHM_OK;
-    household *into = household_of(self, home);
+    op_claim *into = claim_of(self, home);
     if (!dhi_xnn_is(guest, DHI_XNN_MOVES)) {
         into->hosts_work = true;
         into->verdict.types |= DHI_XNN_SET(guest->type);
@@ -67,7 +67,7 @@ static dhm_status pass_to_home(const judge *self, const dhi_xnn_op *guest) {
 }
 
 static dhm_status complete_verdict(const judge *self, const dhi_xnn_op *op, dhi_arena *arena) {
-    household *own = household_of(self, op);
+    op_claim *own = claim_of(self, op);
     dhi_xnn_verdict *verdict = &own->verdict;
     /* The convert that ends a lookup stands for the work inside it. */
     bool stands_for_guests = op->type == DHI_XNN_CONVERT && own->hosts_work;
@@ -82,25 +82,26 @@ static dhm_status complete_verdict(const judge *self, const dhi_xnn_op *op, dhi_
                          self->error);
 }
 
-static dhi_xnn_verdict serving(const judge *self, const dhi_xnn_op *served) {
-    dhi_xnn_verdict verdict = served ? household_of(self, served)->verdict : (dhi_xnn_verdict){0};
+static dhi_xnn_verdict overhead_serving(const judge *self, const dhi_xnn_op *served) {
+    dhi_xnn_verdict verdict = served ? claim_of(self, served)->verdict : (dhi_xnn_verdict){0};
     verdict.is_overhead = true;
     return verdict;
 }
 
 static dhi_xnn_verdict verdict_of(const judge *self, const dhi_xnn_slot *slot) {
     if (slot->is_inserted)
-        return serving(self, slot->op);
-    dhi_xnn_verdict own = household_of(self, slot->op)->verdict;
+        return overhead_serving(self, slot->op);
+    dhi_xnn_verdict own = claim_of(self, slot->op)->verdict;
     const dhi_xnn_op *served = origin_of(self, slot->op)->serves;
-    return own.is_overhead ? serving(self, served ? household_of(self, served)->home : NULL) : own;
+    return own.is_overhead ? overhead_serving(self, served ? claim_of(self, served)->home : NULL)
+                           : own;
 }
 
 static dhm_status judge_ops(const judge *self, dhi_arena *arena) {
     for (size_t i = 0; i < self->graph->count; i++)
         DHI_TRY(pass_to_home(self, &self->graph->ops[i]));
     for (size_t i = 0; i < self->graph->count; i++)
-        if (self->households[i].may_run)
+        if (self->claims[i].may_run)
             DHI_TRY(complete_verdict(self, &self->graph->ops[i], arena));
     return DHM_OK;
 }
@@ -111,19 +112,19 @@ dhm_status dhi_xnn_judge_slots(const dhi_xnn_graph *graph, const dhi_xnn_origin 
                                dhm_error *error) {
     dhi_xnn_verdict *found = dhi_arena_alloc(arena, plan->count, sizeof *found);
     DHI_TRY(dhi_allocated(found, error));
-    judge self = {graph, origins, dhi_calloc(graph->count, sizeof(household)), error};
-    DHI_TRY(dhi_allocated(self.households, error));
+    judge self = {graph, origins, dhi_calloc(graph->count, sizeof(op_claim)), error};
+    DHI_TRY(dhi_allocated(self.claims, error));
     for (size_t i = 0; i < plan->count; i++) {
         const dhi_xnn_op *op = plan->items[i].op;
         if (alignment->may_run[i] && !plan->items[i].is_inserted)
-            *household_of(&self, op) = (household){.may_run = true, .home = op, .has_home = true};
+            *claim_of(&self, op) = (op_claim){.may_run = true, .home = op, .has_home = true};
     }
     dhm_status status = judge_ops(&self, arena);
     for (size_t i = 0; status == DHM_OK && i < plan->count; i++)
         found[i] = verdict_of(&self, &plan->items[i]);
     for (size_t i = 0; i < graph->count; i++)
-        free(self.households[i].handles.items);
-    free(self.households);
+        free(self.claims[i].handles.items);
+    free(self.claims);
     *verdicts = found;
     return status;
 }

@@ -115,7 +115,8 @@ dhi_xnn_name dhi_xnn_parse_name(dhi_str operator_name) {
      */
     if (name.types & DHI_XNN(CONVERT)) {
         name.gives = next_data(&list);
-        name.gives &= name.gives == ANY_DATA ? ~DATA(QD8) : ANY_DATA;
+        if (name.gives == ANY_DATA)
+            name.gives &= ~DATA(QD8);
     }
     return name;
 }

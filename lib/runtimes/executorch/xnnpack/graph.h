@@ -34,7 +34,7 @@ struct dhi_xnn_op {
     dhi_xnn_type runs_as;  /* in current releases */
     dhi_xnn_op *host;      /* does this op's work where it has no event; may be NULL */
     bool host_is_disputed; /* releases differ on the host */
-    bool is_unsettled;     /* lies next to a step of unknown type */
+    bool borders_unknown;  /* lies next to a step of unknown type */
     dhi_xnn_op *live_inputs[DHI_XNN_MAX_READS];
 };
 

@@ -65,9 +65,9 @@ static bool may_hide_work(const dhi_xnn_slot *slot, const dhi_xnn_name *name) {
     if (slot->is_inserted)
         return false;
     bool is_lookup = name->types == DHI_XNN(LOOKUP);
-    return slot->op->type == DHI_XNN_UNKNOWN
-               ? is_lookup
-               : slot->op->is_unsettled && (is_lookup || !name->types);
+    if (slot->op->type == DHI_XNN_UNKNOWN)
+        return is_lookup;
+    return slot->op->borders_unknown && (is_lookup || !name->types);
 }
 
 static dhi_xnn_verdict verdict_of(const inferrer *self, const dhi_alignment *alignment,
@@ -88,7 +88,7 @@ static dhi_xnn_verdict verdict_of(const inferrer *self, const dhi_alignment *ali
     return verdict;
 }
 
-static dhm_status weigh(inferrer *self, const dhi_alignment *alignment, dhm_error *error) {
+static dhm_status merge_verdicts(inferrer *self, const dhi_alignment *alignment, dhm_error *error) {
     dhi_xnn_inference *result = self->result;
     const dhi_xnn_verdict *of_slots;
     DHI_TRY(dhi_xnn_judge_slots(&self->graph, self->origins, &self->plan, alignment, &result->arena,
@@ -113,7 +113,7 @@ static dhm_status try_runtime(inferrer *self, const dhi_xnn_runtime *runtime, dh
     dhi_alignment alignment = {.outcome = DHI_ALIGN_IMPOSSIBLE};
     dhm_status status = align(self, &alignment, error);
     if (status == DHM_OK && alignment.outcome == DHI_ALIGNED)
-        status = weigh(self, &alignment, error);
+        status = merge_verdicts(self, &alignment, error);
     self->result->is_too_open |= alignment.outcome == DHI_ALIGN_TOO_OPEN;
     if (alignment.stuck_at > self->furthest)
         self->furthest = alignment.stuck_at;

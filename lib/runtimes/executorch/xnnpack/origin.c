@@ -15,7 +15,7 @@ enum { REACH = 16, MAX_RIVALS = 64 };
 typedef struct orphan {
     dhm_handle follows; /* the op that makes its data */
     const dhm_node *node;
-    dhi_xnn_types found_as, found_twice_as;
+    dhi_xnn_types found_as, found_twice_as; /* the types of the steps that adopted it */
 } orphan;
 
 typedef struct tracer {
@@ -24,14 +24,19 @@ typedef struct tracer {
     const dhi_xnn_source *source;
     const dhi_index *index;
     dhi_xnn_origin *origins;
-    dhi_handle_vec working, converting; /* the handles of steps other than converts, and of those */
-    DHI_VEC(orphan) orphans;            /* by what they follow */
-    orphan **adopted;                   /* by op */
-    bool *ends_unclear;                 /* by op: more may have been folded into it */
+    dhi_handle_vec convert_handles, work_handles; /* of the converts, and of all other steps */
+    DHI_VEC(orphan) orphans;                      /* by what they follow */
+    orphan **adopted;                             /* by op */
+    bool *ends_unclear;                           /* by op: more may have been folded into it */
 } tracer;
 
 static size_t number_of(const tracer *self, const dhi_xnn_op *op) {
     return dhi_xnn_number(self->graph, op);
+}
+
+/* The origin of the op that applies this one's range: the clamp after it, or else itself. */
+static dhi_xnn_origin *clamping_origin(const tracer *self, const dhi_xnn_op *op) {
+    return &self->origins[number_of(self, op) + (op->has_range_clamp ? 1 : 0)];
 }
 
 static dhi_xnn_types types_of(const tracer *self, const dhm_node *node) {
@@ -49,7 +54,7 @@ static bool is_in_partition(const tracer *self, const dhm_node *node) {
 
 /* A convert may share the handle of an op that has no step. */
 static bool has_no_step(const tracer *self, const dhm_node *node) {
-    return is_in_partition(self, node) && !holds(&self->working, node->info.handle);
+    return is_in_partition(self, node) && !holds(&self->work_handles, node->info.handle);
 }
 
 static bool was_erased(const tracer *self, const dhm_node *node) {
@@ -89,7 +94,7 @@ static const dhm_node *sole_user(const tracer *self, const dhm_node *node, bool 
     return NULL;
 }
 
-static void append(dhi_xnn_origin *origin, const dhm_node *node) {
+static void add_to_origin(dhi_xnn_origin *origin, const dhm_node *node) {
     if (origin->count < DHI_XNN_MAX_ORIGINS)
         origin->handles[origin->count++] = node->info.handle;
 }
@@ -109,7 +114,7 @@ static const dhm_node *fold_batch_norm(tracer *self, const dhi_xnn_op *op, const
         self->ends_unclear[number_of(self, op)] = after && dhi_node_is_batch_norm(after);
         return NULL;
     }
-    append(&self->origins[number_of(self, op)], user);
+    add_to_origin(&self->origins[number_of(self, op)], user);
     return after;
 }
 
@@ -119,10 +124,10 @@ static void fold(tracer *self, const dhi_xnn_op *op, const dhm_node *node) {
         user = fold_batch_norm(self, op, user);
     if (!dhi_xnn_has(op, DHI_XNN_HAS_RANGE) || op->type == DHI_XNN_CLAMP)
         return;
-    dhi_xnn_origin *clamping = &self->origins[number_of(self, op) + op->has_range_clamp];
+    dhi_xnn_origin *clamping = clamping_origin(self, op);
     for (int i = 0;
          i < REACH && user && dhi_xnn_node_is_activation(user) && has_no_step(self, user); i++) {
-        append(clamping, user);
+        add_to_origin(clamping, user);
         user = sole_user(self, user, false);
     }
 }
@@ -175,7 +180,7 @@ static dhm_status collect_orphans(tracer *self, dhi_xnn_types lost, dhm_error *e
     for (size_t i = 0; i < self->partition->handle_count; i++) {
         dhm_handle handle = self->partition->handles[i];
         dhi_nodes nodes = dhi_index_with_handle(self->index, handle);
-        if (holds(&self->working, handle) || holds(&self->converting, handle))
+        if (holds(&self->work_handles, handle) || holds(&self->convert_handles, handle))
             continue;
         for (size_t n = 0; n < nodes.count; n++) {
             if (!(types_of(self, nodes.items[n]) & lost))
@@ -271,21 +276,23 @@ static const dhm_node *adopt(tracer *self, const dhi_xnn_op *op) {
     found->found_twice_as |= found->found_as & DHI_XNN_SET(op->type);
     found->found_as |= DHI_XNN_SET(op->type);
     self->adopted[number_of(self, op)] = found;
-    append(&self->origins[number_of(self, op)], found->node);
+    add_to_origin(&self->origins[number_of(self, op)], found->node);
     return found->node;
 }
 
 /* Two steps cannot both be one op, so the edges must have misled one of them. */
 static void disown_disputed(tracer *self) {
-    for (size_t i = 0; i < self->graph->count; i++)
-        if (self->adopted[i] && self->adopted[i]->found_twice_as)
-            self->origins[i].count = self->origins[i + self->graph->ops[i].has_range_clamp].count =
-                0;
+    for (size_t i = 0; i < self->graph->count; i++) {
+        if (!self->adopted[i] || !self->adopted[i]->found_twice_as)
+            continue;
+        self->origins[i].count = 0;
+        clamping_origin(self, &self->graph->ops[i])->count = 0;
+    }
 }
 
 /* ---- Each step in turn ---- */
 
-static void trace(tracer *self, const dhi_xnn_op *op) {
+static void trace_step(tracer *self, const dhi_xnn_op *op) {
     dhi_xnn_origin *origin = &self->origins[number_of(self, op)];
     bool has_source = self->index->by_handle.count > 0;
     const dhm_node *node = NULL;
@@ -298,21 +305,24 @@ static void trace(tracer *self, const dhi_xnn_op *op) {
     }
     if (node)
         fold(self, op, node);
-    if (op->has_range_clamp && origin[1].count == 0)
-        origin[1] = *origin;
+    if (op->has_range_clamp && clamping_origin(self, op)->count == 0)
+        *clamping_origin(self, op) = *origin;
 }
 
 static dhm_status collect_handles(tracer *self, dhm_error *error) {
     dhi_xnn_types lost = 0;
     for (const dhi_xnn_op *op = self->graph->ops; op < self->graph->ops + self->graph->count;
          op++) {
-        dhi_handle_vec *set = op->type == DHI_XNN_CONVERT ? &self->converting : &self->working;
+        dhi_handle_vec *set =
+            op->type == DHI_XNN_CONVERT ? &self->convert_handles : &self->work_handles;
         lost |= is_lost_work(op) ? DHI_XNN_SET(op->type) : 0;
         if (op->step && op->step->handle_count)
             DHI_TRY(dhi_allocated(dhi_vec_push(set, op->step->handles[0]), error));
     }
-    self->working.count = dhi_handles_normalise(self->working.items, self->working.count);
-    self->converting.count = dhi_handles_normalise(self->converting.items, self->converting.count);
+    self->work_handles.count =
+        dhi_handles_normalise(self->work_handles.items, self->work_handles.count);
+    self->convert_handles.count =
+        dhi_handles_normalise(self->convert_handles.items, self->convert_handles.count);
     return lost ? collect_orphans(self, lost, error) : DHM_OK;
 }
 
@@ -322,10 +332,10 @@ static dhm_status trace_steps(tracer *self, dhm_error *error) {
     DHI_TRY(collect_handles(self, error));
     for (size_t i = 0; i < graph->count; i++)
         if (graph->ops[i].step && !graph->ops[i].is_range_clamp)
-            trace(self, &graph->ops[i]);
+            trace_step(self, &graph->ops[i]);
     disown_disputed(self);
     /* Where the exporter gave no handles at all, the lack of one says nothing. */
-    if (self->working.count || self->index->by_handle.count)
+    if (self->work_handles.count || self->index->by_handle.count)
         dhi_xnn_find_overhead(graph, self->origins);
     return DHM_OK;
 }
@@ -341,8 +351,8 @@ dhm_status dhi_xnn_find_origins(const dhi_xnn_graph *graph, const dhm_instructio
                    .adopted = (orphan **)dhi_calloc(graph->count, sizeof(orphan *)),
                    .ends_unclear = dhi_calloc(graph->count, sizeof(bool))};
     dhm_status status = trace_steps(&self, error);
-    free(self.working.items);
-    free(self.converting.items);
+    free(self.work_handles.items);
+    free(self.convert_handles.items);
     free(self.orphans.items);
     free((void *)self.adopted);
     free(self.ends_unclear);

@@ -66,13 +66,13 @@ typedef struct reader {
     dhi_xnn_value *output;      /* the first result */
 } reader;
 
-static uint32_t number(reader *self, unsigned field) {
+static uint32_t number_in(reader *self, unsigned field) {
     return (uint32_t)dhi_flat_number(self->flat, self->body, field, 4, 0);
 }
 
 /* NULL for an operand that is left out, as a bias may be. */
 static dhi_xnn_value *value_in(reader *self, unsigned field) {
-    uint32_t id = number(self, field);
+    uint32_t id = number_in(self, field);
     dhi_xnn_value *value = dhi_xnn_find_value(self->values, id);
     if (!value && id != NO_VALUE)
         dhi_cursor_fail(&self->flat->cursor, self->body.at, DHM_ERROR_MALFORMED,
@@ -108,6 +108,7 @@ static void read_result(reader *self, unsigned field) {
 }
 
 static bool has_range(dhi_flat *flat, dhi_flat_table node) {
+    /* These are the bits of floats. A range from minus to plus infinity clamps nothing. */
     const uint32_t infinity = 0x7F800000;
     const uint32_t sign = 0x80000000;
     dhi_flat_table range = dhi_flat_child(flat, node, NODE_RANGE);
@@ -117,10 +118,10 @@ static bool has_range(dhi_flat *flat, dhi_flat_table node) {
 
 static unsigned convolution_flags(reader *self) {
     enum { PADDINGS = 0, KERNEL_AND_STRIDES = 4, GROUPS = 12 };
-    bool is_pointwise = number(self, GROUPS) == 1;
+    bool is_pointwise = number_in(self, GROUPS) == 1;
     for (unsigned i = 0; i < 4; i++)
         is_pointwise &=
-            number(self, PADDINGS + i) == 0 && number(self, KERNEL_AND_STRIDES + i) == 1;
+            number_in(self, PADDINGS + i) == 0 && number_in(self, KERNEL_AND_STRIDES + i) == 1;
     return is_pointwise ? DHI_XNN_IS_POINTWISE : 0;
 }
 
@@ -138,15 +139,15 @@ static uint64_t digits_of(reader *self, unsigned field) {
 static unsigned transpose_flags(reader *self) {
     enum { PERMUTATION = 1 };
     switch (digits_of(self, PERMUTATION)) {
-    case 0x110:
+    case 0x110: /* [1, 0] */
     case 0x1021:
     case 0x10132:
     case 0x101243:
     case 0x1012354:
         return DHI_XNN_SWAPS_LAST;
-    case 0x10231:
+    case 0x10231: /* [0, 2, 3, 1] */
         return DHI_XNN_TO_NHWC;
-    case 0x10312:
+    case 0x10312: /* [0, 3, 1, 2] */
         return DHI_XNN_TO_NCHW;
     default:
         return 0;
@@ -156,8 +157,9 @@ static unsigned transpose_flags(reader *self) {
 static unsigned pad_flags(reader *self) {
     enum { BEFORE, AFTER, FILL };
     uint64_t padded = digits_of(self, BEFORE) | digits_of(self, AFTER);
+    /* There are four dimensions, and only the middle two, height and width, are padded. */
     bool is_spatial = (padded & ~(uint64_t)0x0FF0) == 0x10000;
-    return is_spatial && number(self, FILL) == 0 ? DHI_XNN_PADS_WITH_ZERO : 0;
+    return is_spatial && number_in(self, FILL) == 0 ? DHI_XNN_PADS_WITH_ZERO : 0;
 }
 
 static unsigned reshape_flags(reader *self) {

@@ -29,7 +29,7 @@ static size_t later(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-static void add(planner *self, dhi_xnn_slot slot) {
+static void add_slot(planner *self, dhi_xnn_slot slot) {
     self->failed |= !dhi_vec_push(self->plan, slot);
 }
 
@@ -64,7 +64,7 @@ static void widen_inputs(planner *self, const dhi_xnn_op *op) {
         if (!needs_widening(self, op->live_inputs[i]))
             continue;
         if (!source->wide_copy) {
-            add(self, inserted(op, DHI_XNN_CONVERT, source->sweep, self->next_appended++));
+            add_slot(self, inserted(op, DHI_XNN_CONVERT, source->sweep, self->next_appended++));
             source->wide_copy = self->plan->count;
         } else if (self->plan->items[source->wide_copy - 1].op != op) {
             self->plan->items[source->wide_copy - 1].op = NULL;
@@ -91,10 +91,10 @@ static void pack_input(planner *self, dhi_xnn_slot *slot) {
         dhi_xnn_slot pack =
             inserted(op, DHI_XNN_PACK, slot->sweep, slot->place - AT_OP + BEFORE_OP);
         pack.is_optional = true;
-        add(self, pack);
+        add_slot(self, pack);
     } else if (is_packed && self->runtime->packing == DHI_XNN_PACKS_LATE) {
         size_t sweep = result_of(self, op->live_inputs[0])->sweep;
-        add(self, inserted(op, DHI_XNN_PACK, sweep, self->next_appended++));
+        add_slot(self, inserted(op, DHI_XNN_PACK, sweep, self->next_appended++));
         slot->sweep = later(slot->sweep, sweep + 1);
     }
 }
@@ -103,7 +103,7 @@ static dhi_xnn_slot slot_of(const planner *self, const dhi_xnn_op *op, bool is_w
     dhi_xnn_data takes = op->traits.takes;
     dhi_xnn_types types =
         (DHI_XNN_SET(op->type) | DHI_XNN_SET(op->runs_as)) & ~DHI_XNN(SPREAD_SCALE);
-    if (op->is_unsettled)
+    if (op->borders_unknown)
         types |= op->type == DHI_XNN_MEAN ? DHI_XNN(MEAN_SQUARED) : DHI_XNN(LOOKUP);
     return (dhi_xnn_slot){.op = op,
                           .is_optional = op->fate != DHI_XNN_RUNS,
@@ -115,14 +115,14 @@ static dhi_xnn_slot slot_of(const planner *self, const dhi_xnn_op *op, bool is_w
                           .place = dhi_xnn_number(self->graph, op) * PLACES_PER_OP + AT_OP};
 }
 
-static void narrow_result(planner *self, const dhi_xnn_slot *slot, bool is_widened) {
+static void convert_result_to_half(planner *self, const dhi_xnn_slot *slot, bool is_widened) {
     const dhi_xnn_op *op = slot->op;
     if (op->traits.takes == DHI_XNN_BF16 && dhi_xnn_is(op, self->runtime->narrowed)) {
-        add(self, inserted(op, DHI_XNN_CONVERT, slot->sweep, slot->place - AT_OP + AFTER_OP));
+        add_slot(self, inserted(op, DHI_XNN_CONVERT, slot->sweep, slot->place - AT_OP + AFTER_OP));
     } else if (is_widened && dhi_xnn_is_half(op->traits.gives)) {
         result_of(self, op)->is_widened = true;
         if (dhi_xnn_has(op, DHI_XNN_IS_OUTPUT))
-            add(self, inserted(op, DHI_XNN_CONVERT, slot->sweep, self->next_appended++));
+            add_slot(self, inserted(op, DHI_XNN_CONVERT, slot->sweep, self->next_appended++));
     }
 }
 
@@ -130,7 +130,7 @@ static void plan_op(planner *self, const dhi_xnn_op *op) {
     bool is_widened = runs_widened(self, op);
     dhi_xnn_slot slot = slot_of(self, op, is_widened);
     pack_input(self, &slot);
-    narrow_result(self, &slot, is_widened);
+    convert_result_to_half(self, &slot, is_widened);
     if (is_widened)
         widen_inputs(self, op);
     result_of(self, op)->sweep = slot.sweep;
@@ -141,7 +141,7 @@ static void plan_op(planner *self, const dhi_xnn_op *op) {
                         self->graph->count * PLACES_PER_OP + reader);
         result_of(self, op)->sweep++;
     }
-    add(self, slot);
+    add_slot(self, slot);
 }
 
 static int by_running_order(const void *left, const void *right) {

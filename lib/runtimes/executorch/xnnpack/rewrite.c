@@ -46,8 +46,9 @@ static void allow_to_vanish(dhi_xnn_op *op) {
         op->fate = DHI_XNN_MAY_RUN;
 }
 
-/* NULL where the op has no such input. */
-static dhi_xnn_op *input(const rewriter *self, dhi_xnn_op *op, size_t at) {
+/* What the op reads now, past the ops that are gone, or NULL where it has no such input. The answer
+ * is also stored in `live_inputs`. */
+static dhi_xnn_op *live_input(const rewriter *self, dhi_xnn_op *op, size_t at) {
     if (at >= op->input_count)
         return NULL;
     while (result_of(self, op->live_inputs[at])->stand_in)
@@ -57,7 +58,7 @@ static dhi_xnn_op *input(const rewriter *self, dhi_xnn_op *op, size_t at) {
 
 /* Removes the op; its readers read its input instead. */
 static void bypass(rewriter *self, dhi_xnn_op *op, dhi_xnn_op *host) {
-    dhi_xnn_op *source = input(self, op, 0);
+    dhi_xnn_op *source = live_input(self, op, 0);
     op->fate = DHI_XNN_REWRITTEN;
     op->host = host;
     if (!source)
@@ -69,8 +70,8 @@ static void bypass(rewriter *self, dhi_xnn_op *op, dhi_xnn_op *host) {
 
 /* The op takes over the work of its first input, which stays only for other readers. */
 static void take_over(rewriter *self, dhi_xnn_op *op) {
-    dhi_xnn_op *taken = input(self, op, 0);
-    dhi_xnn_op *source = input(self, taken, 0);
+    dhi_xnn_op *taken = live_input(self, op, 0);
+    dhi_xnn_op *source = live_input(self, taken, 0);
     if (has_one_reader(self, taken)) {
         bypass(self, taken, op);
     } else if (source) {
@@ -99,7 +100,7 @@ static void rename_pointwise(rewriter *self, dhi_xnn_op *op) {
 static void fuse_copy(rewriter *self, dhi_xnn_op *op) {
     if (op->type != DHI_XNN_COPY)
         return;
-    dhi_xnn_op *source = input(self, op, 0);
+    dhi_xnn_op *source = live_input(self, op, 0);
     bool owns_source = source && source->step && has_one_reader(self, source);
     allow_to_vanish(op);
     if (owns_source || (has_one_reader(self, op) && !dhi_xnn_has(op, DHI_XNN_IS_OUTPUT)))
@@ -107,7 +108,7 @@ static void fuse_copy(rewriter *self, dhi_xnn_op *op) {
 }
 
 static void fuse_pad(rewriter *self, dhi_xnn_op *op) {
-    dhi_xnn_op *pad = input(self, op, 0);
+    dhi_xnn_op *pad = live_input(self, op, 0);
     if (!dhi_xnn_is(op, DHI_XNN_CONVS) || !runs_as(pad, DHI_XNN(PAD)) ||
         !dhi_xnn_has(pad, DHI_XNN_PADS_WITH_ZERO) || !has_one_reader(self, pad))
         return;
@@ -122,7 +123,7 @@ static void fuse_pad(rewriter *self, dhi_xnn_op *op) {
 
 static void note_live_reader(rewriter *self, dhi_xnn_op *op) {
     for (size_t i = 0; i < op->input_count; i++)
-        result_of(self, input(self, op, i))->a_reader = op;
+        result_of(self, live_input(self, op, i))->a_reader = op;
 }
 
 /* Whether the op is a function of each number alone, given a chain from `start` to `previous`. */
@@ -132,8 +133,8 @@ static bool can_be_looked_up(rewriter *self, dhi_xnn_op *op, const dhi_xnn_op *s
         return false;
     if (op->input_count == 1)
         return runs_as(op, DHI_XNN_UNARIES) || dhi_xnn_has(op, DHI_XNN_HAS_SCALAR);
-    const dhi_xnn_op *left = input(self, op, 0);
-    const dhi_xnn_op *right = input(self, op, 1);
+    const dhi_xnn_op *left = live_input(self, op, 0);
+    const dhi_xnn_op *right = live_input(self, op, 1);
     return (left == start || left == previous) && (right == start || right == previous);
 }
 
@@ -147,7 +148,7 @@ static size_t find_lookup(rewriter *self, dhi_xnn_op *first, dhi_xnn_op *chain[L
             break;
         op = result_of(self, op)->a_reader;
     } while (length < LONGEST_LOOKUP &&
-             can_be_looked_up(self, op, input(self, first, 0), chain[length - 1]));
+             can_be_looked_up(self, op, live_input(self, first, 0), chain[length - 1]));
     while (length > 1 && chain[length - 1]->traits.gives != DHI_XNN_Q8)
         length--;
     return length;
@@ -162,7 +163,7 @@ static void fuse_lookup(rewriter *self, dhi_xnn_op *first) {
         return;
     /* Releases of 2025 first gave a leading clamp to its producer. */
     first->host_is_disputed =
-        first->type == DHI_XNN_CLAMP && runs_as(input(self, first, 0), CLAMPING);
+        first->type == DHI_XNN_CLAMP && runs_as(live_input(self, first, 0), CLAMPING);
     dhi_xnn_op *last = chain[length - 1];
     for (size_t i = 0; i + 1 < length; i++)
         bypass(self, chain[i], chain[i]->is_range_clamp ? chain[i]->host : last);
@@ -173,14 +174,14 @@ static void fuse_lookup(rewriter *self, dhi_xnn_op *first) {
 
 static void rename_binary(rewriter *self, dhi_xnn_op *op) {
     if (runs_as(op, DHI_XNN(MULTIPLY)) && op->input_count == 2 &&
-        input(self, op, 0) == input(self, op, 1))
+        live_input(self, op, 0) == live_input(self, op, 1))
         op->runs_as = DHI_XNN_SQUARE;
     if (runs_as(op, DHI_XNN(MINIMUM) | DHI_XNN(MAXIMUM)) && dhi_xnn_has(op, DHI_XNN_HAS_SCALAR))
         op->runs_as = DHI_XNN_CLAMP;
 }
 
 static void fuse_clamp(rewriter *self, dhi_xnn_op *op) {
-    dhi_xnn_op *source = input(self, op, 0);
+    dhi_xnn_op *source = live_input(self, op, 0);
     bool owns_source = source && has_one_reader(self, source);
     if (owns_source && runs_as(source, CLAMPING)) {
         bypass(self, op, source);
@@ -199,10 +200,10 @@ static void fuse_clamp(rewriter *self, dhi_xnn_op *op) {
 static void fuse_reshape(rewriter *self, dhi_xnn_op *op) {
     if (dhi_xnn_has(op, DHI_XNN_HAS_OPEN_SHAPE))
         return;
-    dhi_xnn_op *source = input(self, op, 0);
+    dhi_xnn_op *source = live_input(self, op, 0);
     if (runs_as(source, DHI_XNN(RESHAPE)) && has_one_reader(self, source))
         bypass(self, source, op);
-    source = input(self, op, 0);
+    source = live_input(self, op, 0);
     bool is_idle = !source || source->fate == DHI_XNN_REWRITTEN || /* a constant */
                    (dhi_xnn_has(op, DHI_XNN_KEEPS_SHAPE) && has_one_reader(self, source) &&
                     result_of(self, source)->has_static_shape);
@@ -216,17 +217,17 @@ static bool is_unshared_swap(const rewriter *self, const dhi_xnn_op *op) {
 }
 
 static void fuse_transposed_weights(rewriter *self, dhi_xnn_op *op) {
-    while (is_unshared_swap(self, input(self, op, 1)))
-        bypass(self, input(self, op, 1), op);
+    while (is_unshared_swap(self, live_input(self, op, 1)))
+        bypass(self, live_input(self, op, 1), op);
     /* With one side constant, the steps do not say which. */
     if (op->type == DHI_XNN_BATCH_MATMUL && op->input_count == 1 &&
-        is_unshared_swap(self, input(self, op, 0)))
-        allow_to_vanish(input(self, op, 0));
+        is_unshared_swap(self, live_input(self, op, 0)))
+        allow_to_vanish(live_input(self, op, 0));
 }
 
 static void fuse_squares(rewriter *self, dhi_xnn_op *mean) {
     bool is_float = mean->traits.takes == DHI_XNN_F32 || mean->traits.takes == DHI_XNN_F16;
-    if (!is_float || !runs_as(input(self, mean, 0), DHI_XNN(SQUARE)))
+    if (!is_float || !runs_as(live_input(self, mean, 0), DHI_XNN(SQUARE)))
         return;
     mean->runs_as = DHI_XNN_MEAN_SQUARED;
     take_over(self, mean);
@@ -237,7 +238,7 @@ static bool has_static_shape(const rewriter *self, dhi_xnn_op *op) {
         return !dhi_xnn_has(op, DHI_XNN_HAS_OPEN_SHAPE);
     bool is_static = dhi_xnn_is(op, ELEMENTWISE) && op->traits.gives != DHI_XNN_QD8;
     for (size_t i = 0; i < op->input_count; i++)
-        is_static &= result_of(self, input(self, op, i))->has_static_shape;
+        is_static &= result_of(self, live_input(self, op, i))->has_static_shape;
     return is_static;
 }
 
@@ -255,10 +256,10 @@ static void simplify(rewriter *self, dhi_xnn_op *op) {
 }
 
 static void fuse_converts(rewriter *self, dhi_xnn_op *op) {
-    dhi_xnn_op *weights = input(self, op, 1);
+    dhi_xnn_op *weights = live_input(self, op, 1);
     if (!runs_as(op, DHI_XNN_PRODUCTS))
         return;
-    if (op->traits.takes == DHI_XNN_QD8 && runs_as(input(self, op, 0), DHI_XNN(CONVERT)))
+    if (op->traits.takes == DHI_XNN_QD8 && runs_as(live_input(self, op, 0), DHI_XNN(CONVERT)))
         take_over(self, op);
     if (op->type == DHI_XNN_BATCH_MATMUL && op->traits.takes == DHI_XNN_F32 &&
         runs_as(weights, DHI_XNN(CONVERT)) && dhi_xnn_has(weights, DHI_XNN_IS_SYMMETRIC) &&
@@ -268,9 +269,9 @@ static void fuse_converts(rewriter *self, dhi_xnn_op *op) {
     }
 }
 
-static void settle_inputs(rewriter *self, dhi_xnn_op *op) {
+static void resolve_inputs(rewriter *self, dhi_xnn_op *op) {
     for (size_t i = 0; i < op->input_count; i++)
-        input(self, op, i);
+        live_input(self, op, i);
 }
 
 static void for_each_live(rewriter *self, void (*rule)(rewriter *, dhi_xnn_op *)) {
@@ -279,9 +280,9 @@ static void for_each_live(rewriter *self, void (*rule)(rewriter *, dhi_xnn_op *)
             rule(self, &self->graph->ops[i]);
 }
 
-static void unsettle(const rewriter *self, dhi_xnn_op *op) {
+static void mark_as_bordering(const rewriter *self, dhi_xnn_op *op) {
     bool is_square = op->type == DHI_XNN_MULTIPLY && op->inputs[0] == op->inputs[1];
-    op->is_unsettled = true;
+    op->borders_unknown = true;
     if (is_square || dhi_xnn_has(op, DHI_XNN_HAS_SCALAR) ||
         dhi_xnn_is(op, FUSABLE | (self->has_integers ? ELEMENTWISE : 0)))
         allow_to_vanish(op);
@@ -292,20 +293,20 @@ static bool may_share_lookup(const rewriter *self, const dhi_xnn_op *op) {
 }
 
 /* A step of unknown type has no edges, so it may be fused with whatever has a loose end. */
-static void unsettle_loose_ends(rewriter *self, const dhi_xnn_op *first_unknown) {
+static void mark_loose_ends(rewriter *self, const dhi_xnn_op *first_unknown) {
     dhi_xnn_op *ops = self->graph->ops;
     dhi_xnn_op *end = ops + self->graph->count;
     for (dhi_xnn_op *op = ops; op < end; op++)
         for (size_t i = 0; i < op->input_count; i++) {
             const dhi_xnn_op *source = op->inputs[i];
             bool is_loose = !source->step && source > first_unknown;
-            if (is_loose || (source->is_unsettled && may_share_lookup(self, source)))
-                unsettle(self, op);
+            if (is_loose || (source->borders_unknown && may_share_lookup(self, source)))
+                mark_as_bordering(self, op);
         }
     for (dhi_xnn_op *op = end; op-- > ops;) {
         bool is_loose = op->step && result_of(self, op)->readers == 0;
-        if (is_loose || (may_share_lookup(self, op) && op->reader->is_unsettled))
-            unsettle(self, op);
+        if (is_loose || (may_share_lookup(self, op) && op->reader->borders_unknown))
+            mark_as_bordering(self, op);
     }
 }
 
@@ -333,7 +334,7 @@ static void tidy_loose_ends(rewriter *self) {
         }
     }
     if (first_unknown)
-        unsettle_loose_ends(self, first_unknown);
+        mark_loose_ends(self, first_unknown);
     else
         drop_unread(self);
 }
@@ -353,7 +354,7 @@ dhm_status dhi_xnn_rewrite(dhi_xnn_graph *graph, dhm_error *error) {
     for_each_live(&self, simplify);
     for_each_live(&self, simplify);
     for_each_live(&self, fuse_converts);
-    for_each_live(&self, settle_inputs);
+    for_each_live(&self, resolve_inputs);
     free(self.results);
     return DHM_OK;
 }

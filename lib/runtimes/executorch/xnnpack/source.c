@@ -92,10 +92,10 @@ static void classify_nodes(dhi_xnn_source *source) {
         dhi_xnn_types together = 0;
         for (; end < all.count && all.items[end]->info.handle == all.items[first]->info.handle;
              end++) {
-            dhi_xnn_types types = source->of_node[all.items[end]->number] =
-                dhi_xnn_types_of_node(all.items[end]);
-            together |=
-                types || dhi_xnn_node_is(all.items[end], "getitem") ? types : DHI_XNN(UNKNOWN);
+            dhi_xnn_types types = dhi_xnn_types_of_node(all.items[end]);
+            bool is_known = types || dhi_xnn_node_is(all.items[end], "getitem");
+            source->of_node[all.items[end]->number] = types;
+            together |= is_known ? types : DHI_XNN(UNKNOWN);
         }
         for (size_t i = first; i < end; i++)
             source->of_handle[all.items[i]->number] = together;

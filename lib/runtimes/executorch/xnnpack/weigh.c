@@ -47,8 +47,9 @@ dhm_status dhi_xnn_weigh(const dhi_index *index, const dhm_instruction *call, dh
         const char *name = sites.items[i]->what.name;
         dhi_xnn_types types = dhi_xnn_parse_name(dhi_xnn_operator_of(name)).types;
         logged |= types ? types : DHI_XNN(UNKNOWN);
-        if ((sites.items[i]->key.id_kind != DHM_ID_NONE && !strstr(name, " #")) ||
-            (types && !(types & ~NEVER_INSERTED) && !(written & (types | DHI_XNN(UNKNOWN)))))
+        bool is_foreign_name = sites.items[i]->key.id_kind != DHM_ID_NONE && !strstr(name, " #");
+        bool needs_source = types && !(types & ~NEVER_INSERTED);
+        if (is_foreign_name || (needs_source && !(written & (types | DHI_XNN(UNKNOWN)))))
             stranger = name;
     }
     if (stranger)
