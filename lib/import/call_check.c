@@ -199,7 +199,7 @@ dhi_str dhi_telling_name(const char *kernel) {
     return is_lenient ? (dhi_str){0} : name;
 }
 
-/* What fit_kernel() lets through at the instruction. */
+/* Visits the names that fit_kernel() accepts at the instruction. */
 static bool listed_clues(const dhi_index *index, const dhm_instruction *listed,
                          dhi_clue_visitor *visit, void *context) {
     if (listed->op)
@@ -220,7 +220,7 @@ static bool listed_clues(const dhi_index *index, const dhm_instruction *listed,
     return seen || visit(context, listed->index, (dhi_str){0});
 }
 
-/* What fit_unlisted() lets through. */
+/* Visits the names that fit_unlisted() accepts. */
 static bool unlisted_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context) {
     const dhm_method *method = fitter->index->method;
     if (method->listing == DHI_LISTS_ALL)

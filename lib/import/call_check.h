@@ -1,7 +1,8 @@
 /* Holds a call that a program has, or that a trace shows, against the map's instruction there.
  *
- * This goes by kinds and names alone, which is all that a trace gives. A program also has shapes
- * and edges, which flow/match.h uses. */
+ * Build a fitter once for a method, ask dhi_fit_call about each call, and add up the answers with
+ * dhi_weigh_fit. This goes by kinds and names alone, which is all that a trace gives. A program
+ * also has shapes and edges, which flow/match.h uses. */
 #ifndef DHI_IMPORT_CALL_CHECK_H
 #define DHI_IMPORT_CALL_CHECK_H
 
@@ -39,15 +40,16 @@ dhi_fitness dhi_fit_call(const dhi_fitter *fitter, const dhi_call *call, char wh
 
 void dhi_weigh_fit(dhi_evidence *evidence, dhi_fitness fit, const char *why);
 
-/* Clues rule out many methods at once, by a kernel's name alone. */
+/* Clues rule out many methods at once, by a kernel's name alone. A clue is a name that a method
+ * allows at an instruction, such as "sin" at 3. */
 
-/* The kernel's name as clues spell it; empty for NULL, and for the kinds of kernel that late passes
- * insert or rename freely. */
+/* The kernel's name as clues spell it. It is empty where the kernel is NULL, or of a kind that late
+ * passes insert or rename freely, since such a kernel rules out no method. */
 dhi_str dhi_telling_name(const char *kernel);
 
-/* A kernel with a telling name goes uncontradicted only where the method has a clue for it. An
- * empty name stands for any. The visitor returns false to stop, and so then does dhi_fitter_clues.
- */
+/* Visits each clue of the method. A kernel with a telling name contradicts the method unless a clue
+ * allows it, and a clue with an empty name allows any. Returns false where the visitor did, which
+ * stops the visit. */
 #define DHI_ANY_INSTRUCTION UINT32_MAX
 typedef bool dhi_clue_visitor(void *context, uint32_t instruction, dhi_str name);
 bool dhi_fitter_clues(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context);

@@ -1,4 +1,5 @@
-/* Python's tracebacks, which PyTorch's exporters keep with each node. */
+/* Reads Python's tracebacks, which PyTorch's exporters keep as text with each node. An importer
+ * turns one into frames, which give the node its source lines. */
 #ifndef DHI_TRACEBACK_H
 #define DHI_TRACEBACK_H
 

@@ -2,7 +2,13 @@
  *
  * A candidate ends at a node that makes the op's results: its head. From there the search walks
  * back through the operands, in order. Each operand is the op's next operand, or a weight, or made
- * by a node that the op may have fused, whose own operands then come first. */
+ * by a node that the op may have fused, whose own operands then come first.
+ *
+ * Take a `conv_with_clamp` that reads `x`, where the source has `c = convolution(x, w)` and `r =
+ * relu(c)`. With the convolution as the head, `x` is the op's operand and `w` a weight, which gives
+ * one candidate. With the relu as the head, `c` is made by a node that the op may have fused, so
+ * the walk goes on to `x` and `w`, and gives a candidate of both nodes. Whether the next op reads
+ * `c` or `r` decides between the two. */
 #include "import/flow/matcher.h"
 
 /* The most nodes that one op fuses, the furthest that its head lies from an operand, the most

@@ -8,7 +8,8 @@
 
 #include "map/model.h"
 
-/* No step, and no value. A weight or a buffer is no value: lowering re-lays and merges them. */
+/* Stands for no step, or no value. Weights and buffers are not values of the flow, since lowering
+ * rearranges and merges them. */
 #define DHI_FLOW_NONE UINT32_MAX
 
 /* The source ops that one operator of a backend may have been made from, by their stems. Each list

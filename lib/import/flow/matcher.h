@@ -1,4 +1,9 @@
-/* The state that the stages of match.h share. Each stage is one file. */
+/* The state that the stages of match.h share. match.c runs the stages, which candidates.c,
+ * regions.c and moves.c hold.
+ *
+ * A unit is one op of the flow with what is known of it, and its slots are the values that it reads
+ * and writes. Roots and moves are explained in source.h. The stages return no status: a lack of
+ * memory sets `failed`, after which dhi_matcher_spend ends every search. */
 #ifndef DHI_FLOW_MATCHER_H
 #define DHI_FLOW_MATCHER_H
 
@@ -14,7 +19,7 @@ typedef struct dhi_value_set {
 /* A root of the flow: a value, with all that moves make of it. */
 typedef struct dhi_root {
     dhi_value_set may_be; /* the source roots that it may be */
-    size_t witnesses;     /* how many ops, and ends of the method, have had their say on that */
+    size_t witnesses;     /* how many ops, arguments and results have constrained that */
     bool is_disputed;     /* two of them could not both be right */
 } dhi_root;
 
@@ -108,7 +113,7 @@ void dhi_place_unit(dhi_matcher *matcher, const dhi_unit *unit, dhi_source_nodes
 bool dhi_list_candidates(dhi_matcher *matcher, dhi_unit *unit);
 
 /* regions.c: for a unit that is known by its handles alone. The first ties its values to the nodes
- * of those handles, and the second, once every unit has had its say, gives its verdict. */
+ * of those handles. The second gives its verdict, once every unit has been tied. */
 void dhi_tie_region(dhi_matcher *matcher, dhi_unit *unit);
 void dhi_judge_region(dhi_matcher *matcher, const dhi_unit *unit);
 

@@ -3,7 +3,10 @@
  *
  * Each value of such a unit must be one that the nodes of those handles read or write. That tells
  * its neighbours where they are, and their agreement in turn shows that the handle is still true.
- */
+ *
+ * Take a vendor's kernel that has the handle of a convolution, which is followed by a relu that no
+ * instruction lists. Its region is both nodes. If the next kernel is known to read the relu's
+ * result, the vendor's kernel made that result, and gets both handles. */
 #include "import/flow/matcher.h"
 
 /* A pass that swaps a kernel may fuse a few ops into it, such as a batch norm and an activation. */
@@ -24,7 +27,7 @@ static void add_stated_nodes(dhi_matcher *matcher, const dhi_unit *unit, node_ve
     }
 }
 
-/* Whether no instruction lists the node, and it works on one tensor. */
+/* Whether no instruction lists the node, and just one of its operands is not a weight. */
 static bool is_orphan(const dhi_matcher *matcher, const dhi_source_node *node) {
     if (!node || matcher->fitter->is_listed[node->node->number])
         return false;
@@ -86,8 +89,9 @@ static dhi_value_set touched_roots(dhi_matcher *matcher, const dhi_unit *unit, s
     return dhi_take_gathered(matcher);
 }
 
-/* The nodes of a nested lowered module have no shapes, and no edges to the graph around them. Nor
- * does a quantize node say where the kernel is that took its handle. */
+/* Only a region with a shaped result can be tied to the flow. The nodes of a nested lowered module
+ * have no shapes, and no edges to the graph around them. Moves count only with `takes_moves`, since
+ * a quantize node does not say where the kernel is that took its handle. */
 static bool has_shaped_result(const dhi_matcher *matcher, const node_vec *region,
                               bool takes_moves) {
     for (size_t i = 0; i < region->count; i++)

@@ -89,8 +89,7 @@ static uint32_t load_run(dump *in) {
     return in->load;
 }
 
-/* A method that is stepped makes no block of its own, so its runs part where instruction 0 recurs.
- */
+/* A stepped method makes no block of its own, so a new run starts where instruction 0 recurs. */
 static uint32_t run_of(dump *in, const dhi_site *site) {
     uint32_t instruction = site->key.instruction;
     bool is_step = site->decided; /* classify() decides no other site */
@@ -123,8 +122,8 @@ static uint64_t elapsed(dump *in, uint64_t start, uint64_t end) {
     return (uint32_t)(end - start);
 }
 
-/* The longest that the event can have lasted: as long as the next call or run to end, which holds
- * it. With none, half the counter's range. */
+/* An event cannot outlast the call or run that holds it, which is the next one to end. Where there
+ * is none, it is allowed half the counter's range. */
 static uint64_t longest_possible(const dhi_trace *trace, size_t position) {
     enum { FURTHEST = 1 << 16 };
     const dhi_event *event = &trace->events.items[position];

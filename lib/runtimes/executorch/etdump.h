@@ -1,5 +1,6 @@
-/* What the readers of ExecuTorch's ETDump share: the file itself, and its copy in a console's log.
- */
+/* Reads ExecuTorch's ETDump, the profile that its runtime writes. etdump.c reads the file, and
+ * etdump_console.c decodes a copy in a console's log and passes that on. Each sets one of the clock
+ * reviews of etdump_clock.c as the trace's `review_clocks`. */
 #ifndef DHI_EXECUTORCH_ETDUMP_H
 #define DHI_EXECUTORCH_ETDUMP_H
 

@@ -7,7 +7,8 @@
 
 #include <inttypes.h>
 
-/* The last zero of the root's offset and then "ED00", and how many characters come before them. */
+/* The end of the zero byte before a dump's mark, and the mark "ED00", as base64 spells them.
+ * MARK_AT characters of the dump come before these. */
 static const char base64_mark[] = "BFRDAw";
 enum { MARK_AT = 10 };
 

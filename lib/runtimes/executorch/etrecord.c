@@ -14,7 +14,7 @@ typedef struct record {
     dhm_map *map;
     dhi_handle_vec handles; /* the list just read */
     dhi_str graph_id;       /* of the exported program of the graph being read, where known */
-    bool nests_modules;     /* that graph does, and so its instructions were renumbered */
+    bool nests_modules;     /* that graph nests lowered modules, so handles may have moved */
     dhm_error *error;
 } record;
 
@@ -92,7 +92,8 @@ static bool parse_index(dhi_str key, uint32_t *index) {
     return is_index;
 }
 
-/* Looks ahead at the keys, which may come in any order. Their faults are left for the reading. */
+/* Adds the instructions of all the object's keys at once, since they may come in any order. This
+ * only looks ahead, and leaves the faults of the JSON for the reading to report. */
 static void add_listed_instructions(dhm_method *method, dhi_cursor *cursor) {
     dhi_cursor silent = *cursor;
     silent.error = NULL;

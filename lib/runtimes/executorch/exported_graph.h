@@ -1,4 +1,5 @@
-/* Reads the JSON that torch.export serialises a program's graph to. */
+/* Reads the JSON that torch.export serialises a program's graph to. etrecord.c calls this for the
+ * graph of each method in a record. */
 #ifndef DHI_EXECUTORCH_EXPORTED_GRAPH_H
 #define DHI_EXECUTORCH_EXPORTED_GRAPH_H
 

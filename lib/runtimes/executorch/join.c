@@ -205,7 +205,8 @@ static dhm_status place_step(dhi_arena *arena, dhm_step *step, const dhi_flow_ve
     return DHM_OK;
 }
 
-/* A step's source is all of its ops' or nothing. They stand next to each other in the flow. */
+/* A step gets a source only where all its ops are placed. It has at most two, which are neighbours
+ * in the flow. */
 static bool is_whole_step_placed(const dhi_join *join, const dhi_flow *flow, size_t at) {
     const dhi_flow_op *ops = flow->ops.items;
     for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < flow->ops.count; i++)

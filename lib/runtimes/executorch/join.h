@@ -3,7 +3,8 @@
  * The program has the last word on what runs. Where a late pass left a kernel with no handle, or
  * with the handle of another op, and where a delegate's steps have none, the two graphs' shapes and
  * edges supply them. What they contradict loses its handles, so that no row names a wrong source.
- */
+ *
+ * merge.c compares the methods, asks for a refutation, and applies the join unless it refuses. */
 #ifndef DHI_EXECUTORCH_JOIN_H
 #define DHI_EXECUTORCH_JOIN_H
 
@@ -17,12 +18,13 @@ typedef struct dhi_joined_call {
 
 /* What the comparison found. Start from all zero. */
 typedef struct dhi_join {
-    /* All three count toward a refusal. Short of that, the first's contradictions cost their rows,
-     * the second's are ops that keep their source, and the third's are of no one row. */
-    dhi_evidence evidence, swaps, doubts;
-    dhi_joined_call *calls;           /* by instruction of the program */
+    /* All three count toward a refusal, and differ in what a contradiction does short of that. */
+    dhi_evidence evidence;  /* it costs its op the source */
+    dhi_evidence swaps;     /* a late pass may have swapped the op, which keeps its source */
+    dhi_evidence doubts;    /* it concerns no one op, and only brings a warning */
+    dhi_joined_call *calls; /* by instruction of the program */
     const dhi_flow_verdict *verdicts; /* by op of the program's flow; NULL where none was matched */
-    bool decides_kernels;
+    bool decides_kernels;             /* the map is a record, not yet joined with a program */
     dhi_arena arena;
 } dhi_join;
 
@@ -30,7 +32,8 @@ typedef struct dhi_join {
 dhm_status dhi_join_compare(dhi_join *join, const dhm_method *method, const dhm_method *compiled,
                             dhm_error *error);
 
-/* Examples of what shows that the two are different models', or NULL where they may be one's. */
+/* Examples of what shows that the two methods are different models', or NULL where they may be the
+ * same model's. */
 const char *dhi_join_refutation(const dhi_join *join);
 
 /* `method` has been given the program's instructions by now. With `force`, contradicted kernels

@@ -7,7 +7,7 @@
 typedef struct likeness {
     size_t calls, instructions;
     size_t next, last; /* its first call that has no instruction yet, and its last */
-    bool is_ordered;
+    bool is_ordered;   /* its calls are of one chain, so their order is known */
 } likeness;
 
 typedef struct separation {
@@ -15,7 +15,7 @@ typedef struct separation {
     const dhi_nested_call *calls;
     size_t call_count;
     dhm_handle stride;  /* call number k moves by k + 1 of these */
-    size_t *next_alike; /* by call */
+    size_t *next_alike; /* by call: the next of its likeness */
     dhi_table owners;   /* handle -> who used it first; see claim_handle */
     dhi_table likenesses;
     dhi_handle_vec handles; /* of the call last looked at */

@@ -1,4 +1,4 @@
-/* Takes a nested module's ops into the model's graph. lowered_handles.c renumbers them. */
+/* Takes a nested module's ops into the model's graph. nested_handles.c renumbers them. */
 #include "runtimes/executorch/nested_modules.h"
 
 #include "base/number.h"

@@ -1,4 +1,5 @@
-/* The layout of an ExecuTorch program, from schema/program.fbs, for the files that read one. */
+/* The layout of an ExecuTorch program, from schema/program.fbs, and the state of its reading. pte.c
+ * reads each method's instructions, and pte_flow.c then follows the tensors between them. */
 #ifndef DHI_EXECUTORCH_PTE_SCHEMA_H
 #define DHI_EXECUTORCH_PTE_SCHEMA_H
 

@@ -97,11 +97,12 @@ static bool match_in_order(const body_matcher *matcher) {
     return true;
 }
 
-/* Unpins each member that is not tied by edges to all the members before it, or after it.
+/* Unpins each member of the family that is not tied by edges to all the members after it, or with
+ * `from_start` false, to all those before it.
  *
- * Walking away from one end, `nearest` is the step of the closest member that a node's edges lead
- * back to. All the members further on lead back to one at step s just where none of them has its
- * nearest below s. */
+ * Nodes are numbered in steps from one end. A node's `nearest` is the step of the closest member
+ * that its edges lead back to. The member at step s is tied to all those further on unless one of
+ * them has its `nearest` below s. */
 static void unpin_loose_members(const body_matcher *matcher, size_t family, bool from_start) {
     const dhi_body *body = matcher->body;
     const dhi_nodes *edges = from_start ? body->index->producers : body->index->consumers;
@@ -144,11 +145,13 @@ static void match_by_rank(const body_matcher *matcher, size_t family) {
     }
 }
 
+/* Grows away from the chosen end of the program, and is never 0, which stands for no bound. */
 static size_t distance_of(size_t at, bool from_start) {
     return from_start ? at + 1 : SIZE_MAX - at;
 }
 
-/* Counts each member at the first rank that lies beyond every placed node that it leads back to. */
+/* A node cannot run before the placed nodes that its edges lead back to. This counts each member as
+ * ready at the first rank that lies beyond all of those. */
 static void count_ready_members(const body_matcher *matcher, size_t family, size_t count,
                                 bool from_start) {
     const dhi_body *body = matcher->body;
@@ -176,7 +179,7 @@ static void count_ready_members(const body_matcher *matcher, size_t family, size
     }
 }
 
-/* With as many calls as nodes, a call is settled where only one node is both free and unused. */
+/* With as many calls as nodes, a call is settled where only one node is both ready and unused. */
 static void match_by_neighbours(const body_matcher *matcher, size_t family, bool from_start) {
     const dhi_body *body = matcher->body;
     size_t count = 0;

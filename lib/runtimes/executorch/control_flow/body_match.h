@@ -1,4 +1,12 @@
-/* Pairs the calls that one graph was compiled into with that graph's nodes. */
+/* Pairs the calls that one graph was compiled into with that graph's nodes. It goes by op and by
+ * order, and leaves a call open where several source ops could be it.
+ *
+ * Take the nodes `a = add(x, x)`, `m = mul(a, a)` and `b = add(m, x)`. Any node may emit nothing,
+ * so the calls are a subsequence of the nodes. In the calls "mul, add" the add can only be `b`,
+ * while a lone "add" could be either and stays open.
+ *
+ * A partitioner may sort the graph anew, and then only edges tell the order. The calls "add, mul,
+ * add" are still paired, since `b` depends on `a` and so runs after it in every order. */
 #ifndef DHI_EXECUTORCH_CONTROL_FLOW_BODY_MATCH_H
 #define DHI_EXECUTORCH_CONTROL_FLOW_BODY_MATCH_H
 

@@ -159,8 +159,9 @@ static bool may_vanish(const dhm_node *node) {
            dhi_str_among(name, names, DHI_COUNT(names));
 }
 
-/* A node whose op no kernel runs is in a delegate: the only one, or the one that folded it into its
- * only producer and so has no step for it. */
+/* Returns 1 + the position of the delegate call that holds the node, or 0. A node whose op no
+ * kernel runs is in a delegate: the only one, or the one that folded it into its only producer and
+ * so has no step for it. */
 static size_t owner_of(const graph_walker *walker, const level *here, const dhm_node *node) {
     if (walker->fates[node->number] != DHI_FATE_UNSEEN || may_vanish(node))
         return walker->owners[node->number];

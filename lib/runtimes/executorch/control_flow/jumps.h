@@ -1,9 +1,11 @@
-/* Finds the branches and loops that ExecuTorch's emitter laid out as jumps.
+/* Finds the branches and loops that ExecuTorch's emitter laid out as jumps. Build the layout once
+ * for a method, and ask dhi_construct_at about each instruction. It knows these patterns, where a
+ * call in brackets comes once for each carry, input or output:
  *
  *     cond   jump, TRUE BRANCH, jump, FALSE BRANCH
  *     map    sym_size, select_copy, BODY, et_copy_index, add, eq, jump back, sub
- *     scan   sym_size, a copy_ a carry, a select_copy an input, BODY, a copy_ a carry,
- *            an et_copy_index an output, add, eq, jump back, sub
+ *     scan   sym_size, [copy_], [select_copy], BODY, [copy_], [et_copy_index], add, eq,
+ *            jump back, sub
  */
 #ifndef DHI_EXECUTORCH_CONTROL_FLOW_JUMPS_H
 #define DHI_EXECUTORCH_CONTROL_FLOW_JUMPS_H

@@ -1,4 +1,5 @@
-/* What the backends share whose work runs on a device with a clock of its own. */
+/* Helpers for the backends whose work runs on a device with a clock of its own, such as a GPU or an
+ * NPU. Such a backend calls dhi_site_on_device on each site that the device timed. */
 #ifndef DHI_EXECUTORCH_DELEGATES_DEVICE_H
 #define DHI_EXECUTORCH_DELEGATES_DEVICE_H
 

@@ -78,7 +78,7 @@ static void weigh_against_steps(const dhm_instruction *call, const dhi_table *wr
             DHI_STR_ARGS(shader->sizes));
 }
 
-/* Fills `stems` with those of the call's source ops. */
+/* Fills `stems` with the stems of the call's source ops. */
 static dhm_status index_source_ops(const dhi_index *index, const dhm_instruction *call,
                                    dhi_table *stems, dhm_error *error) {
     for (size_t i = 0; i < call->handle_count; i++) {
@@ -167,8 +167,7 @@ static dhm_status attribute_shader(dhi_partition *partition, const dhi_table *wr
         return dhi_site_decide(trace, site, DHM_MATCH_OVERHEAD, NULL, 0, error);
     if (!step || !step->handle_count)
         return dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error);
-    /* A quantizer added these for the op whose handle they have, and the author never wrote them.
-     */
+    /* The author wrote no quantize ops: they only serve the op whose handle they have. */
     bool only_serves = dhi_is_quantization(dhi_node_op_name(step->type));
     return dhi_site_decide(trace, site, only_serves ? DHM_MATCH_OVERHEAD : DHM_MATCH_INFERRED,
                            step->handles, step->handle_count, error);

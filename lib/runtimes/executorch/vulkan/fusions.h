@@ -1,4 +1,6 @@
-/* The operators that Vulkan's passes make of several source ops, or under another name. */
+/* The operators that Vulkan's passes make of several source ops, or under another name. Each step
+ * is described here before it joins the flow, so that the matcher knows which source ops it may
+ * hold: `conv_with_clamp`, for one, is a convolution with any batch norm and relu after it. */
 #ifndef DHI_EXECUTORCH_VULKAN_FUSIONS_H
 #define DHI_EXECUTORCH_VULKAN_FUSIONS_H
 

@@ -2,9 +2,8 @@
  *
  * It has no debug handles. The map that the backend leaves in the record looks as if it had, but
  * its numbers are positions in the lowered graph. So the chain becomes the call's steps and joins
- * the program's flow, and flow/match.h finds each step's source. Failures stay in the payload's
- * cursor.
- */
+ * the program's flow, and import/flow/match.h finds each step's source. Failures stay in the
+ * payload's cursor. */
 #ifndef DHI_EXECUTORCH_VULKAN_PAYLOAD_H
 #define DHI_EXECUTORCH_VULKAN_PAYLOAD_H
 

@@ -11,9 +11,7 @@ static dhi_str after_first(dhi_str text, const char *key) {
     return after(text, dhi_str_find(text, key), key);
 }
 
-/* A string among the arguments could hold any key, so those that follow them are sought from the
- * end.
- */
+/* A string argument could hold any key, so the keys after the arguments are sought from the end. */
 static dhi_str after_last(dhi_str text, const char *key) {
     return after(text, dhi_str_find_last(text, key), key);
 }

@@ -28,7 +28,7 @@ typedef struct survey {
     dhi_arena arena;
     size_t events, misfit_events, misfit_partitions;
     uint32_t first_misfit;
-    char why[DHI_WHY_SIZE]; /* of that instruction */
+    char why[DHI_WHY_SIZE]; /* the reason that it does not align */
 } survey;
 
 static bool is_operator(const dhi_site *site) {

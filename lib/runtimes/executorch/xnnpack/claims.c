@@ -1,13 +1,14 @@
-/* An op that has no event in any alignment is the guest of the op that does its work. */
 #include "runtimes/executorch/xnnpack/claims.h"
 
 #include "map/handles.h"
 
+/* What one op's event would stand for. */
 typedef struct op_claim {
     bool may_run;
-    bool hosts_work, hosts_source_move;
+    bool hosts_work;        /* a guest computes something */
+    bool hosts_source_move; /* a guest is a move that the author wrote */
     const dhi_xnn_op *home; /* where its work ends up: itself, a host, or NULL */
-    bool has_home;
+    bool has_home;          /* `home` is known */
     dhi_handle_vec handles;
     dhi_xnn_verdict verdict;
 } op_claim;
@@ -47,8 +48,9 @@ static dhm_status add_handles(const judge *self, op_claim *into, const dhi_xnn_o
     return DHM_OK;
 }
 
-/* A move that was dropped costs nothing, and a convert often has its producer's handle. So only
- * work is passed on, and reshapes to an inserted reshape, which would else hide them. */
+/* Only guests that compute pass their handles on: a move that was dropped costs nothing, and a
+ * convert often has its producer's handle. The exception is a reshape of the author's that was
+ * merged into an inserted one, which would otherwise pass for overhead. */
 static dhm_status pass_to_home(const judge *self, const dhi_xnn_op *guest) {
     const dhi_xnn_op *home = home_of(self, guest);
     if (!home || home == guest)

@@ -1,4 +1,8 @@
-/* What an event says about the source, given the slot that it was aligned with. */
+/* Works out what an event says about the source, given the slot that it was aligned with.
+ *
+ * An op that has no event in any alignment is a guest of the op that does its work, its host. A
+ * host may be a guest in turn, and the end of that chain is their home. So where a clamp was fused
+ * into a convolution, the convolution's verdict has the handles of both. */
 #ifndef DHI_EXECUTORCH_XNNPACK_CLAIMS_H
 #define DHI_EXECUTORCH_XNNPACK_CLAIMS_H
 

@@ -111,8 +111,7 @@ dhi_xnn_name dhi_xnn_parse_name(dhi_str operator_name) {
     if (name.types == DHI_XNN(CONVERT) && dhi_str_ends(list, "QS8, QC8"))
         name.types = DHI_XNN(SPREAD_SCALE);
     name.takes = next_data(&list);
-    /* Elsewhere a later word may be the weights' type. A dynamic convert always names its result.
-     */
+    /* Only in a convert is the next word the result's type. A dynamic one always has that word. */
     if (name.types & DHI_XNN(CONVERT)) {
         name.gives = next_data(&list);
         if (name.gives == ANY_DATA)

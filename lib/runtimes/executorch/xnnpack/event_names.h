@@ -1,4 +1,7 @@
-/* What the name of an XNNPACK event says about its operator. */
+/* Reads what the name of an XNNPACK event says about its operator. "Convolution (NHWC, F32) IGEMM
+ * #1", for one, is a plain or depthwise convolution that takes 32-bit floats. The aligner uses this
+ * to tell which steps an event may be. The sets of types that the other files share are here too.
+ */
 #ifndef DHI_EXECUTORCH_XNNPACK_EVENT_NAMES_H
 #define DHI_EXECUTORCH_XNNPACK_EVENT_NAMES_H
 

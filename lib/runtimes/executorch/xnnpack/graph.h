@@ -1,4 +1,8 @@
-/* A partition's steps as a graph of operators, and what XNNPACK may do to it while loading. */
+/* A partition's steps as a graph of operators, and what XNNPACK may do to it while loading.
+ *
+ * dhi_xnn_graph_build makes an op for each step, for each input of the partition, and for each
+ * range that loading splits off as a clamp. dhi_xnn_rewrite then sets each op's fate and host. No
+ * op is ever removed, so other tables can go by an op's number. */
 #ifndef DHI_EXECUTORCH_XNNPACK_GRAPH_H
 #define DHI_EXECUTORCH_XNNPACK_GRAPH_H
 

@@ -1,4 +1,12 @@
-/* From the events of one XNNPACK call, in order, to source ops. */
+/* Finds the source ops of the events of one XNNPACK call, which carry a name and an order but no
+ * handle. backend.c calls this for each order of events that a partition logged. The stages are:
+ *
+ *  1. graph.h turns the partition's steps into a graph of operators.
+ *  2. origin.h finds the source ops behind each of them.
+ *  3. rewrite.c replays what XNNPACK fuses and drops while loading.
+ *  4. releases.h lists the runtimes that could have run, and plan.h gives each one's order.
+ *  5. The events are aligned with each plan, and claims.h says what each slot stands for.
+ */
 #ifndef DHI_EXECUTORCH_XNNPACK_INFER_H
 #define DHI_EXECUTORCH_XNNPACK_INFER_H
 
@@ -6,7 +14,7 @@
 
 typedef struct dhi_xnn_inference {
     dhi_xnn_verdict *verdicts; /* one for each event; NULL where the events do not align */
-    char why[DHI_WHY_SIZE];    /* they do not */
+    char why[DHI_WHY_SIZE];    /* the reason, where they do not */
     bool is_too_open;          /* they may well align, but in too many ways to follow */
     dhi_arena arena;
 } dhi_xnn_inference;

@@ -1,5 +1,12 @@
-/* The source ops behind each step: its own, those folded into it, and those whose handle it lost.
- */
+/* Finds the source ops behind each step: its own, those that the exporter folded into it, and those
+ * whose handle it lost. origin.c finds these, and overhead.c marks the steps that have none because
+ * the exporter inserted them.
+ *
+ * Take a convolution, a batch norm, a relu and a linear op in a row, with the handles 1 to 4. The
+ * payload has a Conv2d with handle 1 and a range, and then a FullyConnected with no handle. No step
+ * carries 2 or 3, so they were folded, and the Conv2d's origin is [1, 2, 3]. The FullyConnected
+ * reads what op 3 makes, and op 4 is the only linear op without a step that does so: its origin is
+ * [4]. */
 #ifndef DHI_EXECUTORCH_XNNPACK_ORIGIN_H
 #define DHI_EXECUTORCH_XNNPACK_ORIGIN_H
 

@@ -1,5 +1,4 @@
-/* A payload is a FlatBuffer, in all but the first releases behind a header that says where it is.
- */
+/* A payload is a FlatBuffer. In all but the first releases, a header says where it starts. */
 #include "runtimes/executorch/xnnpack/payload.h"
 
 #include "runtimes/executorch/xnnpack/payload_node.h"

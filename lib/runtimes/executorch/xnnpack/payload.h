@@ -1,4 +1,5 @@
-/* The payload of an XNNPACK delegate call. */
+/* Reads the payload of an XNNPACK delegate call, which lists the partition's operators in order.
+ * pte.c calls this for each such call, and the map keeps the operators as the call's steps. */
 #ifndef DHI_EXECUTORCH_XNNPACK_PAYLOAD_H
 #define DHI_EXECUTORCH_XNNPACK_PAYLOAD_H
 

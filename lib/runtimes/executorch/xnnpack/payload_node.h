@@ -1,4 +1,5 @@
-/* One node of an XNNPACK payload. */
+/* Reads one node of an XNNPACK payload: its type, handle and edges, and the traits that decide how
+ * loading rewrites it. payload.c makes a step of each. */
 #ifndef DHI_EXECUTORCH_XNNPACK_PAYLOAD_NODE_H
 #define DHI_EXECUTORCH_XNNPACK_PAYLOAD_NODE_H
 

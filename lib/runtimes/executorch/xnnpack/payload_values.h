@@ -1,4 +1,5 @@
-/* The tensors of an XNNPACK payload, as far as they bear on how its nodes run. */
+/* The tensors of an XNNPACK payload, as far as they bear on how its nodes run. They are read first,
+ * and each node then looks its operands and results up by id. */
 #ifndef DHI_EXECUTORCH_XNNPACK_PAYLOAD_VALUES_H
 #define DHI_EXECUTORCH_XNNPACK_PAYLOAD_VALUES_H
 

@@ -1,6 +1,10 @@
 /* XNNPACK appends the operators that it inserts to the end of its list. It then sweeps the list
  * again and again, taking each operator whose inputs are ready. So whatever depends on an appended
- * operator runs a sweep later, behind steps that came after it in the payload. */
+ * operator runs a sweep later, behind steps that came after it in the payload.
+ *
+ * Take the steps A, B and C, where B reads A, and A and C read the partition's input. A runtime
+ * that packs A's input late has the list A, B, C, pack. The first sweep runs C and the pack, and
+ * the second runs A and B. */
 #include "runtimes/executorch/xnnpack/plan.h"
 
 /* Places in the list: three for each op, then those appended. */

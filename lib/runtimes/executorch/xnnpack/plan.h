@@ -1,4 +1,6 @@
-/* The operators that a runtime may run for a partition, in the order that it runs them. */
+/* A plan lists the operators that one runtime may run for a partition, in the order that it runs
+ * them. Each is a slot, which runs an op of the graph or is inserted by the runtime. infer.c aligns
+ * a call's events with these slots. */
 #ifndef DHI_EXECUTORCH_XNNPACK_PLAN_H
 #define DHI_EXECUTORCH_XNNPACK_PLAN_H
 
@@ -10,8 +12,7 @@ typedef enum dhi_xnn_packing {
     DHI_XNN_PACKS_LATE      /* appended to the graph, as those of mid 2025 do */
 } dhi_xnn_packing;
 
-/* What depends on the release and the processor, and changes the order. All zero changes nothing.
- */
+/* What the release and the processor change in the order. All zero changes nothing. */
 typedef struct dhi_xnn_runtime {
     dhi_xnn_types widened;  /* have no 16-bit kernel, so they run in 32 bits between converts */
     dhi_xnn_types narrowed; /* give 32 bits for bf16, which a convert at once narrows */
@@ -27,7 +28,7 @@ typedef struct dhi_xnn_slot {
     dhi_xnn_types types;
     dhi_xnn_data takes, gives;
     bool may_be_named_half; /* though widened, as a batch product is on SME2 */
-    size_t sweep, place;
+    size_t sweep, place;    /* give the running order; see plan.c */
 } dhi_xnn_slot;
 
 typedef DHI_VEC(dhi_xnn_slot) dhi_xnn_plan;

@@ -1,4 +1,6 @@
-/* The runtimes that could have logged a partition's events. A trace does not say which it was. */
+/* Lists the runtimes that could have logged a partition's events. A trace names neither its release
+ * of XNNPACK nor its processor, and both decide which operators are inserted. So infer.c tries a
+ * plan for each runtime that the steps and the events' names leave possible. */
 #ifndef DHI_EXECUTORCH_XNNPACK_RELEASES_H
 #define DHI_EXECUTORCH_XNNPACK_RELEASES_H
 

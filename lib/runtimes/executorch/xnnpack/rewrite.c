@@ -1,5 +1,10 @@
 /* Replays the rewrites of XNNPACK's subgraph.c, in its order, to learn which operators may have no
- * event or another name. Releases differ, so most of it only allows: the alignment decides. */
+ * event or another name. Releases differ, so most of it only allows: the alignment decides.
+ *
+ * Take a pad with zeros, a 3x3 convolution and a clamp in a row, all on 32-bit floats. fuse_pad and
+ * fuse_clamp mark the pad and the clamp as rewritten, with the convolution as their host. If the
+ * trace has only the convolution's event, that event stands for all three. If an older release
+ * logged the clamp as well, the clamp keeps its own. */
 #include "runtimes/executorch/xnnpack/graph.h"
 
 #define ELEMENTWISE (DHI_XNN_UNARIES | DHI_XNN_BINARIES)

@@ -187,7 +187,7 @@ static dhm_status cover_call(coverage *covered, const dhm_instruction *call, dhm
 }
 
 static bool needs_a_step(const dhi_xnn_source *source, const dhm_node *node, dhi_xnn_types lost) {
-    /* These stand for many ops each. */
+    /* A step of these types may stand for many ops, so one without a handle excuses them all. */
     const dhi_xnn_types gathering =
         DHI_XNN(UNKNOWN) | DHI_XNN(RESIZE) | DHI_XNN(ATTENTION) | DHI_XNN(FULLY_CONNECTED);
     dhi_xnn_types types = source->of_node[node->number];

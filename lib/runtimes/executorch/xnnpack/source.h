@@ -1,4 +1,6 @@
-/* A method's source graph, seen as what the exporter lowers to XNNPACK's steps. */
+/* A method's source graph, seen as the types of step that the exporter lowers each node to. It is
+ * built once for a method, which also checks that the steps were made from this graph. origin.c
+ * then asks it which nodes a step can be. */
 #ifndef DHI_EXECUTORCH_XNNPACK_SOURCE_H
 #define DHI_EXECUTORCH_XNNPACK_SOURCE_H
 
@@ -9,9 +11,11 @@
 
 typedef struct dhi_xnn_source {
     const dhi_index *index; /* has no nodes where there is only the program */
-    /* By node number: the types of step that the node can become, none for an op that we do not
-     * know; and those of all nodes with its handle, with DHI_XNN_UNKNOWN for any such op. */
-    dhi_xnn_types *of_node, *of_handle;
+    /* By node number: the types of step that the node can become; none for an unknown op. */
+    dhi_xnn_types *of_node;
+    /* By node number: the same for all nodes of its handle, with DHI_XNN_UNKNOWN for unknown ops.
+     */
+    dhi_xnn_types *of_handle;
     bool is_foreign; /* the method's steps were not made from this graph */
     char why[DHI_WHY_SIZE];
 } dhi_xnn_source;

@@ -1,5 +1,5 @@
-/* The words in which XNNPACK's steps are stored: the importer writes them, the backend reads them.
- */
+/* The types and traits of XNNPACK's steps. A map stores them as words, such as "Conv2d" with "f32"
+ * and "range", so that a sidecar can hold them. payload.c spells them, and graph.c parses them. */
 #ifndef DHI_EXECUTORCH_XNNPACK_STEP_TYPES_H
 #define DHI_EXECUTORCH_XNNPACK_STEP_TYPES_H
 
@@ -88,11 +88,11 @@ enum {
     DHI_XNN_IS_POINTWISE = 1 << 3,    /* a convolution that is a matrix product */
     DHI_XNN_SWAPS_LAST = 1 << 4,      /* a transpose of the last two dimensions alone */
     DHI_XNN_TO_NHWC = 1 << 5,         /* a transpose that puts channels last */
-    DHI_XNN_TO_NCHW = 1 << 6,         /* and one that puts them back */
+    DHI_XNN_TO_NCHW = 1 << 6,         /* a transpose that puts channels first */
     DHI_XNN_KEEPS_SHAPE = 1 << 7,     /* a reshape to a shape that the data has just had */
     DHI_XNN_HAS_OPEN_SHAPE = 1 << 8,  /* a reshape with a dimension left to run time */
     DHI_XNN_IS_SYMMETRIC = 1 << 9,    /* a convert from signed integers with zero point 0 */
-    DHI_XNN_PADS_WITH_ZERO = 1 << 10, /* and only in height and width */
+    DHI_XNN_PADS_WITH_ZERO = 1 << 10, /* a pad with zeros, in height and width alone */
     DHI_XNN_FLAG_COUNT = 11
 };
 

@@ -1,4 +1,5 @@
-/* What XNNPACK's events say for or against a record that comes without its program. */
+/* Weighs XNNPACK's events for or against a record that comes without its program. This is the
+ * backend's `weigh`, which helps to notice a trace of another model. */
 #ifndef DHI_EXECUTORCH_XNNPACK_WEIGH_H
 #define DHI_EXECUTORCH_XNNPACK_WEIGH_H
 
