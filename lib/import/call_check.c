@@ -75,8 +75,7 @@ static void mark_listed(dhi_fitter *fitter, const dhm_instruction *listed) {
 dhm_status dhi_fitter_build(dhi_fitter *fitter, const dhi_index *index, dhm_error *error) {
     const dhm_method *method = index->method;
     *fitter = (dhi_fitter){index, dhi_calloc(method->nodes.count, sizeof(bool))};
-    if (!fitter->is_listed)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(fitter->is_listed, error));
     for (size_t i = 0; i < method->instructions.count; i++)
         mark_listed(fitter, &method->instructions.items[i]->call);
     return dhi_allocated(visit_unlisted_ops(fitter, keep_unlisted, &fitter->unlisted), error);

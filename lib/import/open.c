@@ -164,8 +164,7 @@ dhm_status dhm_map_open(const dhm_open_options *options, dhm_map **map, dhm_erro
     DHI_TRY(dhi_copy_options(given, sizeof *given, options, error));
     if (!given->source && !given->source_bytes && given->program && !given->program_bytes) {
         const char *beside = dhi_sidecar_path(&files.arena, given->program);
-        if (!beside)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(beside, error));
         given->source = access(beside, F_OK) == 0 ? beside : NULL;
     }
     return close_and_hand_over(&files, open_both(&files, error), map);
@@ -180,8 +179,7 @@ static dhm_status pack(opening *files, const char *path, dhm_error *error) {
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "a program on standard input needs a path for its sidecar");
     const char *beside = given->program ? dhi_sidecar_path(&files->arena, given->program) : path;
-    if (!beside)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(beside, error));
     path = path ? path : beside;
     if (dhi_same_file(path, given->program) ||
         (dhi_same_file(path, given->source) && !dhi_same_file(path, beside)))

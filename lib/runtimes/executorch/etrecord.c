@@ -245,8 +245,7 @@ static dhm_status compare_graph(record *in, const char *member, const dhm_method
 static dhm_status read_graph_member(record *in, const char *member, dhm_method *method) {
     const char *later =
         method ? dhi_arena_printf(&in->map->arena, "edge_after_transform/%s", method->name) : NULL;
-    if (!later)
-        return dhi_no_memory(in->error);
+    DHI_TRY(dhi_allocated(later, in->error));
     if (method->nodes.count)
         return dhi_fail(in->error, DHM_ERROR_MALFORMED, "the record holds two graphs of method %s",
                         method->name);
@@ -267,8 +266,7 @@ static dhm_status read_graphs(record *in) {
     size_t graphs = 0;
     for (size_t i = 0; i < members; i++) {
         const char *member = dhi_zip_name(&in->archive, i);
-        if (!member)
-            return dhi_no_memory(in->error);
+        DHI_TRY(dhi_allocated(member, in->error));
         graphs += method_of_member(in, member).data != NULL;
     }
     if (!graphs)

@@ -115,8 +115,7 @@ static dhm_status merge_method(dhm_method *method, const dhm_method *compiled, c
 static dhm_status join_method(dhm_map *map, const dhm_method *compiled, bool force,
                               dhm_error *error) {
     dhm_method *method = dhi_map_method(map, dhi_str_of(compiled->name));
-    if (!method)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(method, error));
     dhi_join join = {0};
     dhm_status status = dhi_join_compare(&join, method, compiled, error);
     if (status == DHM_OK)

@@ -82,11 +82,6 @@ static const char *operator_at(dhi_pte *in, uint64_t position) {
     return name;
 }
 
-static void read_kernel(dhi_pte *in, dhi_flat_table arguments, dhm_instruction *call) {
-    call->op = operator_at(in, dhi_flat_number(&in->flat, arguments, CALL_INDEX, 4, 0));
-    call->kernel_key = kernel_key(in, arguments);
-}
-
 static dhi_cursor segment_at(dhi_pte *in, uint64_t position) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table segment = dhi_flat_table_at(flat, in->segments, position);
@@ -113,9 +108,8 @@ static dhi_flat_table delegate_of(dhi_pte *in, dhi_flat_table call) {
 }
 
 dhi_flat dhi_pte_payload(dhi_pte *in, dhi_flat_table call) {
-    dhi_flat payload = {.cursor = payload_of(in, delegate_of(in, call))};
-    payload.budget = in->flat.budget;
-    return payload;
+    dhi_cursor payload = payload_of(in, delegate_of(in, call));
+    return (dhi_flat){payload, in->flat.budget};
 }
 
 static void read_delegate(dhi_pte *in, dhi_flat_table arguments, dhm_instruction *call) {
@@ -138,7 +132,8 @@ static void read_instruction(dhi_pte *in, dhi_flat_table instruction, dhm_instru
     uint64_t type = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
     switch (type) {
     case KERNEL_CALL:
-        read_kernel(in, arguments, call);
+        call->op = operator_at(in, dhi_flat_number(flat, arguments, CALL_INDEX, 4, 0));
+        call->kernel_key = kernel_key(in, arguments);
         break;
     case DELEGATE_CALL:
         call->kind = DHM_INSTRUCTION_DELEGATE;

@@ -14,6 +14,7 @@ typedef struct graph_walker {
     size_t *owners;  /* 1 + the position, among its level's, of the delegate call that holds it */
     size_t *placed;  /* see dhi_body */
     size_t *scratch;
+    dhi_arena tables; /* holds those four */
     dhm_error *error;
 } graph_walker;
 
@@ -270,29 +271,24 @@ static bool mark_jumps(dhm_method *method) {
     return any;
 }
 
-dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
-    if (!mark_jumps(method))
-        return DHM_OK;
+static dhm_status walk_method(graph_walker *walker, const dhm_method *method) {
     size_t nodes = method->nodes.count;
-    graph_walker walker = {.arena = &method->map->arena,
-                           .fates = dhi_calloc(nodes, sizeof(dhi_fate)),
-                           .owners = dhi_calloc(nodes, sizeof(size_t)),
-                           .placed = dhi_calloc(nodes, sizeof(size_t)),
-                           .scratch = dhi_calloc(nodes, sizeof(size_t)),
-                           .error = error};
-    dhm_status status = dhi_index_build(&walker.index, method, error);
-    if (status == DHM_OK)
-        status =
-            dhi_allocated(walker.fates && walker.owners && walker.placed && walker.scratch, error);
-    if (status == DHM_OK)
-        status = dhi_jumps_of(method, &walker.layout, error);
-    if (status == DHM_OK)
-        status = walk(&walker, (dhi_range){0, walker.layout.count}, &method->graph, 0);
+    walker->fates = dhi_arena_alloc(&walker->tables, nodes, sizeof(dhi_fate));
+    walker->owners = dhi_arena_alloc(&walker->tables, nodes, sizeof(size_t));
+    walker->placed = dhi_arena_alloc(&walker->tables, nodes, sizeof(size_t));
+    walker->scratch = dhi_arena_alloc(&walker->tables, nodes, sizeof(size_t));
+    bool has_tables = walker->fates && walker->owners && walker->placed && walker->scratch;
+    DHI_TRY(dhi_allocated(has_tables, walker->error));
+    DHI_TRY(dhi_index_build(&walker->index, method, walker->error));
+    DHI_TRY(dhi_jumps_of(method, &walker->layout, walker->error));
+    return walk(walker, (dhi_range){0, walker->layout.count}, &method->graph, 0);
+}
+
+dhm_status dhi_infer_control_flow(dhm_method *method, dhm_error *error) {
+    graph_walker walker = {.arena = &method->map->arena, .error = error};
+    dhm_status status = mark_jumps(method) ? walk_method(&walker, method) : DHM_OK;
     dhi_index_free(&walker.index);
     free(walker.layout.jump_back);
-    free(walker.fates);
-    free(walker.owners);
-    free(walker.placed);
-    free(walker.scratch);
+    dhi_arena_free(&walker.tables);
     return status;
 }

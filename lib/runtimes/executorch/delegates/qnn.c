@@ -127,8 +127,7 @@ static dhm_status attribute_site(const name_index *names, dhi_site *site, dhm_er
         return dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error);
     }
     site->what.nodes = dhi_arena_copy(&trace->arena, (const void *)&node, 1, sizeof(dhm_node *));
-    if (!site->what.nodes)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(site->what.nodes, error));
     site->what.node_count = 1;
     return dhi_site_decide(trace, site, DHM_MATCH_INFERRED, &node->info.handle, 1, error);
 }

@@ -42,8 +42,7 @@ static bool recognises(const dhi_site *site) {
 static dhm_status infer_order(const dhi_xnn_source *source, const dhm_instruction *call,
                               dhi_sites order, dhi_xnn_inference *inference, dhm_error *error) {
     const char **names = (const char **)dhi_calloc(order.count, sizeof *names);
-    if (!names)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(names, error));
     size_t count = 0;
     for (size_t i = 0; i < order.count; i++)
         if (is_operator(order.items[i]))
@@ -53,18 +52,18 @@ static dhm_status infer_order(const dhi_xnn_source *source, const dhm_instructio
     return status;
 }
 
-static size_t count_operators(dhi_sites sites) {
-    size_t count = 0;
+static bool has_operators(dhi_sites sites) {
     for (size_t i = 0; i < sites.count; i++)
-        count += is_operator(sites.items[i]);
-    return count;
+        if (is_operator(sites.items[i]))
+            return true;
+    return false;
 }
 
 static dhm_status judge_fit(const dhi_index *index, const dhm_instruction *call, dhi_sites sites,
                             dhi_verdict *verdict, dhm_error *error) {
     (void)index;
     *verdict = DHI_CANNOT_TELL;
-    if (!call->step_count || !count_operators(sites))
+    if (!call->step_count || !has_operators(sites))
         return DHM_OK;
     dhi_xnn_inference inference = {0};
     dhm_status status = infer_order(NULL, call, sites, &inference, error);
@@ -82,9 +81,9 @@ static dhm_status note_findings(survey *self, dhi_sites order, const dhi_xnn_ver
             continue;
         finding *found = &self->findings[dhi_site_number(self->trace, order.items[i])];
         dhi_xnn_verdict verdict = *verdicts++;
-        if (!dhi_handles_keep(&self->arena, verdict.handles, verdict.handle_count, &verdict.handles,
-                              &verdict.handle_count))
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(dhi_handles_keep(&self->arena, verdict.handles, verdict.handle_count,
+                                               &verdict.handles, &verdict.handle_count),
+                              error));
         *found =
             (finding){found->is_known ? dhi_xnn_agree(found->verdict, verdict) : verdict, true};
     }
@@ -205,13 +204,11 @@ static dhm_status survey_method(survey *self, const dhi_partition *first, dhm_er
     dhi_grouping *grouping = first->grouping;
     for (size_t i = 0; i < grouping->partitions.count; i++) {
         dhi_partition *other = &grouping->partitions.items[i];
-        if (other->index == first->index && awaits_inference(other) &&
-            !dhi_vec_push(&self->partitions, other))
-            return dhi_no_memory(error);
+        if (other->index == first->index && awaits_inference(other))
+            DHI_TRY(dhi_allocated(dhi_vec_push(&self->partitions, other), error));
     }
     self->findings = dhi_calloc(self->trace->sites.count, sizeof *self->findings);
-    if (!self->findings)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(self->findings, error));
     DHI_TRY(dhi_xnn_source_build(&self->source, first->index, error));
     for (size_t i = 0; i < self->partitions.count && !self->source.is_foreign; i++)
         DHI_TRY(survey_partition(self, self->partitions.items[i], error));
@@ -226,8 +223,7 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
             continue;
         site->what.kind = DHM_EVENT_DURATION;
         site->type = dhi_trace_keep(partition->trace, dhi_xnn_operator_of(site->what.name));
-        if (!site->type)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(site->type, error));
     }
     if (!awaits_inference(partition))
         return DHM_OK;

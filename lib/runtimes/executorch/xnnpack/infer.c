@@ -49,8 +49,7 @@ static bool fits(const void *context, size_t slot, size_t event) {
 
 static dhm_status align(const inferrer *self, dhi_alignment *alignment, dhm_error *error) {
     uint8_t *flags = dhi_calloc(self->plan.count, sizeof *flags);
-    if (!flags)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(flags, error));
     for (size_t i = 0; i < self->plan.count; i++)
         flags[i] = self->plan.items[i].is_optional ? DHI_ALIGN_OPTIONAL : 0;
     dhi_align_problem problem = {flags, self->plan.count, self->events, self->event_count, fits,
@@ -97,8 +96,7 @@ static dhm_status merge_verdicts(inferrer *self, const dhi_alignment *alignment,
     if (is_first)
         result->verdicts =
             dhi_arena_alloc(&result->arena, self->event_count, sizeof(dhi_xnn_verdict));
-    if (!result->verdicts)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(result->verdicts, error));
     for (size_t event = 0; event < self->event_count; event++) {
         dhi_xnn_verdict verdict = verdict_of(self, alignment, of_slots, event);
         result->verdicts[event] =

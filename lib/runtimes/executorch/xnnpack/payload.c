@@ -51,8 +51,7 @@ static dhm_step step_of(draft *from) {
 static dhm_status keep_steps(draft_vec *drafts, dhm_map *map, dhm_instruction *call,
                              dhm_error *error) {
     dhm_step *steps = dhi_calloc(drafts->count, sizeof *steps);
-    if (!steps)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(steps, error));
     for (size_t i = 0; i < drafts->count; i++)
         steps[i] = step_of(&drafts->items[i]);
     dhm_status status = dhi_instruction_set_steps(map, call, steps, drafts->count, error);

@@ -170,8 +170,7 @@ dhm_status dhi_xnn_plan_for(dhi_xnn_plan *plan, const dhi_xnn_graph *graph,
             plan_op(&self, &graph->ops[i]);
     }
     free(self.results);
-    if (self.failed)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(!self.failed, error));
     dhi_sort(plan->items, plan->count, sizeof *plan->items, by_running_order);
     return DHM_OK;
 }

@@ -346,8 +346,7 @@ static void tidy_loose_ends(rewriter *self) {
 
 dhm_status dhi_xnn_rewrite(dhi_xnn_graph *graph, dhm_error *error) {
     rewriter self = {graph, dhi_calloc(graph->count, sizeof(result)), false};
-    if (!self.results)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(self.results, error));
     for_each_live(&self, count_reader);
     tidy_loose_ends(&self);
     for_each_live(&self, rename_pointwise);

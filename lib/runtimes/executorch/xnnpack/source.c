@@ -241,8 +241,7 @@ dhm_status dhi_xnn_source_build(dhi_xnn_source *source, const dhi_index *index, 
     *source = (dhi_xnn_source){.index = index,
                                .of_node = dhi_calloc(count, sizeof(dhi_xnn_types)),
                                .of_handle = dhi_calloc(count, sizeof(dhi_xnn_types))};
-    if (!source->of_node || !source->of_handle)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(source->of_node && source->of_handle, error));
     classify_nodes(source);
     return index->by_handle.count ? check_calls(source, error) : DHM_OK;
 }
