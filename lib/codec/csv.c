@@ -49,7 +49,7 @@ static raw_cell scan_cell(dhi_str text, char separator) {
 }
 
 /* The buffer may still move, so the cell keeps only its size until the record is complete. */
-static bool undouble(dhi_csv *csv, dhi_str *cell) {
+static bool keep_undoubled(dhi_csv *csv, dhi_str *cell) {
     if (!dhi_vec_reserve(&csv->unquoted, cell->size))
         return false;
     size_t first = csv->unquoted.count;
@@ -79,7 +79,7 @@ static bool read_record(dhi_csv *csv) {
         if (cell.unclosed)
             dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_MALFORMED,
                             "this cell opens a quote that is never closed");
-        if (!dhi_cursor_allocated(cursor, (!cell.doubled || undouble(csv, &cell.text)) &&
+        if (!dhi_cursor_allocated(cursor, (!cell.doubled || keep_undoubled(csv, &cell.text)) &&
                                               dhi_vec_push(&csv->cells, cell.text)))
             return false;
         filled |= cell.text.size > 0;

@@ -60,26 +60,26 @@ const char *dhm_records_cell(const dhm_records *records, size_t row, const char 
     return cell_at(&records->rows.items[row], position_of(records, dhi_str_of(column)));
 }
 
-static bool add_column(dhm_records *records, dhi_str name) {
+static dhm_status add_column(dhm_records *records, dhi_str name, dhm_error *error) {
     dhi_slot *slot = dhi_table_put(&records->positions, name.data, name.size, NULL);
     if (slot && !slot->number && dhi_vec_push(&records->columns, dhi_table_key(slot)))
         slot->number = records->columns.count;
-    return slot && slot->number;
+    return dhi_allocated(slot && slot->number, error);
 }
 
 dhm_status dhm_records_add_column(dhm_records *records, const char *name, dhm_error *error) {
     if (!records || !name)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the table or the column's name is NULL");
-    return add_column(records, dhi_str_of(name)) ? DHM_OK : dhi_no_memory(error);
+    return add_column(records, dhi_str_of(name), error);
 }
 
 dhm_status dhm_records_add_row(dhm_records *records, dhm_error *error) {
     if (!records)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the table is NULL");
-    return dhi_vec_push(&records->rows, (row_cells){0}) ? DHM_OK : dhi_no_memory(error);
+    return dhi_allocated(dhi_vec_push(&records->rows, (row_cells){0}), error);
 }
 
-static bool set_cell(row_cells *row, size_t position, dhi_str text) {
+static bool keep_cell(row_cells *row, size_t position, dhi_str text) {
     while (row->count <= position)
         if (!dhi_vec_push(row, NULL))
             return false;
@@ -99,8 +99,7 @@ dhm_status dhm_records_set(dhm_records *records, size_t row, const char *column,
     if (row >= records->rows.count || position == DHI_NOWHERE)
         return dhi_fail(error, DHM_ERROR_NOT_FOUND, "the table has no cell %.200s in row %zu",
                         column, row);
-    return set_cell(&records->rows.items[row], position, dhi_str_of(text)) ? DHM_OK
-                                                                           : dhi_no_memory(error);
+    return dhi_allocated(keep_cell(&records->rows.items[row], position, dhi_str_of(text)), error);
 }
 
 static void read_header(dhm_records *records, dhi_csv *csv) {
@@ -113,7 +112,7 @@ static void read_header(dhm_records *records, dhi_csv *csv) {
             dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
                             "two columns are called %.*s", DHI_STR_ARGS(name));
         else
-            dhi_cursor_allocated(csv->cursor, add_column(records, name));
+            dhi_cursor_check(csv->cursor, add_column(records, name, csv->cursor->error));
     }
 }
 
@@ -126,7 +125,7 @@ static void read_row(dhm_records *records, dhi_csv *csv) {
     }
     bool stored = dhi_vec_push(&records->rows, (row_cells){0});
     for (size_t i = 0; stored && i < csv->cells.count; i++)
-        stored = set_cell(&records->rows.items[records->rows.count - 1], i, csv->cells.items[i]);
+        stored = keep_cell(&records->rows.items[records->rows.count - 1], i, csv->cells.items[i]);
     dhi_cursor_allocated(csv->cursor, stored);
 }
 

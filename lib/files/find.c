@@ -68,7 +68,7 @@ static dhm_status list_names(finder *self, const char *folder, path_vec *paths) 
     }
     closedir(directory);
     dhi_sort((void *)paths->items, paths->count, sizeof *paths->items, compare_paths);
-    return listed ? DHM_OK : dhi_no_memory(self->error);
+    return dhi_allocated(listed, self->error);
 }
 
 static dhm_status list_folder(finder *self, const char *folder, listing *files) {
@@ -112,7 +112,7 @@ static dhm_status take_only(finder *self, const path_vec *paths, const char *rol
 }
 
 static dhm_status add_trace(finder *self, const char *path) {
-    return dhi_vec_push(&self->found->traces, path) ? DHM_OK : dhi_no_memory(self->error);
+    return dhi_allocated(dhi_vec_push(&self->found->traces, path), self->error);
 }
 
 static dhm_status take_folder(finder *self, const char *folder, listing *files) {
@@ -134,7 +134,7 @@ static dhm_status has_sidecar(finder *self, const char *path, bool *has) {
     const char *beside = dhi_sidecar_path(&self->found->arena, path);
     struct stat about;
     *has = beside && stat(beside, &about) == 0;
-    return beside ? DHM_OK : dhi_no_memory(self->error);
+    return dhi_allocated(beside, self->error);
 }
 
 /* A file whose role is taken stays a trace, so that the reader says what it is. */
@@ -153,7 +153,7 @@ static dhm_status take_file(finder *self, const char *given) {
                                              : role != DHI_FILE_DATA && self->options.map != NULL;
     if (role < DHI_FILE_PROGRAM || is_taken)
         return add_trace(self, path);
-    return dhi_vec_push(&self->named.paths[role], path) ? DHM_OK : dhi_no_memory(self->error);
+    return dhi_allocated(dhi_vec_push(&self->named.paths[role], path), self->error);
 }
 
 static dhm_status take_path(finder *self, const char *path) {
@@ -207,7 +207,7 @@ static dhm_status choose_program(finder *self, const listing *files) {
     return DHM_OK;
 }
 
-static dhm_status keep_fitting(finder *self, const path_vec *sidecars, path_vec *fitting) {
+static dhm_status list_fitting(finder *self, const path_vec *sidecars, path_vec *fitting) {
     const char *program = self->found->files.program;
     for (size_t i = 0; i < sidecars->count; i++) {
         dhm_map *map = NULL;
@@ -235,7 +235,7 @@ static dhm_status choose_map(finder *self, const listing *files) {
     path_vec fitting = {0};
     bool has_choice =
         sidecars->count + records->count > 1 && !(self->options.prefers_record && records->count);
-    dhm_status status = has_choice ? keep_fitting(self, sidecars, &fitting) : DHM_OK;
+    dhm_status status = has_choice ? list_fitting(self, sidecars, &fitting) : DHM_OK;
     const path_vec *best = fitting.count ? &fitting : records->count ? records : sidecars;
     if (status == DHM_OK)
         status = take_only(self, best, "map", "name the one to use", map);

@@ -22,43 +22,42 @@ static int compare_tallies(const void *left, const void *right) {
     return order ? order : strcmp(a->op, b->op);
 }
 
-static bool add(tally_vec *tallies, dhi_where where, const dhm_instruction *call, const char *op) {
+static dhm_status add_op(tally_vec *tallies, dhi_where where, const dhm_instruction *call,
+                         const char *op) {
     tally one = {where, where == DHI_DELEGATED ? call->backend : NULL, op ? op : "(no op)", 1};
-    return where == DHI_NOT_AN_OP || dhi_vec_push(tallies, one);
+    return dhi_allocated(where == DHI_NOT_AN_OP || dhi_vec_push(tallies, one), NULL);
 }
 
-static bool add_nodes(tally_vec *tallies, const dhi_index *index) {
+static dhm_status add_nodes(tally_vec *tallies, const dhi_index *index) {
     const dhi_node_vec *nodes = &index->method->nodes;
     dhi_placement *placements = dhi_place_nodes(index);
-    bool added = placements != NULL;
-    for (size_t i = 0; added && i < nodes->count; i++)
-        added = dhi_node_is_bookkeeping(nodes->items[i]) ||
-                add(tallies, placements[i].where, placements[i].call, nodes->items[i]->info.op);
+    dhm_status status = dhi_allocated(placements, NULL);
+    for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
+        if (!dhi_node_is_bookkeeping(nodes->items[i]))
+            status =
+                add_op(tallies, placements[i].where, placements[i].call, nodes->items[i]->info.op);
     free(placements);
-    return added;
+    return status;
 }
 
 /* A program has no graph, but names its kernels, and perhaps its backends' own operators. */
-static bool add_calls(tally_vec *tallies, const dhm_method *method) {
+static dhm_status add_calls(tally_vec *tallies, const dhm_method *method) {
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
-        if (call->op && !dhi_kernel_is_bookkeeping(call->op) &&
-            !add(tallies, DHI_LEFT_BEHIND, call, call->op))
-            return false;
+        if (call->op && !dhi_kernel_is_bookkeeping(call->op))
+            DHI_TRY(add_op(tallies, DHI_LEFT_BEHIND, call, call->op));
         for (size_t j = 0; j < call->step_count; j++)
-            if (!add(tallies, DHI_DELEGATED, call, call->steps[j].type))
-                return false;
+            DHI_TRY(add_op(tallies, DHI_DELEGATED, call, call->steps[j].type));
     }
-    return true;
+    return DHM_OK;
 }
 
-/* Fills `tallies`, sorted and with no repeats. False when out of memory. */
-static bool count_ops(const dhi_index *index, tally_vec *tallies) {
+/* Fills `tallies`, sorted and with no repeats. It fails only for want of memory. */
+static dhm_status count_ops(const dhi_index *index, tally_vec *tallies) {
     if (!index->method->instructions.count) /* a bare graph has not been lowered yet */
-        return true;
-    if (!(index->method->nodes.count ? add_nodes(tallies, index)
-                                     : add_calls(tallies, index->method)))
-        return false;
+        return DHM_OK;
+    DHI_TRY(index->method->nodes.count ? add_nodes(tallies, index)
+                                       : add_calls(tallies, index->method));
     dhi_sort(tallies->items, tallies->count, sizeof(tally), compare_tallies);
     size_t kept = 0;
     for (size_t i = 0; i < tallies->count; i++) {
@@ -68,7 +67,7 @@ static bool count_ops(const dhi_index *index, tally_vec *tallies) {
             tallies->items[kept++] = tallies->items[i];
     }
     tallies->count = kept;
-    return true;
+    return DHM_OK;
 }
 
 void dhi_print_delegation(const dhi_index *index, dhm_output *output) {
@@ -78,7 +77,7 @@ void dhi_print_delegation(const dhi_index *index, dhm_output *output) {
                                          {"COUNT", DHI_RIGHT}};
     static const char *const words[] = {"delegated", "left behind", "unknown"};
     tally_vec tallies = {0};
-    if (!count_ops(index, &tallies))
+    if (count_ops(index, &tallies) != DHM_OK)
         dhi_output_no_memory(output);
     dhi_grid grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)};
     for (size_t i = 0; i < tallies.count; i++) {
@@ -95,7 +94,7 @@ void dhi_print_delegation(const dhi_index *index, dhm_output *output) {
 void dhi_emit_delegation(const dhi_index *index, dhi_emit *emit, cJSON *method) {
     static const char *const words[] = {"delegated", "left-behind", "unknown"};
     tally_vec tallies = {0};
-    emit->failed |= !count_ops(index, &tallies);
+    emit->failed |= count_ops(index, &tallies) != DHM_OK;
     cJSON *list = dhi_emit_array(emit, method, "delegation");
     for (size_t i = 0; i < tallies.count; i++) {
         cJSON *object = dhi_emit_object(emit, list, NULL);

@@ -13,6 +13,7 @@ typedef struct finder {
     dhi_scope scope;
     bool *is_run; /* by node number: some instruction has its handle */
     dhm_hits *hits;
+    dhm_error *error;
 } finder;
 
 static bool in_module(const dhm_node *node, const char *module) {
@@ -43,35 +44,35 @@ static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node 
                                   : on_line(node, query->file, query->line));
 }
 
-static bool keep_hit(finder *find, dhm_hit one) {
+static dhm_status add_hit(finder *find, dhm_hit one) {
     dhm_attribution what = {.nodes = &one.node, .node_count = one.node != NULL};
     if (!dhi_describe_nodes(&find->scope, &find->scope.index.arena, &what))
-        return false;
+        return dhi_no_memory(find->error);
     one.frame = what.frame;
-    return dhi_vec_push(&find->hits->list, one);
+    return dhi_allocated(dhi_vec_push(&find->hits->list, one), find->error);
 }
 
-static bool add_hits(finder *find, const dhm_instruction *call, dhm_id id, dhm_handle handle) {
+static dhm_status add_hits(finder *find, const dhm_instruction *call, dhm_id id,
+                           dhm_handle handle) {
     dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, handle);
     for (size_t i = 0; i < (nodes.count ? nodes.count : 1); i++) {
         dhm_hit one = {find->scope.index.method, call, id, handle,
                        nodes.count ? nodes.items[i] : NULL};
         if (one.node)
             find->is_run[one.node->number] = true;
-        if (is_wanted(&find->query, handle, one.node) && !keep_hit(find, one))
-            return false;
+        if (is_wanted(&find->query, handle, one.node))
+            DHI_TRY(add_hit(find, one));
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool add_entry(finder *find, const dhm_instruction *call, size_t position) {
+static dhm_status add_entry(finder *find, const dhm_instruction *call, size_t position) {
     dhm_entry entry;
     if (!dhm_entries_at(call->entries, position, &entry))
-        return true;
+        return DHM_OK;
     for (size_t i = 0; i < entry.handle_count; i++)
-        if (!add_hits(find, call, entry.id, entry.handles[i]))
-            return false;
-    return entry.handle_count || add_hits(find, call, entry.id, DHM_NO_HANDLE);
+        DHI_TRY(add_hits(find, call, entry.id, entry.handles[i]));
+    return entry.handle_count ? DHM_OK : add_hits(find, call, entry.id, DHM_NO_HANDLE);
 }
 
 /* 3 for "3" and the reverse; the identifier itself where it has no other type. */
@@ -83,77 +84,76 @@ static dhm_id as_other_type(dhm_id id, char spelling[DHI_ID_TEXT_SIZE]) {
 }
 
 /* One call may have an entry of each type. */
-static bool search_by_id(finder *find, const dhm_instruction *call) {
+static dhm_status search_by_id(finder *find, const dhm_instruction *call) {
     const dhm_query *query = &find->query;
     char spelling[DHI_ID_TEXT_SIZE];
     dhm_id twin = query->any_id_type ? as_other_type(query->id, spelling) : query->id;
     size_t first = dhi_entries_match(call->entries, query->id, false);
     size_t second = dhi_entries_match(call->entries, twin, false);
-    return add_entry(find, call, first) && (second == first || add_entry(find, call, second));
+    DHI_TRY(add_entry(find, call, first));
+    return second == first ? DHM_OK : add_entry(find, call, second);
 }
 
 /* A handle is listed under each entry that has it, or else under the bare instruction. */
-static bool search_by_source(finder *find, const dhm_instruction *call) {
+static dhm_status search_by_source(finder *find, const dhm_instruction *call) {
     dhi_handle_vec covered = {0};
-    bool done = true;
+    dhm_status status = DHM_OK;
     dhm_entry entry;
-    for (size_t i = 0; done && dhm_entries_at(call->entries, i, &entry); i++)
-        for (size_t j = 0; done && j < entry.handle_count; j++)
-            done = dhi_vec_push(&covered, entry.handles[j]) &&
-                   add_hits(find, call, entry.id, entry.handles[j]);
+    for (size_t i = 0; status == DHM_OK && dhm_entries_at(call->entries, i, &entry); i++)
+        for (size_t j = 0; status == DHM_OK && j < entry.handle_count; j++)
+            status = dhi_vec_push(&covered, entry.handles[j])
+                         ? add_hits(find, call, entry.id, entry.handles[j])
+                         : dhi_no_memory(find->error);
     covered.count = dhi_handles_normalise(covered.items, covered.count);
-    for (size_t i = 0; done && i < call->handle_count; i++)
+    for (size_t i = 0; status == DHM_OK && i < call->handle_count; i++)
         if (!dhi_handles_contain(covered.items, covered.count, call->handles[i]))
-            done = add_hits(find, call, (dhm_id){0}, call->handles[i]);
+            status = add_hits(find, call, (dhm_id){0}, call->handles[i]);
     free(covered.items);
-    return done;
+    return status;
 }
 
 /* One hit for each source op of the instruction, at the node that does the op's work. */
-static bool list_instruction(finder *find, const dhm_instruction *call) {
+static dhm_status list_instruction(finder *find, const dhm_instruction *call) {
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, call->handles[i]);
         dhm_hit one = {find->scope.method, call, {0}, call->handles[i], dhi_principal_node(nodes)};
         for (size_t j = nodes.count; j-- > 0;)
             one.node = dhi_kernel_is_node(call->op, nodes.items[j]) ? nodes.items[j] : one.node;
-        if (!keep_hit(find, one))
-            return false;
+        DHI_TRY(add_hit(find, one));
     }
-    return call->handle_count ||
-           keep_hit(find, (dhm_hit){find->scope.method, call, {0}, DHM_NO_HANDLE});
+    dhm_hit bare = {find->scope.method, call, {0}, DHM_NO_HANDLE};
+    return call->handle_count ? DHM_OK : add_hit(find, bare);
 }
 
-static bool search_indexed(finder *find, const dhm_method *method) {
+static dhm_status search_indexed(finder *find, const dhm_method *method) {
     const dhm_query *query = &find->query;
     bool by_id = query->id.kind != DHM_ID_NONE;
     if (!count_subjects(query)) {
         const dhm_instruction *call = dhm_method_find_instruction(method, query->instruction);
-        return !call || list_instruction(find, call);
+        return call ? list_instruction(find, call) : DHM_OK;
     }
     find->is_run =
         dhi_arena_alloc(&find->scope.index.arena, method->nodes.count, sizeof *find->is_run);
-    if (!find->is_run)
-        return false;
+    DHI_TRY(dhi_allocated(find->is_run, find->error));
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
-        if ((!query->has_instruction || call->index == query->instruction) &&
-            !(by_id ? search_by_id(find, call) : search_by_source(find, call)))
-            return false;
+        if (!query->has_instruction || call->index == query->instruction)
+            DHI_TRY(by_id ? search_by_id(find, call) : search_by_source(find, call));
     }
     for (size_t i = 0; !by_id && !query->has_instruction && i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
         dhm_hit one = {method, NULL, {0}, node->info.handle, node};
-        if (!find->is_run[i] && is_wanted(query, one.handle, node) && !keep_hit(find, one))
-            return false;
+        if (!find->is_run[i] && is_wanted(query, one.handle, node))
+            DHI_TRY(add_hit(find, one));
     }
-    return true;
+    return DHM_OK;
 }
 
-static dhm_status search_method(finder *find, const dhm_method *method, dhm_error *error) {
+static dhm_status search_method(finder *find, const dhm_method *method) {
     find->scope = (dhi_scope){.method = method};
-    dhm_status status = dhi_index_build(&find->scope.index, method, error);
-    if (status == DHM_OK && !search_indexed(find, method))
-        status = dhi_no_memory(error);
+    dhm_status status = dhi_index_build(&find->scope.index, method, find->error);
+    if (status == DHM_OK)
+        status = search_indexed(find, method);
     dhi_index_free(&find->scope.index);
     return status;
 }
@@ -172,7 +172,7 @@ static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error)
                         query->method);
     for (size_t i = 0; i < map->methods.count; i++)
         if (!query->method || dhi_same(query->method, map->methods.items[i]->name))
-            DHI_TRY(search_method(find, map->methods.items[i], error));
+            DHI_TRY(search_method(find, map->methods.items[i]));
     return DHM_OK;
 }
 
@@ -180,7 +180,7 @@ dhm_status dhm_map_find(const dhm_map *map, const dhm_query *query, dhm_hits **h
                         dhm_error *error) {
     if (!map || !hits)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the place for the hits is NULL");
-    finder find = {0};
+    finder find = {.error = error};
     DHI_TRY(dhi_copy_options(&find.query, sizeof find.query, query, error));
     find.hits = calloc(1, sizeof *find.hits);
     dhm_status status = find.hits ? search_map(&find, map, error) : dhi_no_memory(error);

@@ -44,9 +44,9 @@ dhm_status dhm_oplist_diff(const dhm_oplist *needed, const dhm_oplist *available
     bool json;
     DHI_TRY(dhi_wants_json(format, &json, error));
     dhi_gaps gaps = {0};
-    dhm_status status = !dhi_find_gaps(needed, available, &gaps) ? dhi_no_memory(error)
-                        : json                                   ? print_json(&gaps, output, error)
-                               : print_table(&gaps, output, error);
+    dhm_status status = dhi_find_gaps(needed, available, &gaps, error);
+    if (status == DHM_OK)
+        status = json ? print_json(&gaps, output, error) : print_table(&gaps, output, error);
     if (status == DHM_OK && missing)
         *missing = gaps.list.count;
     free(gaps.list.items);

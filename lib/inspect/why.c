@@ -15,6 +15,7 @@ typedef struct finder {
     dhi_scope scope;
     DHI_VEC(use) uses;
     dhi_arena arena;
+    dhm_error *error;
 } finder;
 
 /* `name` without its namespace, where the question gives none. */
@@ -35,52 +36,52 @@ static bool is_wanted_op(const finder *find, const char *name) {
 }
 
 /* `node` may be NULL. */
-static bool add_use(finder *find, use one, const dhm_node *node) {
+static dhm_status add_use(finder *find, use one, const dhm_node *node) {
     if (node) {
         one.what.nodes = (const dhm_node *const *)dhi_arena_copy(&find->arena, (const void *)&node,
                                                                  1, sizeof node);
+        DHI_TRY(dhi_allocated(one.what.nodes, find->error));
         one.what.node_count = 1;
     }
-    return (!node || one.what.nodes) && dhi_describe_nodes(&find->scope, &find->arena, &one.what) &&
-           dhi_vec_push(&find->uses, one);
+    DHI_TRY(dhi_allocated(dhi_describe_nodes(&find->scope, &find->arena, &one.what), find->error));
+    return dhi_allocated(dhi_vec_push(&find->uses, one), find->error);
 }
 
 /* `own` is the node that the call is, or NULL. Any node of a handle tells its module and line. */
-static bool search_call(finder *find, const dhm_instruction *call, const dhm_node *own) {
+static dhm_status search_call(finder *find, const dhm_instruction *call, const dhm_node *own) {
     const char *name = dhi_operator_name(&find->arena, call->op);
-    if (!name)
-        return false;
-    if (name == call->op ? !is_wanted_kernel(find, name) : !is_wanted_op(find, name))
-        return true;
+    DHI_TRY(dhi_allocated(name, find->error));
+    bool names_kernel = name == call->op; /* Only an op of the graph is respelled. */
+    if (!(names_kernel ? is_wanted_kernel(find, name) : is_wanted_op(find, name)))
+        return DHM_OK;
     use one = {find->scope.method, call, call->op};
     if (call->handle_count <= 1 && own)
         return add_use(find, one, own);
     size_t before = find->uses.count;
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(&find->scope.index, call->handles[i]);
-        if (nodes.count && !add_use(find, one, nodes.items[0]))
-            return false;
+        if (nodes.count)
+            DHI_TRY(add_use(find, one, nodes.items[0]));
     }
-    return find->uses.count > before || add_use(find, one, NULL);
+    return find->uses.count > before ? DHM_OK : add_use(find, one, NULL);
 }
 
-static bool search_unnamed(finder *find, const dhm_node *node, const dhm_instruction *call) {
+static dhm_status search_unnamed(finder *find, const dhm_node *node, const dhm_instruction *call) {
     const char *name = dhi_operator_name(&find->arena, node->info.op);
-    return name &&
-           (!is_wanted_op(find, name) || add_use(find, (use){find->scope.method, call}, node));
+    DHI_TRY(dhi_allocated(name, find->error));
+    return is_wanted_op(find, name) ? add_use(find, (use){find->scope.method, call}, node) : DHM_OK;
 }
 
-static bool search_placed(finder *find, const dhi_placement *placements) {
+static dhm_status search_placed(finder *find, const dhi_placement *placements) {
     const dhm_method *method = find->scope.method;
     const dhm_node **own =
         (const dhm_node **)dhi_arena_alloc(&find->arena, method->instructions.count, sizeof *own);
-    if (!own)
-        return false;
+    DHI_TRY(dhi_allocated(own, find->error));
     for (size_t i = 0; i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
         const dhm_instruction *call = placements[i].call;
-        if (placements[i].kernel_unnamed && node->info.op && !search_unnamed(find, node, call))
-            return false;
+        if (placements[i].kernel_unnamed && node->info.op)
+            DHI_TRY(search_unnamed(find, node, call));
         if (!call || !dhi_kernel_is_node(call->op, node))
             continue;
         const dhm_node **slot = &own[dhi_instruction_position(method, call->index)];
@@ -88,18 +89,18 @@ static bool search_placed(finder *find, const dhi_placement *placements) {
     }
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
-        if (call->kind == DHM_INSTRUCTION_KERNEL && call->op && !search_call(find, call, own[i]))
-            return false;
+        if (call->kind == DHM_INSTRUCTION_KERNEL && call->op)
+            DHI_TRY(search_call(find, call, own[i]));
     }
-    return true;
+    return DHM_OK;
 }
 
 static dhm_status search_method(finder *find, const dhm_method *method, dhm_error *error) {
     find->scope = (dhi_scope){.method = method};
     dhm_status status = dhi_index_build(&find->scope.index, method, error);
     dhi_placement *placements = status == DHM_OK ? dhi_place_nodes(&find->scope.index) : NULL;
-    if (status == DHM_OK && (!placements || !search_placed(find, placements)))
-        status = dhi_no_memory(error);
+    if (status == DHM_OK)
+        status = placements ? search_placed(find, placements) : dhi_no_memory(error);
     free(placements);
     dhi_index_free(&find->scope.index);
     return status;
@@ -169,7 +170,7 @@ dhm_status dhm_map_why_operator(const dhm_map *map, const char *op, const char *
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map, the operator or the output is NULL");
     bool json;
     DHI_TRY(dhi_wants_json(format, &json, error));
-    finder find = {.op = op};
+    finder find = {.op = op, .error = error};
     dhm_status status = explain(&find, map, json, output, error);
     if (status == DHM_OK && found)
         *found = find.uses.count;

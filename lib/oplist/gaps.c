@@ -90,7 +90,8 @@ static void compare_section(comparer *work, size_t section) {
     free((void *)groups);
 }
 
-bool dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_gaps *gaps) {
+dhm_status dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_gaps *gaps,
+                         dhm_error *error) {
     comparer work = {needed, available, gaps};
     for (size_t flag = 0; flag < DHI_FLAG_COUNT; flag++)
         if (needed->flags[flag] && !available->flags[flag] &&
@@ -98,5 +99,5 @@ bool dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_ga
             add(&work, "flag", dhi_flag_keys[flag], NULL);
     for (size_t section = DHI_OPERATORS; section > DHM_OPLIST_DEBUG_INFO; section--)
         compare_section(&work, section);
-    return !work.failed;
+    return dhi_allocated(!work.failed, error);
 }

@@ -16,7 +16,8 @@ typedef struct dhi_gaps {
     bool keys_skipped; /* the other list says nothing of kernel keys */
 } dhi_gaps;
 
-/* Appends the gaps in a stable order. The caller frees the vector. False when out of memory. */
-bool dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_gaps *gaps);
+/* Appends the gaps in a stable order. The caller frees the vector. */
+dhm_status dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_gaps *gaps,
+                         dhm_error *error);
 
 #endif

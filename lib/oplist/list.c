@@ -71,19 +71,20 @@ static bool is_text(const char *text) {
 
 /* Makes every allocation, and changes nothing that a caller can see. The set grows last: `items`
  * may be a view of it, and so may `op.debug_info`. */
-static bool prepare(dhm_oplist *list, dhi_section *section, dhi_group *group, dhi_texts items,
-                    dhi_slot **members) {
+static dhm_status reserve_members(dhm_oplist *list, dhi_section *section, dhi_group *group,
+                                  dhi_texts items, dhi_slot **members, dhm_error *error) {
     size_t fresh = 0;
     for (size_t i = 0; i < items.count; i++) {
         members[i] = intern_member(list, group, items.items[i]);
-        if (!members[i])
-            return false;
+        DHI_TRY(dhi_allocated(members[i], error));
         fresh += !members[i]->number;
     }
-    return dhi_vec_reserve(&section->groups, 1) && dhi_vec_reserve(&group->items, fresh);
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&section->groups, 1), error));
+    return dhi_allocated(dhi_vec_reserve(&group->items, fresh), error);
 }
 
-static void commit(dhi_section *section, dhi_group *group, dhi_slot **members, size_t count) {
+static void commit_members(dhi_section *section, dhi_group *group, dhi_slot **members,
+                           size_t count) {
     if (!group->listed)
         section->groups.items[section->groups.count++] = group;
     group->listed = true;
@@ -105,13 +106,15 @@ dhm_status dhi_oplist_put(dhm_oplist *list, size_t section, const char *name, dh
                         dhi_section_keys[section]);
     dhi_group *found = intern_group(list, &list->sections[section], name);
     dhi_slot **members = (dhi_slot **)dhi_calloc(items.count, sizeof *members);
-    bool ready = found && members && prepare(list, &list->sections[section], found, items, members);
-    if (ready)
-        commit(&list->sections[section], found, members, items.count);
+    dhm_status status = dhi_allocated(found && members, error);
+    if (status == DHM_OK)
+        status = reserve_members(list, &list->sections[section], found, items, members, error);
+    if (status == DHM_OK)
+        commit_members(&list->sections[section], found, members, items.count);
     free((void *)members);
     if (group)
         *group = found;
-    return ready ? DHM_OK : dhi_no_memory(error);
+    return status;
 }
 
 dhm_status dhi_oplist_warn(dhm_oplist *list, dhm_error *error, const char *format, ...) {
@@ -119,7 +122,7 @@ dhm_status dhi_oplist_warn(dhm_oplist *list, dhm_error *error, const char *forma
     va_start(arguments, format);
     const char *text = dhi_arena_vprintf(&list->arena, format, arguments);
     va_end(arguments);
-    return text && dhi_vec_push(&list->warnings, text) ? DHM_OK : dhi_no_memory(error);
+    return dhi_allocated(text && dhi_vec_push(&list->warnings, text), error);
 }
 
 static int compare_texts(const void *a, const void *b) {

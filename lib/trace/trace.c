@@ -39,7 +39,8 @@ static bool same_key(const dhi_site_key *a, const dhi_site_key *b) {
            dhi_str_equal(a->name, b->name);
 }
 
-static bool add_site(dhi_trace *trace, const dhi_site_key *key, const char *raw_name) {
+/* Returns the new site's position, or DHI_NONE when out of memory. */
+static uint32_t add_site(dhi_trace *trace, const dhi_site_key *key, const char *raw_name) {
     dhi_site site = {.key = *key,
                      .clock = key->clock,
                      .parent_site = DHI_NONE,
@@ -52,7 +53,9 @@ static bool add_site(dhi_trace *trace, const dhi_site_key *key, const char *raw_
     site.what.instruction = key->instruction == DHI_NONE ? -1 : (int64_t)key->instruction;
     site.what.track = key->track == DHI_NONE ? NULL : trace->tracks.items[key->track];
     site.what.match = DHM_MATCH_UNKNOWN;
-    return site.what.name && trace->sites.count < DHI_LOADING && dhi_vec_push(&trace->sites, site);
+    if (!site.what.name || trace->sites.count >= DHI_LOADING || !dhi_vec_push(&trace->sites, site))
+        return DHI_NONE;
+    return (uint32_t)trace->sites.count - 1;
 }
 
 static uint32_t intern_site(dhi_trace *trace, const dhi_site_key *key, bool *added) {
@@ -65,9 +68,9 @@ static uint32_t intern_site(dhi_trace *trace, const dhi_site_key *key, bool *add
     if (key->name.size)
         memcpy(trace->scratch.items + sizeof head, key->name.data, key->name.size);
     dhi_slot *slot = dhi_table_put(&trace->sites_by_key, trace->scratch.items, size, NULL);
-    if (slot && !slot->number && add_site(trace, key, dhi_table_key(slot) + sizeof head)) {
-        slot->number = trace->sites.count;
-        *added = true;
+    if (slot && !slot->number) {
+        *added = add_site(trace, key, dhi_table_key(slot) + sizeof head) != DHI_NONE;
+        slot->number = *added ? trace->sites.count : 0;
     }
     return slot && slot->number ? (uint32_t)slot->number - 1 : DHI_NONE;
 }
@@ -108,13 +111,9 @@ static void ask_for_huge_pages(void *memory, size_t size) {
 #endif
 }
 
-static bool make_room_for_event(dhi_trace *trace) {
-    if (dhi_vec_has_room(&trace->events, 1))
-        return true;
-    if (!dhi_vec_reserve(&trace->events, 1))
-        return false;
-    ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
-    return true;
+static void grow_events(dhi_trace *trace, dhi_cursor *cursor) {
+    if (dhi_cursor_allocated(cursor, dhi_vec_reserve(&trace->events, 1)))
+        ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
 }
 
 dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, uint32_t site,
@@ -122,8 +121,10 @@ dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t ru
     if (trace->events.count >= DHI_MAX_EVENTS)
         dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_LIMIT, "more events than the limit of %u",
                         DHI_MAX_EVENTS);
-    if (run == DHI_NONE || site == DHI_NONE || !make_room_for_event(trace))
+    if (run == DHI_NONE || site == DHI_NONE)
         dhi_cursor_allocated(cursor, false);
+    else if (!dhi_vec_has_room(&trace->events, 1))
+        grow_events(trace, cursor);
     if (cursor->status != DHM_OK)
         return NULL;
     dhi_event *event = &trace->events.items[trace->events.count++];
@@ -153,28 +154,30 @@ dhi_str dhi_event_metadata(const dhi_trace *trace, const dhi_event *event) {
     return (dhi_str){trace->metadata.items + extra->metadata_at, extra->metadata_size};
 }
 
-static bool DHI_PRINTF(3, 0)
-    add_remark(dhi_trace *trace, dhi_remarks *remarks, const char *format, va_list arguments) {
+static dhm_status DHI_PRINTF(4, 0)
+    add_remark(dhi_trace *trace, dhi_remarks *remarks, dhm_error *error, const char *format,
+               va_list arguments) {
     const char *text = dhi_arena_vprintf(&trace->arena, format, arguments);
     bool added;
-    return text && dhi_table_put(&trace->warned, text, strlen(text), &added) &&
-           (!added || dhi_vec_push(remarks, text));
+    DHI_TRY(
+        dhi_allocated(text && dhi_table_put(&trace->warned, text, strlen(text), &added), error));
+    return dhi_allocated(!added || dhi_vec_push(remarks, text), error);
 }
 
 dhm_status dhi_trace_warn(dhi_trace *trace, dhm_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    bool added = add_remark(trace, &trace->warnings, format, arguments);
+    dhm_status status = add_remark(trace, &trace->warnings, error, format, arguments);
     va_end(arguments);
-    return added ? DHM_OK : dhi_no_memory(error);
+    return status;
 }
 
 dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    bool added = add_remark(trace, &trace->notes, format, arguments);
+    dhm_status status = add_remark(trace, &trace->notes, error, format, arguments);
     va_end(arguments);
-    return added ? DHM_OK : dhi_no_memory(error);
+    return status;
 }
 
 void dhi_trace_progress(dhi_trace *trace, const dhi_input *input, size_t done) {

@@ -33,13 +33,14 @@ static int print_help(const cli_command *command, const cli_option *options) {
     return CLI_YES;
 }
 
-static bool append(cli_words *words, const char *word) {
+/* Returns CLI_GO_ON or an exit status. */
+static int append(cli_words *words, const char *word) {
     const char **grown = realloc((void *)words->items, (words->count + 1) * sizeof *grown);
     if (!grown)
-        return false;
+        return cli_refuse("out of memory");
     words->items = grown;
     grown[words->count++] = word;
-    return true;
+    return CLI_GO_ON;
 }
 
 /* `attached` gets the value of "--name=value" or "-ovalue". */
@@ -73,7 +74,7 @@ static int take_option(const cli_command *command, const cli_option *options, ch
     if (!value && !(value = *++*words))
         return cli_refuse("%s needs a value: %s", option->name, option->value);
     if (option->list)
-        return append(option->list, value) ? CLI_GO_ON : cli_refuse("out of memory");
+        return append(option->list, value);
     if (*option->text)
         return cli_refuse("%s is given twice", option->name);
     *option->text = value;
@@ -87,7 +88,7 @@ int cli_parse(const cli_command *command, char **argv, const cli_option *options
         const char *word = *argv;
         int status = CLI_GO_ON;
         if (only_operands || word[0] != '-' || !word[1])
-            status = append(operands, word) ? CLI_GO_ON : cli_refuse("out of memory");
+            status = append(operands, word);
         else if (strcmp(word, "--") == 0)
             only_operands = true;
         else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)

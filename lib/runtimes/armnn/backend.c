@@ -62,7 +62,7 @@ static bool fits(const void *context, size_t step, size_t event) {
 }
 
 /* Constants keep no fixed place among the other layers, so they are aligned among themselves. */
-static bool list_steps(matcher *work, bool constants) {
+static dhm_status list_steps(matcher *work, bool constants) {
     work->steps.count = work->flags.count = 0;
     for (size_t i = 0; i < work->partition->index->method->nodes.count; i++) {
         const dhm_node *node = work->order[i];
@@ -72,12 +72,12 @@ static bool list_steps(matcher *work, bool constants) {
             continue;
         uint8_t flags = constants || class == DHI_ARMNN_OPTIONAL ? DHI_ALIGN_OPTIONAL : 0;
         if (!dhi_vec_push(&work->steps, node) || !dhi_vec_push(&work->flags, flags))
-            return false;
+            return dhi_no_memory(work->error);
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool list_events(matcher *work, dhi_sites sequence, bool constants) {
+static dhm_status list_events(matcher *work, dhi_sites sequence, bool constants) {
     work->workloads.count = work->events.count = 0;
     dhi_table kinds = {0};
     bool listed = true;
@@ -94,7 +94,7 @@ static bool list_events(matcher *work, dhi_sites sequence, bool constants) {
                  dhi_vec_push(&work->events, ((dhi_align_event){kind->number, false}));
     }
     dhi_table_free(&kinds);
-    return listed;
+    return dhi_allocated(listed, work->error);
 }
 
 static void record(matcher *work, const dhi_alignment *alignment) {
@@ -113,9 +113,9 @@ static dhm_status align_once(matcher *work, bool constants, bool by_depth, size_
     const dhi_node_vec *nodes = &index->method->nodes;
     for (size_t i = 0; i < nodes->count; i++)
         work->order[i] = nodes->items[i];
-    if ((by_depth && !dhi_armnn_sort_by_depth(index, work->order, nodes->count)) ||
-        !list_steps(work, constants))
-        return dhi_no_memory(work->error);
+    if (by_depth)
+        DHI_TRY(dhi_armnn_sort_by_depth(index, work->order, nodes->count, work->error));
+    DHI_TRY(list_steps(work, constants));
     dhi_align_problem problem = {
         work->flags.items, work->steps.count, work->events.items, work->events.count, fits, work};
     dhi_alignment alignment;
@@ -145,8 +145,7 @@ static dhm_status warn_of_misfit(matcher *work, size_t stuck_at) {
 /* Later releases sort the graph again as they load it. So where the workloads may be theirs, a
  * layer is inferred only if the written and the sorted order, as far as they fit, agree on it. */
 static dhm_status align_sequence(matcher *work, dhi_sites sequence, bool constants) {
-    if (!list_events(work, sequence, constants))
-        return dhi_no_memory(work->error);
+    DHI_TRY(list_events(work, sequence, constants));
     bool needed = false;
     bool may_be_sorted = false;
     for (size_t i = 0; i < work->workloads.count; i++) {
@@ -188,8 +187,7 @@ static dhm_status align_runs(matcher *work) {
 static dhm_status decide_layer(matcher *work, dhi_site *site, const dhm_node *layer) {
     dhi_trace *trace = work->partition->trace;
     site->what.nodes = dhi_arena_copy(&trace->arena, &layer, 1, sizeof(dhm_node *));
-    if (!site->what.nodes)
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(site->what.nodes, work->error));
     site->what.node_count = 1;
     return dhi_site_decide(trace, site, DHM_MATCH_INFERRED, &layer->info.handle, 1, work->error);
 }
@@ -212,8 +210,7 @@ static dhm_status decide_site(matcher *work, dhi_site *site) {
     if (found->prefix_size && !site->what.backend) {
         site->what.backend =
             dhi_trace_keep(trace, dhi_str_first(dhi_str_of(site->type), found->prefix_size));
-        if (!site->what.backend)
-            return dhi_no_memory(work->error);
+        DHI_TRY(dhi_allocated(site->what.backend, work->error));
     }
     return decide_layer(work, site, found->layer);
 }
@@ -222,8 +219,7 @@ static dhm_status find_layers(matcher *work) {
     dhi_partition *partition = work->partition;
     const dhi_node_vec *nodes = &partition->index->method->nodes;
     work->order = dhi_calloc(nodes->count, sizeof *work->order);
-    if (!work->order)
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(work->order, work->error));
     for (size_t i = 0; i < nodes->count; i++) {
         const char *type = nodes->items[i]->info.op;
         if (type && !dhi_table_put(&work->types, type, strlen(type), NULL))
@@ -245,8 +241,7 @@ static dhm_status find_layers(matcher *work) {
 static dhm_status match_sites(matcher *work) {
     dhi_partition *partition = work->partition;
     work->findings = dhi_calloc(partition->trace->sites.count, sizeof *work->findings);
-    if (!work->findings)
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(work->findings, work->error));
     if (partition->index)
         DHI_TRY(find_layers(work));
     for (size_t i = 0; i < partition->sites.count; i++)

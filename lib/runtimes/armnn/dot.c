@@ -145,7 +145,7 @@ static dhi_str path_of(const char *name) {
 }
 
 /* Layers may share a name, so all but the first give their result another. */
-static bool name_layer(dot_reader *work, layer *own) {
+static dhm_status name_layer(dot_reader *work, layer *own, dhm_error *error) {
     const char *name = own->name.size
                            ? unescape(work, own->name)
                            : dhi_arena_printf(&work->arena, "%.*s_%.*s", DHI_STR_ARGS(own->type),
@@ -153,12 +153,11 @@ static bool name_layer(dot_reader *work, layer *own) {
     own->node_name = name ? dhi_arena_text(&work->arena, dhi_str_of(name)) : NULL;
     dhi_slot *uses =
         own->node_name ? dhi_table_put(&work->name_counts, name, strlen(name), NULL) : NULL;
-    if (!uses)
-        return false;
+    DHI_TRY(dhi_allocated(uses, error));
     own->result = uses->number++
                       ? dhi_arena_printf(&work->arena, "%s#%zu", own->node_name, uses->number)
                       : own->node_name;
-    return own->result != NULL;
+    return dhi_allocated(own->result, error);
 }
 
 static dhm_status add_node(dot_reader *work, const layer *own, dhm_error *error) {
@@ -185,8 +184,7 @@ static dhm_status read_graph(dot_reader *work, dhm_map *map, dhm_error *error) {
     dhi_cursor *cursor = &work->cursor;
     DHI_TRY(read_statements(work));
     for (size_t i = 0; i < work->layers.count; i++)
-        if (!name_layer(work, &work->layers.items[i]))
-            return dhi_no_memory(error);
+        DHI_TRY(name_layer(work, &work->layers.items[i], error));
     for (size_t i = 0; i < work->edges.count; i++)
         DHI_TRY(link_layers(work, &work->edges.items[i]));
     DHI_TRY(dhm_map_add_method(map, "main", &work->graph, error));

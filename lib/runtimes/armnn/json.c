@@ -162,25 +162,24 @@ static void add_node(emitter *work, const dhi_armnn_node *node, const holder *pa
     }
 }
 
-/* A profiler that prints again repeats all that it has recorded. False when out of memory. */
-static bool count_repeated(emitter *work, const dhi_armnn_node *root) {
+/* A profiler that prints again repeats all that it has recorded. */
+static dhm_status count_repeated(emitter *work, const dhi_armnn_node *root) {
     work->repeated = 0;
     work->roots++;
     for (size_t i = 0; i < root->starts.count && i < root->durations.count; i++) {
         const uint64_t key[] = {work->tree.values.items[root->starts.first + i],
                                 work->tree.values.items[root->durations.first + i]};
         dhi_slot *slot = dhi_table_put(&work->starts, key, sizeof key, NULL);
-        if (!slot)
-            return false;
+        DHI_TRY(dhi_allocated(slot, work->tree.json.cursor.error));
         slot->number = slot->number ? slot->number : work->roots;
         work->repeated += work->repeated == i && slot->number != work->roots;
     }
-    return true;
+    return DHM_OK;
 }
 
 static void add_root(emitter *work, const dhi_armnn_node *root) {
     dhi_cursor *cursor = &work->tree.json.cursor;
-    if (!dhi_cursor_allocated(cursor, count_repeated(work, root)))
+    if (!dhi_cursor_check(cursor, count_repeated(work, root)))
         return;
     work->loading = !dhi_str_starts(root->label, roots[0]);
     work->first_run = (uint32_t)work->trace->runs.count;

@@ -65,10 +65,10 @@ static int compare_ranked(const void *a, const void *b) {
                                        : DHI_ORDER(left->node->number, right->node->number);
 }
 
-bool dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, size_t count) {
+dhm_status dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, size_t count,
+                                   dhm_error *error) {
     ranked *ranks = dhi_calloc(count, sizeof *ranks);
-    if (!ranks)
-        return false;
+    DHI_TRY(dhi_allocated(ranks, error));
     for (size_t i = 0; i < count; i++) {
         ranks[i] = (ranked){nodes[i]->info.kind != DHM_NODE_INPUT, nodes[i]};
         dhi_nodes producers = index->producers[i];
@@ -80,5 +80,5 @@ bool dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, siz
     for (size_t i = 0; i < count; i++)
         nodes[i] = ranks[i].node;
     free(ranks);
-    return true;
+    return DHM_OK;
 }

@@ -18,7 +18,8 @@ dhi_armnn_class dhi_armnn_class_of(const char *layer_type);
 const char *dhi_armnn_other_type(const char *workload_type);
 
 /* Sorts the method's nodes, given all and in order, as Arm NN does: by their distance from the
- * inputs, and otherwise as they were. False when out of memory. */
-bool dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, size_t count);
+ * inputs, and otherwise as they were. */
+dhm_status dhi_armnn_sort_by_depth(const dhi_index *index, const dhm_node **nodes, size_t count,
+                                   dhm_error *error);
 
 #endif

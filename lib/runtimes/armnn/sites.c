@@ -48,8 +48,8 @@ static void describe_part(dhi_site *site, const dhi_site *workload) {
     site->what.backend = workload->what.backend;
 }
 
-static bool describe_workload(dhi_trace *trace, dhi_site *site, const dhi_armnn_label *label,
-                              dhi_str stated_backend) {
+static bool keep_workload_names(dhi_trace *trace, dhi_site *site, const dhi_armnn_label *label,
+                                dhi_str stated_backend) {
     bool states_backend = stated_backend.size && !dhi_str_is(stated_backend, "Unknown");
     site->type = dhi_trace_keep(trace, label->type);
     site->lookup = label->layer.size ? dhi_trace_keep(trace, label->layer) : NULL;
@@ -58,7 +58,8 @@ static bool describe_workload(dhi_trace *trace, dhi_site *site, const dhi_armnn_
            (site->what.backend || !states_backend);
 }
 
-static bool describe(dhi_trace *trace, dhi_site *site, const dhi_armnn_event *event) {
+/* It fails only for want of memory. */
+static dhm_status describe_site(dhi_trace *trace, dhi_site *site, const dhi_armnn_event *event) {
     dhi_armnn_label label = dhi_armnn_read_label(event->label);
     dhi_armnn_site detail = {event->workload == DHI_NONE ? label.role : DHI_ARMNN_PART,
                              !label.backend, event->numbered};
@@ -69,8 +70,9 @@ static bool describe(dhi_trace *trace, dhi_site *site, const dhi_armnn_event *ev
     site->parent_site = event->workload;
     if (detail.role == DHI_ARMNN_PART)
         describe_part(site, &trace->sites.items[event->workload]);
-    return site->detail && (detail.role != DHI_ARMNN_WORKLOAD ||
-                            describe_workload(trace, site, &label, event->backend));
+    if (detail.role == DHI_ARMNN_WORKLOAD)
+        DHI_TRY(dhi_allocated(keep_workload_names(trace, site, &label, event->backend), NULL));
+    return dhi_allocated(site->detail, NULL);
 }
 
 uint32_t dhi_armnn_next_site(dhi_armnn_sites *sites, const dhi_armnn_event *event) {
@@ -89,7 +91,9 @@ uint32_t dhi_armnn_next_site(dhi_armnn_sites *sites, const dhi_armnn_event *even
     key.number = event->workload; /* layers of two types may run the same kernel */
     bool added;
     uint32_t site = dhi_trace_site(trace, &key, &added);
-    return !added || describe(trace, &trace->sites.items[site], event) ? site : DHI_NONE;
+    if (added && describe_site(trace, &trace->sites.items[site], event) != DHM_OK)
+        return DHI_NONE;
+    return site;
 }
 
 bool dhi_armnn_read_number(dhi_str text, int shift, uint64_t *value, bool *localised) {

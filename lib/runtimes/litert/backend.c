@@ -12,7 +12,7 @@ typedef struct matcher {
     dhm_error *error;
 } matcher;
 
-static bool list_entries(matcher *work, const dhm_entries *entries) {
+static dhm_status list_entries(matcher *work, const dhm_entries *entries) {
     dhm_entry entry;
     for (size_t i = 0; dhm_entries_at(entries, i, &entry); i++) {
         if (entry.id.kind != DHM_ID_STRING)
@@ -20,27 +20,25 @@ static bool list_entries(matcher *work, const dhm_entries *entries) {
         bool added;
         dhi_slot *slot =
             dhi_table_put(&work->entries, entry.id.text, strlen(entry.id.text), &added);
-        if (!slot)
-            return false;
+        DHI_TRY(dhi_allocated(slot, work->error));
         slot->pointer = added ? dhi_arena_copy(&work->arena, &entry, 1, sizeof entry) : NULL;
-        if (added && !slot->pointer)
-            return false;
+        DHI_TRY(dhi_allocated(!added || slot->pointer, work->error));
     }
-    return true;
+    return DHM_OK;
 }
 
-/* Adds the handles of the one entry, or else the one node, of that name. False when out of memory.
- */
-static bool gather(matcher *work, dhi_str name) {
+/* Adds the handles of the one entry, or else the one node, of that name. */
+static dhm_status add_handles_of(matcher *work, dhi_str name) {
     const dhi_slot *listed = dhi_table_find(&work->entries, name.data, name.size);
     const dhm_entry *entry = listed ? listed->pointer : NULL;
     for (size_t i = 0; entry && i < entry->handle_count; i++)
-        if (!dhi_vec_push(&work->handles, entry->handles[i]))
-            return false;
+        DHI_TRY(dhi_allocated(dhi_vec_push(&work->handles, entry->handles[i]), work->error));
     const dhi_slot *named =
         listed ? NULL : dhi_table_find(&work->partition->index->by_name, name.data, name.size);
     const dhm_node *node = named ? named->pointer : NULL;
-    return !node || !node->info.has_handle || dhi_vec_push(&work->handles, node->info.handle);
+    if (!node || !node->info.has_handle)
+        return DHM_OK;
+    return dhi_allocated(dhi_vec_push(&work->handles, node->info.handle), work->error);
 }
 
 /* By its tensors' names as a whole, then by each fused name, and last by its node's index. */
@@ -52,12 +50,10 @@ static dhm_status match_operator(matcher *work, dhi_site *site) {
     if (!dhi_litert_split_name(dhi_str_of(site->what.name), &tensors, &node))
         return DHM_OK;
     work->handles.count = 0;
-    bool gathered = gather(work, tensors);
+    DHI_TRY(add_handles_of(work, tensors));
     bool as_a_whole = work->handles.count > 0;
-    for (dhi_str source; gathered && !as_a_whole && dhi_litert_next_source(&tensors, &source);)
-        gathered = gather(work, source);
-    if (!gathered)
-        return dhi_no_memory(work->error);
+    for (dhi_str source; !as_a_whole && dhi_litert_next_source(&tensors, &source);)
+        DHI_TRY(add_handles_of(work, source));
     if (work->handles.count)
         return dhi_site_decide(trace, site, DHM_MATCH_EXACT, work->handles.items,
                                work->handles.count, work->error);
@@ -90,9 +86,8 @@ static dhm_status match_sites(matcher *work) {
         DHI_TRY(dhi_search_method(partition, work->error));
     for (size_t i = 0; method && i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
-        if ((!options->has_instruction || call->index == options->instruction) &&
-            !list_entries(work, call->entries))
-            return dhi_no_memory(work->error);
+        if (!options->has_instruction || call->index == options->instruction)
+            DHI_TRY(list_entries(work, call->entries));
     }
     for (size_t i = 0; i < partition->sites.count; i++)
         if (!partition->sites.items[i]->decided)

@@ -66,7 +66,7 @@ static void describe_site(dhi_litert_run *run, dhi_site *site, const dhi_litert_
 }
 
 /* The CSV writer turns the commas of a name into tabs. */
-static bool restore_name(dhi_litert_run *run, dhi_str *name) {
+static bool keep_with_commas(dhi_litert_run *run, dhi_str *name) {
     if (!dhi_vec_reserve(&run->name, name->size))
         return false;
     for (size_t i = 0; i < name->size; i++)
@@ -75,17 +75,14 @@ static bool restore_name(dhi_litert_run *run, dhi_str *name) {
     return true;
 }
 
-/* A summary is kept on a track of its own, apart from rows of the same name that add up. */
-static bool find_track(dhi_trace *trace, const dhi_litert_table *table, dhm_event_kind kind,
-                       uint32_t *track) {
-    if (!table->subgraph.data && kind != DHM_EVENT_SUMMARY)
-        return true;
+/* The track of a subgraph's row or of a summary, which is kept apart from the rows of the same
+ * name that add up. DHI_NONE when out of memory. */
+static uint32_t track_of(dhi_trace *trace, const dhi_litert_table *table) {
     char name[64] = "delegate internal";
     if (table->subgraph.data)
         (void)snprintf(name, sizeof name, "subgraph %.*s",
                        DHI_STR_ARGS(dhi_str_first(table->subgraph, 20)));
-    *track = dhi_trace_track(trace, dhi_str_of(name));
-    return *track != DHI_NONE;
+    return dhi_trace_track(trace, dhi_str_of(name));
 }
 
 static dhi_event *add_row(dhi_litert_run *run, const dhi_litert_table *table,
@@ -93,8 +90,10 @@ static dhi_event *add_row(dhi_litert_run *run, const dhi_litert_table *table,
     dhi_trace *trace = run->trace;
     uint32_t clock = dhi_trace_clock(trace, (dhi_clock){.name = "LiteRT", .unit = DHM_UNIT_NS});
     dhi_site_key key = dhi_site_named(row->name, DHM_ID_STRING, clock);
-    if (!dhi_cursor_allocated(run->cursor, restore_name(run, &key.name) &&
-                                               find_track(trace, table, kind, &key.track)))
+    bool has_track = table->subgraph.data || kind == DHM_EVENT_SUMMARY;
+    key.track = has_track ? track_of(trace, table) : DHI_NONE;
+    if (!dhi_cursor_allocated(run->cursor, !has_track || key.track != DHI_NONE) ||
+        !dhi_cursor_allocated(run->cursor, keep_with_commas(run, &key.name)))
         return NULL;
     bool added;
     uint32_t site = dhi_trace_site(trace, &key, &added);

@@ -19,19 +19,18 @@ static bool look_up(const dhi_table *table, dhi_str name, const dhm_node **node)
     return slot != NULL;
 }
 
-static bool list_tensors(const dhi_index *index, dhi_table *producers) {
-    for (size_t i = 0; i < index->method->nodes.count; i++) {
-        dhm_node *node = index->method->nodes.items[i];
+static void list_tensors(dhi_ort_matching *work, dhi_table *producers) {
+    for (size_t i = 0; i < work->index->method->nodes.count; i++) {
+        dhm_node *node = work->index->method->nodes.items[i];
         for (size_t j = 0; j < node->info.output_count; j++) {
             const char *tensor = node->info.outputs[j];
             bool added;
             dhi_slot *slot = dhi_table_put(producers, tensor, strlen(tensor), &added);
-            if (!slot)
-                return false;
-            slot->pointer = added ? node : NULL;
+            work->out_of_memory |= !slot;
+            if (slot)
+                slot->pointer = added ? node : NULL;
         }
     }
-    return true;
 }
 
 static dhi_ort_naming settle(dhi_ort_matching *work, dhi_ort_kernel *kernel, const dhm_node *node,
@@ -117,7 +116,7 @@ static dhi_ort_naming anchor_renamed(dhi_ort_matching *work, const dhi_table *pr
 
 void dhi_ort_anchor_by_name(dhi_ort_matching *work) {
     dhi_table producers = {0};
-    work->out_of_memory |= !list_tensors(work->index, &producers);
+    list_tensors(work, &producers);
     for (size_t i = 0; i < work->kernels.count; i++) {
         dhi_ort_kernel *kernel = &work->kernels.items[i];
         const dhm_node *node;

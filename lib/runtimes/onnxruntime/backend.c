@@ -32,7 +32,7 @@ static bool is_onnx(const dhi_index *index) {
     return true;
 }
 
-static bool list_kernels(attributor *work) {
+static dhm_status list_kernels(attributor *work) {
     for (size_t i = 0; i < work->partition->sites.count; i++) {
         const dhi_site *site = work->partition->sites.items[i];
         if (!is_kernel(site))
@@ -41,10 +41,10 @@ static bool list_kernels(attributor *work) {
             dhi_table_put(&work->kernels_by_name, site->lookup, strlen(site->lookup), NULL);
         dhi_ort_kernel kernel = {.name = site->lookup, .type = type_of(site)};
         if (!slot || (!slot->number && !dhi_vec_push(&work->matching.kernels, kernel)))
-            return false;
+            return dhi_no_memory(work->error);
         slot->number = slot->number ? slot->number : work->matching.kernels.count;
     }
-    return true;
+    return DHM_OK;
 }
 
 /* Models share names such as "/conv1/Conv", so a few matches prove nothing. */
@@ -108,46 +108,45 @@ typedef struct listing {
     size_t most; /* that are named */
 } listing;
 
-static bool add_name(listing *list, const char *name) {
+static dhm_status add_name(listing *list, const char *name, dhm_error *error) {
     size_t length = strlen(name);
     if (list->count++ >= list->most)
-        return true;
-    if (!dhi_vec_reserve(&list->names, length + 3))
-        return false;
+        return DHM_OK;
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&list->names, length + 3), error));
     if (list->count > 1) {
         list->names.items[list->names.count++] = ',';
         list->names.items[list->names.count++] = ' ';
     }
     memcpy(list->names.items + list->names.count, name, length + 1);
     list->names.count += length;
-    return true;
+    return DHM_OK;
 }
 
+enum { REMOVED, FOLDED, CAUSES };
+
 /* A branch that was never taken has not vanished. */
-static bool list_vanished(const dhi_ort_matching *matching, const dhm_graph *graph,
-                          listing lists[2]) {
+static dhm_status list_vanished(const dhi_ort_matching *matching, const dhm_graph *graph,
+                                listing lists[CAUSES], dhm_error *error) {
     bool ran = !graph->parent;
     for (size_t i = 0; i < graph->nodes.count; i++)
         ran |= matching->owners[graph->nodes.items[i]->number] != NULL;
     for (size_t i = 0; ran && i < graph->nodes.count; i++) {
         const dhm_node *node = graph->nodes.items[i];
-        if (!matching->owners[node->number] && !dhi_same(node->info.op, "Constant") &&
-            !add_name(&lists[matching->folded[node->number]], node->info.name))
-            return false;
+        listing *list = &lists[matching->folded[node->number] ? FOLDED : REMOVED];
+        if (!matching->owners[node->number] && !dhi_same(node->info.op, "Constant"))
+            DHI_TRY(add_name(list, node->info.name, error));
         for (size_t j = 0; j < node->subgraphs.count; j++)
-            if (!list_vanished(matching, node->subgraphs.items[j], lists))
-                return false;
+            DHI_TRY(list_vanished(matching, node->subgraphs.items[j], lists, error));
     }
-    return true;
+    return DHM_OK;
 }
 
 static dhm_status warn_of_vanished(attributor *work) {
     static const char *const causes[] = {"removed, or fused where no single answer fits",
                                          "folded into constants"};
-    listing lists[2] = {{.most = SIZE_MAX}, {.most = 50}};
-    dhm_status status = list_vanished(&work->matching, &work->matching.index->method->graph, lists)
-                            ? DHM_OK
-                            : dhi_no_memory(work->error);
+    listing lists[CAUSES] = {[REMOVED].most = SIZE_MAX, [FOLDED].most = 50};
+    dhm_status status =
+        list_vanished(&work->matching, &work->matching.index->method->graph, lists, work->error);
     for (size_t i = 0; i < DHI_COUNT(lists); i++) {
         if (status == DHM_OK && lists[i].count)
             status = dhi_trace_warn(
@@ -163,11 +162,10 @@ static dhm_status warn_of_vanished(attributor *work) {
 static dhm_status match_model(attributor *work) {
     dhi_ort_matching *matching = &work->matching;
     const dhi_node_vec *nodes = &matching->index->method->nodes;
-    if (!matching->owners || !matching->folded || !matching->disputed || !list_kernels(work))
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(matching->owners && matching->folded && matching->disputed, work->error));
+    DHI_TRY(list_kernels(work));
     dhi_ort_anchor_by_name(matching);
-    if (matching->out_of_memory)
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(!matching->out_of_memory, work->error));
     bool fits;
     DHI_TRY(check_model(work, &fits));
     if (fits) {
@@ -175,8 +173,7 @@ static dhm_status match_model(attributor *work) {
         dhi_ort_anchor_by_order(matching);
         dhi_ort_absorb_fused(matching);
     }
-    if (matching->out_of_memory)
-        return dhi_no_memory(work->error);
+    DHI_TRY(dhi_allocated(!matching->out_of_memory, work->error));
     for (size_t i = 0; i < nodes->count; i++)
         work->lost_transposes |= !matching->owners[i] && !matching->folded[i] &&
                                  dhi_same(nodes->items[i]->info.op, "Transpose");

@@ -37,16 +37,14 @@ static bool recognises(const dhi_input *input) {
 }
 
 /* An optional value that is left out has an empty name. */
-static bool list_values(importer *work, dhi_str node, uint32_t number, name_vec *names) {
+static void list_values(importer *work, dhi_str node, uint32_t number, name_vec *names) {
     names->count = 0;
     for (dhi_str value; dhi_proto_find(&work->cursor, &node, number, &value);) {
         if (!value.size)
             continue;
         const char *name = dhi_arena_text(&work->scratch, value);
-        if (!name || !dhi_vec_push(names, name))
-            return false;
+        dhi_cursor_allocated(&work->cursor, name && dhi_vec_push(names, name));
     }
-    return true;
 }
 
 static dhi_str metadata(importer *work, dhi_str node, const char *key) {
@@ -56,10 +54,22 @@ static dhi_str metadata(importer *work, dhi_str node, const char *key) {
     return (dhi_str){0};
 }
 
-static bool list_frames(importer *work, dhi_str node) {
+static void list_frames(importer *work, dhi_str node) {
+    dhi_str stack = metadata(work, node, "pkg.torch.onnx.stack_trace");
     work->frames.count = 0;
-    return dhi_read_traceback(&work->scratch, metadata(work, node, "pkg.torch.onnx.stack_trace"),
-                              &work->frames);
+    dhi_cursor_allocated(&work->cursor, dhi_read_traceback(&work->scratch, stack, &work->frames));
+}
+
+/* PyTorch's list of scopes is surer than the node's name. NULL where neither gives a module. */
+static const char *module_of(importer *work, dhi_str node, dhi_str name, dhi_str op) {
+    dhi_str listed = dhi_onnx_module_in_scopes(metadata(work, node, "pkg.torch.onnx.name_scopes"));
+    dhi_str path = listed.data ? listed : dhi_onnx_path_of_name(name, op);
+    if (!path.data)
+        return NULL;
+    const char *module = listed.data ? dhi_arena_text(&work->scratch, listed)
+                                     : dhi_onnx_module_of_path(&work->scratch, path);
+    dhi_cursor_allocated(&work->cursor, module != NULL);
+    return module;
 }
 
 static const char *name_unnamed(importer *work, const char *op, size_t index) {
@@ -69,17 +79,17 @@ static const char *name_unnamed(importer *work, const char *op, size_t index) {
     return dhi_arena_printf(&work->scratch, "%s_%zu", op, index);
 }
 
-/* False when out of memory. */
-static bool describe_node(importer *work, dhi_str node, size_t index, dhm_node_info *info) {
+/* A failure stops the cursor. */
+static void describe_node(importer *work, dhi_str node, size_t index, dhm_node_info *info) {
     dhi_arena *scratch = &work->scratch;
     dhi_str name = dhi_proto_bytes(&work->cursor, node, NODE_NAME);
     dhi_str op = dhi_proto_bytes(&work->cursor, node, NODE_OP);
     if (!op.size)
         dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, node), DHM_ERROR_MALFORMED,
                         "a node has no operator");
-    if (!list_values(work, node, NODE_INPUT, &work->inputs) ||
-        !list_values(work, node, NODE_OUTPUT, &work->outputs) || !list_frames(work, node))
-        return false;
+    list_values(work, node, NODE_INPUT, &work->inputs);
+    list_values(work, node, NODE_OUTPUT, &work->outputs);
+    list_frames(work, node);
     *info = (dhm_node_info){.size = sizeof *info,
                             .op = dhi_arena_text(scratch, op),
                             .inputs = work->inputs.items,
@@ -88,12 +98,11 @@ static bool describe_node(importer *work, dhi_str node, size_t index, dhm_node_i
                             .output_count = work->outputs.count,
                             .frames = work->frames.items,
                             .frame_count = work->frames.count};
-    if (!info->op)
-        return false;
+    if (!dhi_cursor_allocated(&work->cursor, info->op != NULL))
+        return;
     info->name = name.size ? dhi_arena_text(scratch, name) : name_unnamed(work, info->op, index);
-    dhi_str scopes = metadata(work, node, "pkg.torch.onnx.name_scopes");
-    return info->name && dhi_onnx_module_of_scopes(scratch, scopes, &info->module) &&
-           (info->module || dhi_onnx_module_of_name(scratch, name, op, &info->module));
+    dhi_cursor_allocated(&work->cursor, info->name != NULL);
+    info->module = module_of(work, node, name, op);
 }
 
 static void read_graph(importer *work, dhi_str message, dhm_graph *graph);
@@ -117,7 +126,8 @@ static void read_graph(importer *work, dhi_str message, dhm_graph *graph) {
         dhm_node_info info = {0};
         dhm_node *node = NULL;
         cursor->at = dhi_cursor_place(cursor, bytes);
-        if (!dhi_cursor_allocated(cursor, describe_node(work, bytes, index, &info)) ||
+        describe_node(work, bytes, index, &info);
+        if (cursor->status != DHM_OK ||
             !dhi_cursor_check(cursor, dhm_graph_add(graph, &info, &node, cursor->error)))
             return;
         index += !dhi_same(info.op, "Constant");

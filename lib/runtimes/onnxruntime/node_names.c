@@ -51,7 +51,7 @@ static bool extends(dhi_str text, dhi_str start, char separator) {
 }
 
 /* PyTorch spells a container's child with the container's name again: "/layer1/layer1.0/conv". */
-static const char *join_scopes(dhi_arena *arena, dhi_str path) {
+const char *dhi_onnx_module_of_path(dhi_arena *arena, dhi_str path) {
     char *dotted = dhi_arena_alloc(arena, path.size + 1, 1);
     if (!dotted)
         return NULL;
@@ -71,30 +71,26 @@ static const char *join_scopes(dhi_arena *arena, dhi_str path) {
     return dhi_arena_text(arena, (dhi_str){dotted, used});
 }
 
-bool dhi_onnx_module_of_name(dhi_arena *arena, dhi_str name, dhi_str op, const char **module) {
+dhi_str dhi_onnx_path_of_name(dhi_str name, dhi_str op) {
     /* TensorFlow's converters join the names of fused nodes with semicolons. */
     dhi_str path = dhi_str_first(name, dhi_str_find(name, ";"));
     for (int i = 0; i < DHI_ONNX_MOST_AFFIXES && dhi_onnx_undecorate(&path); i++)
         continue;
     bool names_tensor = dhi_onnx_strip_blocked(&path);
     dhi_str last;
-    *module = NULL;
     if (!take_last_segment(&path, &last))
-        return true;
+        return (dhi_str){0};
     /* The tensor may be that of an activation which was fused in, from the module next door. */
     if (names_tensor && !extends(last, op, '_') && !take_last_segment(&path, &last))
         path.size = 0;
-    *module = join_scopes(arena, path);
-    return *module != NULL;
+    return path;
 }
 
-bool dhi_onnx_module_of_scopes(dhi_arena *arena, dhi_str scopes, const char **module) {
+dhi_str dhi_onnx_module_in_scopes(dhi_str scopes) {
     size_t end = dhi_str_find_last(scopes, "', '"); /* the last scope is the node itself */
     dhi_str outer = dhi_str_first(scopes, end);
     size_t quote = dhi_str_find_last(outer, "'");
-    *module = NULL;
     if (end == DHI_NOWHERE || quote == DHI_NOWHERE)
-        return true;
-    *module = dhi_arena_text(arena, dhi_str_from(outer, quote + 1));
-    return *module != NULL;
+        return (dhi_str){0};
+    return dhi_str_from(outer, quote + 1);
 }

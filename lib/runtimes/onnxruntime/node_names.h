@@ -21,12 +21,15 @@ bool dhi_onnx_strip_blocked(dhi_str *name);
 /* Removes `marker` and the digits after it from the end. */
 bool dhi_onnx_strip_counter(dhi_str *name, const char *marker);
 
-/* Each sets `*module`, to NULL where the text holds none, and is false when out of memory. */
+/* The scopes around a node: "/encoder/fc1" for "/encoder/fc1/MatMul". Absent where the name has
+ * no slash. */
+dhi_str dhi_onnx_path_of_name(dhi_str name, dhi_str op);
 
-/* From a name such as "/encoder/layer.0/fc1/MatMul". */
-bool dhi_onnx_module_of_name(dhi_arena *arena, dhi_str name, dhi_str op, const char **module);
+/* The module "encoder.fc1" for that path, or NULL when out of memory. */
+const char *dhi_onnx_module_of_path(dhi_arena *arena, dhi_str path);
 
-/* From PyTorch's list of scopes, such as "['', 'encoder', 'encoder.fc1', 'linear']". */
-bool dhi_onnx_module_of_scopes(dhi_arena *arena, dhi_str scopes, const char **module);
+/* The module "encoder.fc1" in PyTorch's list of scopes "['', 'encoder', 'encoder.fc1', 'linear']".
+ * Absent where the text holds none. */
+dhi_str dhi_onnx_module_in_scopes(dhi_str scopes);
 
 #endif

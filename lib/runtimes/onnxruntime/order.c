@@ -63,7 +63,8 @@ static dhi_str family_key(const char *type) {
     return dhi_str_of(key ? key : type);
 }
 
-static bool list_kernels(replay *state) {
+/* Chains the anonymous kernels of each family. It fails only for want of memory. */
+static dhm_status link_kernels(replay *state) {
     for (size_t i = state->work->kernels.count; i-- > 0;) {
         const dhi_ort_kernel *kernel = &state->work->kernels.items[i];
         if (kernel->naming != DHI_ORT_ANONYMOUS)
@@ -73,12 +74,11 @@ static bool list_kernels(replay *state) {
         if (slot && !slot->pointer)
             slot->pointer = dhi_arena_alloc(&state->families.arena, 1, sizeof(family));
         family *own = slot ? slot->pointer : NULL;
-        if (!own)
-            return false;
+        DHI_TRY(dhi_allocated(own, NULL));
         state->kernels[i] = (kernel_state){own, own->kernels++ ? own->next_kernel : SIZE_MAX};
         own->next_kernel = i;
     }
-    return true;
+    return DHM_OK;
 }
 
 static size_t position_of(const replay *state, const dhi_ort_kernel *kernel) {
@@ -230,7 +230,7 @@ void dhi_ort_anchor_by_order(dhi_ort_matching *work) {
                     .nodes = dhi_calloc(node_count, sizeof(node_state)),
                     .kernels = dhi_calloc(work->kernels.count, sizeof(kernel_state)),
                     .ready = (const dhm_node **)dhi_calloc(node_count, sizeof(dhm_node *))};
-    if (state.nodes && state.kernels && state.ready && list_kernels(&state))
+    if (state.nodes && state.kernels && state.ready && link_kernels(&state) == DHM_OK)
         run_replay(&state);
     else
         work->out_of_memory = true;

@@ -30,7 +30,7 @@ static const char compounds[] =
 
 typedef DHI_VEC(char) text_vec;
 
-static bool append(text_vec *text, dhi_str more) {
+static bool keep_more(text_vec *text, dhi_str more) {
     if (!dhi_vec_reserve(text, more.size))
         return false;
     if (more.size)
@@ -96,7 +96,8 @@ static bool may_be_partial(dhi_str rest) {
     return measure_op(rest) == rest.size;
 }
 
-static bool spell_ops(text_vec *text, dhi_str rest, bool is_cut) {
+/* Joins the operators of `rest`, as in "nn.dense + add". It fails only for want of memory. */
+static dhm_status spell_ops(text_vec *text, dhi_str rest, bool is_cut) {
     size_t whole = 0; /* the text up to the end of the last operator */
     while (rest.size && !(is_cut && may_be_partial(rest))) {
         size_t length = measure_op(rest);
@@ -104,13 +105,14 @@ static bool spell_ops(text_vec *text, dhi_str rest, bool is_cut) {
         rest = dhi_str_from(rest, length + 1);
         if (!word.size)
             continue;
-        const char *joint = text->count > whole ? "." : whole ? " + " : "";
-        if (!append(text, dhi_str_of(joint)) || !append(text, word))
-            return false;
+        bool follows_namespace = text->count > whole;
+        dhi_str joint = dhi_str_of(follows_namespace ? "." : " + ");
+        DHI_TRY(
+            dhi_allocated((!text->count || keep_more(text, joint)) && keep_more(text, word), NULL));
         whole = is_namespace(word) ? whole : text->count;
     }
     text->count = whole;
-    return !is_cut || append(text, dhi_str_of(whole ? " + ..." : "..."));
+    return dhi_allocated(!is_cut || keep_more(text, dhi_str_of(whole ? " + ..." : "...")), NULL);
 }
 
 const char *dhi_tvm_ops(dhi_arena *arena, const char *function) {
@@ -126,7 +128,7 @@ const char *dhi_tvm_ops(dhi_arena *arena, const char *function) {
     bool is_cut = strip_hash(&ops);
     text_vec text = {0};
     const char *kept = NULL;
-    if (spell_ops(&text, ops, is_cut))
+    if (spell_ops(&text, ops, is_cut) == DHM_OK)
         kept = dhi_arena_text(arena, text.count ? (dhi_str){text.items, text.count} : name);
     free(text.items);
     return kept;

@@ -97,12 +97,12 @@ static node_fields read_fields(importer *work) {
     return fields;
 }
 
-static bool note_caller(importer *work, const char *function, dhm_handle handle) {
+static void note_caller(importer *work, const char *function, dhm_handle handle) {
     dhi_slot *slot = dhi_table_put(&work->by_function, function, strlen(function), NULL);
     if (slot && !slot->number && dhi_vec_push(&work->functions, (callers){.function = function}))
         slot->number = work->functions.count;
-    return slot && slot->number &&
-           dhi_vec_push(&work->functions.items[slot->number - 1].handles, handle);
+    callers *known = slot && slot->number ? &work->functions.items[slot->number - 1] : NULL;
+    dhi_cursor_allocated(&work->json.cursor, known && dhi_vec_push(&known->handles, handle));
 }
 
 static const char *ops_of(importer *work, const char *function) {
@@ -128,7 +128,8 @@ static void read_node(importer *work) {
         info.op = ops_of(work, fields.function);
         info.has_handle = true;
         info.handle = ++work->last_handle;
-        dhi_cursor_allocated(cursor, info.op && note_caller(work, fields.function, info.handle));
+        if (dhi_cursor_allocated(cursor, info.op != NULL))
+            note_caller(work, fields.function, info.handle);
     }
     if (cursor->status == DHM_OK)
         dhi_cursor_check(cursor, dhm_graph_add(work->graph, &info, NULL, cursor->error));

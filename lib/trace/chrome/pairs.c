@@ -41,7 +41,8 @@ static void close_span(pairing *work, const dhi_chrome_mark *end, dhi_event *eve
         events[begin->subject].site = end->subject;
 }
 
-static bool pair_marks(pairing *work, const dhi_chrome_thread *thread, dhi_event *events) {
+static dhm_status pair_marks(pairing *work, const dhi_chrome_thread *thread, dhi_event *events,
+                             dhm_error *error) {
     work->open.count = work->never_begun = work->misnamed = 0;
     work->disordered = false;
     for (size_t i = 0; i < thread->marks.count; i++) {
@@ -49,9 +50,9 @@ static bool pair_marks(pairing *work, const dhi_chrome_thread *thread, dhi_event
         if (mark->ends)
             close_span(work, mark, events);
         else if (!dhi_vec_push(&work->open, mark))
-            return false;
+            return dhi_no_memory(error);
     }
-    return true;
+    return DHM_OK;
 }
 
 static int compare_marks(const void *a, const void *b) {
@@ -62,20 +63,19 @@ static int compare_marks(const void *a, const void *b) {
 }
 
 /* The file's order comes first, since it alone tells apart marks of one instant. */
-static bool pair_thread(dhi_chrome *reading, pairing *work, dhi_chrome_thread *thread) {
+static dhm_status pair_thread(dhi_chrome *reading, pairing *work, dhi_chrome_thread *thread) {
     dhi_event *events = reading->trace->events.items;
-    if (!pair_marks(work, thread, NULL))
-        return false;
+    dhm_error *error = reading->json.cursor.error;
+    DHI_TRY(pair_marks(work, thread, NULL, error));
     if (work->disordered)
         dhi_sort(thread->marks.items, thread->marks.count, sizeof(dhi_chrome_mark), compare_marks);
-    if (!pair_marks(work, thread, events))
-        return false;
+    DHI_TRY(pair_marks(work, thread, events, error));
     for (size_t i = 0; i < work->open.count; i++)
         events[work->open.items[i]->subject].site = DHI_NONE;
     reading->oddities[DHI_CHROME_LEFT_OPEN] += work->open.count;
     reading->oddities[DHI_CHROME_NEVER_BEGUN] += work->never_begun;
     reading->oddities[DHI_CHROME_MISNAMED_END] += work->misnamed;
-    return true;
+    return DHM_OK;
 }
 
 static void remove_open_spans(dhi_chrome *reading) {
@@ -90,11 +90,10 @@ static void remove_open_spans(dhi_chrome *reading) {
 
 void dhi_chrome_pair(dhi_chrome *reading) {
     pairing work = {0};
-    bool paired = true;
-    for (size_t i = 0; paired && i < reading->threads.count; i++)
-        paired = pair_thread(reading, &work, &reading->threads.items[i]);
+    dhm_status status = DHM_OK;
+    for (size_t i = 0; status == DHM_OK && i < reading->threads.count; i++)
+        status = pair_thread(reading, &work, &reading->threads.items[i]);
     free((void *)work.open.items);
-    if (dhi_cursor_allocated(&reading->json.cursor, paired) &&
-        reading->oddities[DHI_CHROME_LEFT_OPEN])
+    if (dhi_cursor_check(&reading->json.cursor, status) && reading->oddities[DHI_CHROME_LEFT_OPEN])
         remove_open_spans(reading);
 }

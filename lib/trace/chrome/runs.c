@@ -43,7 +43,7 @@ static const window *latest(const window_vec *windows, uint32_t track, uint64_t 
     return low && windows->items[low - 1].track == track ? &windows->items[low - 1] : NULL;
 }
 
-static bool find_windows(dealer *work, size_t first_event) {
+static dhm_status find_windows(dealer *work, size_t first_event, dhm_error *error) {
     dhi_trace *trace = work->trace;
     for (size_t i = first_event; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
@@ -53,8 +53,7 @@ static bool find_windows(dealer *work, size_t first_event) {
         window found = {DHI_NONE, (uint32_t)i, event->start,
                         dhi_add_capped(event->start, event->duration)};
         work->last_end = found.end > work->last_end ? found.end : work->last_end;
-        if (!dhi_vec_push(&work->all, found))
-            return false;
+        DHI_TRY(dhi_allocated(dhi_vec_push(&work->all, found), error));
     }
     dhi_sort(work->all.items, work->all.count, sizeof(window), compare_windows);
     for (size_t i = 0; i < work->all.count; i++) {
@@ -62,11 +61,10 @@ static bool find_windows(dealer *work, size_t first_event) {
         event->run = work->all.items[i].run = dhi_trace_add_run(trace, (dhi_run){0});
         window own = work->all.items[i];
         own.track = trace->sites.items[event->site].key.track;
-        if (own.run == DHI_NONE || !dhi_vec_push(&work->by_track, own))
-            return false;
+        DHI_TRY(dhi_allocated(own.run != DHI_NONE && dhi_vec_push(&work->by_track, own), error));
     }
     dhi_sort(work->by_track.items, work->by_track.count, sizeof(window), compare_windows);
-    return true;
+    return DHM_OK;
 }
 
 /* Threads may run the model side by side, so a run on the event's own track comes first. A device's
@@ -84,8 +82,11 @@ static uint32_t run_at(dealer *work, const dhi_site *site, uint64_t time) {
     return (any ? any : work->all.items)->run;
 }
 
-static bool deal(dealer *work, size_t first_event) {
+static dhm_status deal(dealer *work, size_t first_event, dhm_error *error) {
     dhi_trace *trace = work->trace;
+    work->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
+    DHI_TRY(dhi_allocated(work->loading != DHI_NONE, error));
+    DHI_TRY(find_windows(work, first_event, error));
     for (size_t i = first_event; i < trace->events.count; i++) {
         dhi_event *event = &trace->events.items[i];
         const dhi_site *site = &trace->sites.items[event->site];
@@ -93,11 +94,10 @@ static bool deal(dealer *work, size_t first_event) {
             event->run = work->loading;
         else if (work->all.count && site->role != DHI_ROLE_RUN)
             event->run = run_at(work, site, event->start);
-        if (event->run == DHI_NONE)
-            return false;
+        DHI_TRY(dhi_allocated(event->run != DHI_NONE, error));
         trace->runs.items[event->run].count++;
     }
-    return true;
+    return DHM_OK;
 }
 
 /* Returns whether any site marks a run or loading. */
@@ -118,17 +118,15 @@ void dhi_chrome_deal_runs(dhi_chrome *reading) {
     dealer work = {.trace = trace,
                    .loads = dhi_calloc(trace->sites.count, sizeof(bool)),
                    .unfinished = DHI_NONE};
-    bool dealt = work.loads != NULL;
-    if (dealt && survey_sites(&work, reading)) {
+    dhm_status status = dhi_allocated(work.loads, cursor->error);
+    if (status == DHM_OK && survey_sites(&work, reading)) {
         trace->runs.items[reading->run].count = 0;
-        work.loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
-        dealt = work.loading != DHI_NONE && find_windows(&work, reading->first_event) &&
-                deal(&work, reading->first_event);
+        status = deal(&work, reading->first_event, cursor->error);
     }
     free(work.loads);
     free(work.all.items);
     free(work.by_track.items);
-    if (dhi_cursor_allocated(cursor, dealt) && work.unfinished != DHI_NONE)
+    if (dhi_cursor_check(cursor, status) && work.unfinished != DHI_NONE)
         dhi_cursor_check(cursor,
                          dhi_trace_warn(trace, cursor->error,
                                         "%s ends within a run, which counts as far as it got",

@@ -17,7 +17,8 @@ static bool same_text(dhi_str a, dhi_str b) {
     return same == a.size;
 }
 
-static bool spell_label(dhi_chrome *reading, dhi_str process, dhi_str thread) {
+/* Copies "process/thread" into the reading's `label`. */
+static bool keep_label(dhi_chrome *reading, dhi_str process, dhi_str thread) {
     reading->label.count = 0;
     if (!dhi_vec_reserve(&reading->label, process.size + 1 + thread.size))
         return false;
@@ -51,7 +52,7 @@ static dhi_chrome_thread *thread_of(dhi_chrome *reading, const dhi_chrome_record
     dhi_str thread = or_zero(record->fields[DHI_CHROME_THREAD]);
     if (!same_text(thread, reading->last_thread.thread) ||
         !same_text(process, reading->last_thread.process)) {
-        size_t number = spell_label(reading, process, thread) ? intern_thread(reading) : 0;
+        size_t number = keep_label(reading, process, thread) ? intern_thread(reading) : 0;
         if (!dhi_cursor_allocated(&reading->json.cursor, number != 0))
             return NULL;
         reading->last_thread.process = process;
@@ -240,15 +241,15 @@ static void move_origin(dhi_chrome *reading) {
         }
 }
 
-static bool name_tracks(dhi_chrome *reading) {
+static void name_tracks(dhi_chrome *reading) {
     dhi_trace *trace = reading->trace;
     for (size_t i = 0; i < reading->threads.count; i++) {
         const dhi_chrome_thread *thread = &reading->threads.items[i];
         if (!thread->name)
             continue;
         const char *name = dhi_arena_printf(&trace->arena, "%s %s", thread->label, thread->name);
-        if (!name)
-            return false;
+        if (!dhi_cursor_allocated(&reading->json.cursor, name != NULL))
+            return;
         trace->tracks.items[thread->track] = name;
     }
     for (size_t i = 0; i < trace->sites.count; i++) {
@@ -256,7 +257,6 @@ static bool name_tracks(dhi_chrome *reading) {
         if (site->key.clock == reading->clock)
             site->what.track = trace->tracks.items[site->key.track];
     }
-    return true;
 }
 
 void dhi_chrome_settle(dhi_chrome *reading) {
@@ -264,5 +264,5 @@ void dhi_chrome_settle(dhi_chrome *reading) {
         move_origin(reading);
     if (!reading->any_fraction)
         reading->trace->clocks.items[reading->clock].resolution = NS_IN_US;
-    dhi_cursor_allocated(&reading->json.cursor, name_tracks(reading));
+    name_tracks(reading);
 }

@@ -100,27 +100,28 @@ static uint32_t run_of_row(table_reader *work) {
     return slot ? (uint32_t)slot->number : DHI_NONE;
 }
 
-/* False when out of memory. */
-static bool find_track(table_reader *work, uint32_t *track) {
+/* DHI_NONE where the row names neither a device nor a thread. A failure stops the cursor. */
+static uint32_t track_of_row(table_reader *work) {
     dhi_str device = cell_of(work, DHI_COLUMN_DEVICE);
     dhi_str thread = cell_of(work, DHI_COLUMN_THREAD);
     dhi_str name = device.size ? device : thread;
     if (!name.size)
-        return true;
+        return DHI_NONE;
     if (device.size && thread.size)
         name = dhi_str_of(dhi_arena_printf(&work->scratch, "%.*s/%.*s", DHI_STR_ARGS(device),
                                            DHI_STR_ARGS(thread)));
-    *track = name.data ? dhi_trace_track(work->trace, name) : DHI_NONE;
+    uint32_t track = name.data ? dhi_trace_track(work->trace, name) : DHI_NONE;
     dhi_arena_free(&work->scratch);
-    return *track != DHI_NONE;
+    if (track == DHI_NONE)
+        dhi_cursor_allocated(&work->cursor, false);
+    return track;
 }
 
 static uint32_t site_of_row(table_reader *work) {
     dhi_str id = cell_of(work, DHI_COLUMN_ID);
     dhi_site_key key = id.size ? dhi_site_named(id, DHM_ID_STRING, work->clock)
                                : dhi_site_named(dhi_str_of("(unnamed)"), DHM_ID_NONE, work->clock);
-    if (!find_track(work, &key.track))
-        return DHI_NONE;
+    key.track = track_of_row(work);
     /* Means from two platforms are alternatives, which no view may add up as one op. */
     if (work->layout.kind == DHM_EVENT_AGGREGATE)
         key.ordinal = key.track;

@@ -55,13 +55,12 @@ static bool holds(const interval *outer, const interval *inner) {
            inner->end <= outer->end;
 }
 
-bool dhi_recorder_nest_logged(dhi_trace *trace, size_t first, const uint32_t *logged,
-                              size_t count) {
+dhm_status dhi_recorder_nest_logged(dhi_trace *trace, size_t first, const uint32_t *logged,
+                                    size_t count, dhm_error *error) {
     if (!count)
-        return true;
+        return DHM_OK;
     interval *intervals = dhi_calloc(trace->events.count - first, sizeof *intervals);
-    if (!intervals)
-        return false;
+    DHI_TRY(dhi_allocated(intervals, error));
     size_t listed = list_intervals(trace, first, logged, count, intervals);
     dhi_sort(intervals, listed, sizeof *intervals, compare_intervals);
     size_t depth = 0; /* the stack of enclosing intervals reuses the part already passed */
@@ -74,5 +73,5 @@ bool dhi_recorder_nest_logged(dhi_trace *trace, size_t first, const uint32_t *lo
         intervals[depth++] = inner;
     }
     free(intervals);
-    return true;
+    return DHM_OK;
 }

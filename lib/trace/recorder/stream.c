@@ -291,8 +291,7 @@ static dhm_status read_stream(stream *in, dhm_error *error) {
     DHI_TRY(in->cursor->status);
     if (in->outside_run != DHI_NONE)
         trace->runs.items[in->outside_run].loading = in->has_runs;
-    if (!dhi_recorder_nest_logged(trace, first, in->logged.items, in->logged.count))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_recorder_nest_logged(trace, first, in->logged.items, in->logged.count, error));
     return warn_of_losses(in, error);
 }
 

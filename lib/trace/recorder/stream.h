@@ -8,8 +8,9 @@
 extern const char dhi_recorder_own_clock[];
 
 /* Moves each of the `logged` events, given by position and in order, under the innermost event
- * from `first` on whose time holds it. False when out of memory. */
-bool dhi_recorder_nest_logged(dhi_trace *trace, size_t first, const uint32_t *logged, size_t count);
+ * from `first` on whose time holds it. */
+dhm_status dhi_recorder_nest_logged(dhi_trace *trace, size_t first, const uint32_t *logged,
+                                    size_t count, dhm_error *error);
 
 /* Once every file is read: moves the events of streams that mark no runs into the runs that other
  * threads' streams had in progress at the time. */

@@ -27,7 +27,7 @@ static int compare_marked(const void *left, const void *right) {
     return a->clock != b->clock ? DHI_ORDER(a->clock, b->clock) : DHI_ORDER(a->start, b->start);
 }
 
-static bool list_marked_runs(joiner *work) {
+static dhm_status list_marked_runs(joiner *work, dhm_error *error) {
     const dhi_trace *trace = work->trace;
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
@@ -40,8 +40,7 @@ static bool list_marked_runs(joiner *work) {
         work->facts[event->run].marked = true;
         marked_run run = {event->start, dhi_add_capped(event->start, event->duration), 0,
                           site->clock, (uint32_t)i};
-        if (!dhi_vec_push(&work->marked, run))
-            return false;
+        DHI_TRY(dhi_allocated(dhi_vec_push(&work->marked, run), error));
     }
     marked_run *runs = work->marked.items;
     dhi_sort(runs, work->marked.count, sizeof *runs, compare_marked);
@@ -50,7 +49,7 @@ static bool list_marked_runs(joiner *work) {
             runs[i].earlier_end = runs[i - 1].end > runs[i - 1].earlier_end
                                       ? runs[i - 1].end
                                       : runs[i - 1].earlier_end;
-    return true;
+    return DHM_OK;
 }
 
 static bool is_workers(const joiner *work, uint32_t run) {
@@ -152,10 +151,12 @@ dhm_status dhi_recorder_join_threads(dhi_trace *trace, dhm_error *error) {
     joiner work = {.trace = trace,
                    .facts = dhi_calloc(trace->runs.count, sizeof(run_facts)),
                    .settled = dhi_calloc(trace->events.count, sizeof(bool))};
-    bool listed = work.facts && work.settled && list_marked_runs(&work);
-    if (listed)
+    dhm_status status =
+        work.facts && work.settled ? list_marked_runs(&work, error) : dhi_no_memory(error);
+    if (status == DHM_OK) {
         move_workers_events(&work);
-    dhm_status status = listed ? settle_the_rest(&work, error) : dhi_no_memory(error);
+        status = settle_the_rest(&work, error);
+    }
     free(work.marked.items);
     free(work.facts);
     free(work.settled);
