@@ -15,27 +15,28 @@ typedef struct auditor {
     dhi_arena arena;
 } auditor;
 
-static dhi_slot *put(auditor *work, dhi_table *table, const void *key, size_t size, bool *added) {
+static dhi_slot *put_key(auditor *audit, dhi_table *table, const void *key, size_t size,
+                         bool *added) {
     dhi_slot *slot = key ? dhi_table_put(table, key, size, added) : NULL;
-    work->findings->failed |= !slot;
+    audit->findings->failed |= !slot;
     return slot;
 }
 
 /* 3 and "3" share a key where the format cannot tell them apart. No data when out of memory. */
-static dhi_str key_of(auditor *work, dhi_place place, bool untyped) {
+static dhi_str key_of(auditor *audit, dhi_place place, bool untyped) {
     char digits[DHI_ID_TEXT_SIZE];
     bool is_text = place.id.kind == DHM_ID_STRING;
     const char *key =
-        dhi_arena_printf(&work->arena, "%zu %lld %d %s", place.method->number,
+        dhi_arena_printf(&audit->arena, "%zu %lld %d %s", place.method->number,
                          place.call ? (long long)place.call->index : -1LL, untyped || is_text,
                          is_text ? place.id.text : dhi_id_spell(place.id, digits));
-    work->findings->failed |= !key;
+    audit->findings->failed |= !key;
     return dhi_str_of(key);
 }
 
 /* No method for a site that is not work of a mapped method. */
-static dhi_place place_of(const auditor *work, const dhi_site *site) {
-    const dhi_scope *scope = dhi_scope_of(work->profile, site->method);
+static dhi_place place_of(const auditor *audit, const dhi_site *site) {
+    const dhi_scope *scope = dhi_scope_of(audit->profile, site->method);
     if (!scope || !scope->method || site->role != DHI_ROLE_WORK)
         return (dhi_place){0};
     dhi_place place = {scope->method, .id = dhi_site_id(site)};
@@ -49,30 +50,30 @@ static size_t entry_of(const dhi_site *site, dhi_place place) {
                       : DHI_NOWHERE;
 }
 
-static void note_logged(auditor *work, const dhi_site *site, dhi_place place) {
+static void note_logged(auditor *audit, const dhi_site *site, dhi_place place) {
     size_t position = entry_of(site, place);
     if (position != DHI_NOWHERE) {
         const dhi_stored_entry *entry = &place.call->entries->stored.items[position];
-        put(work, &work->logged, (const void *)&entry, sizeof entry, NULL);
+        put_key(audit, &audit->logged, (const void *)&entry, sizeof entry, NULL);
     } else if (site->what.match == DHM_MATCH_EXACT && site->key.instruction == DHI_NONE) {
         for (size_t i = 0; i < site->what.handle_count; i++) {
             const size_t key[] = {place.method->number, site->what.handles[i]};
-            put(work, &work->reached, key, sizeof key, NULL);
+            put_key(audit, &audit->reached, key, sizeof key, NULL);
         }
     } else if (site->what.instruction < 0 && site->what.match == DHM_MATCH_UNKNOWN) {
-        dhi_str key = key_of(work, place, site->untyped);
-        put(work, &work->homeless, key.data, key.size, NULL);
+        dhi_str key = key_of(audit, place, site->untyped);
+        put_key(audit, &audit->homeless, key.data, key.size, NULL);
     }
 }
 
 /* Whether an event with no instruction had this entry's identifier, and yet matched nothing. That
  * happens only where another instruction has the identifier too. */
-static bool is_contested(auditor *work, dhi_place place) {
+static bool is_contested(auditor *audit, dhi_place place) {
     bool contested = false;
     place.call = NULL;
-    for (int untyped = 0; untyped < 2 && work->homeless.head; untyped++) {
-        dhi_str key = key_of(work, place, untyped);
-        dhi_slot *slot = key.data ? dhi_table_find(&work->homeless, key.data, key.size) : NULL;
+    for (int untyped = 0; untyped < 2 && audit->homeless.head; untyped++) {
+        dhi_str key = key_of(audit, place, untyped);
+        dhi_slot *slot = key.data ? dhi_table_find(&audit->homeless, key.data, key.size) : NULL;
         if (slot)
             slot->number = 1;
         contested |= slot != NULL;
@@ -80,25 +81,25 @@ static bool is_contested(auditor *work, dhi_place place) {
     return contested;
 }
 
-static bool is_reached(const auditor *work, const dhm_method *method, const dhm_entry *entry) {
+static bool is_reached(const auditor *audit, const dhm_method *method, const dhm_entry *entry) {
     for (size_t i = 0; i < entry->handle_count; i++) {
         const size_t key[] = {method->number, entry->handles[i]};
-        if (!dhi_table_find(&work->reached, key, sizeof key))
+        if (!dhi_table_find(&audit->reached, key, sizeof key))
             return false;
     }
     return entry->handle_count > 0;
 }
 
-static void check_entries_logged(auditor *work, const dhm_method *method,
+static void check_entries_logged(auditor *audit, const dhm_method *method,
                                  const dhm_instruction *call) {
     dhm_entry entry;
     for (size_t i = 0; dhm_entries_at(call->entries, i, &entry); i++) {
         const dhi_stored_entry *stored = &call->entries->stored.items[i];
         dhi_place place = {method, call, entry.id};
         char id[DHI_ID_TEXT_SIZE];
-        if (!is_contested(work, place) && !is_reached(work, method, &entry) &&
-            !dhi_table_find(&work->logged, (const void *)&stored, sizeof stored))
-            dhi_find(work->findings, DHI_ID_NEVER_LOGGED, DHM_SEVERITY_WARNING, place,
+        if (!is_contested(audit, place) && !is_reached(audit, method, &entry) &&
+            !dhi_table_find(&audit->logged, (const void *)&stored, sizeof stored))
+            dhi_find(audit->findings, DHI_ID_NEVER_LOGGED, DHM_SEVERITY_WARNING, place,
                      "identifier %s is mapped, but was never logged", dhi_id_spell(entry.id, id));
     }
 }
@@ -128,43 +129,43 @@ static bool lacks_entry(const dhi_site *site, dhi_place place) {
            is_like_entries(site, place.call);
 }
 
-static void check_site_mapped(auditor *work, const dhi_site *site, dhi_place place) {
+static void check_site_mapped(auditor *audit, const dhi_site *site, dhi_place place) {
     if (!lacks_entry(site, place))
         return;
-    dhi_str key = key_of(work, place, site->untyped);
+    dhi_str key = key_of(audit, place, site->untyped);
     bool added = false;
-    if (!put(work, &work->reported, key.data, key.size, &added) || !added)
+    if (!put_key(audit, &audit->reported, key.data, key.size, &added) || !added)
         return;
-    const dhi_slot *homeless = dhi_table_find(&work->homeless, key.data, key.size);
+    const dhi_slot *homeless = dhi_table_find(&audit->homeless, key.data, key.size);
     char id[DHI_ID_TEXT_SIZE];
     if (homeless && homeless->number)
-        dhi_find(work->findings, DHI_ID_AMBIGUOUS, DHM_SEVERITY_WARNING, place,
+        dhi_find(audit->findings, DHI_ID_AMBIGUOUS, DHM_SEVERITY_WARNING, place,
                  "identifier %s was logged with no instruction, and several have it; "
                  "--instruction chooses one",
                  dhi_id_spell(place.id, id));
     else
-        dhi_find(work->findings, DHI_ID_UNMAPPED, DHM_SEVERITY_WARNING, place,
+        dhi_find(audit->findings, DHI_ID_UNMAPPED, DHM_SEVERITY_WARNING, place,
                  "identifier %s was logged, but is not mapped", dhi_id_spell(place.id, id));
 }
 
-static void each_site(auditor *work, void (*visit)(auditor *, const dhi_site *, dhi_place)) {
-    const dhi_trace *trace = &work->profile->trace;
+static void each_site(auditor *audit, void (*visit)(auditor *, const dhi_site *, dhi_place)) {
+    const dhi_trace *trace = &audit->profile->trace;
     for (size_t i = 0; i < trace->sites.count; i++) {
-        dhi_place place = place_of(work, &trace->sites.items[i]);
+        dhi_place place = place_of(audit, &trace->sites.items[i]);
         if (place.method)
-            visit(work, &trace->sites.items[i], place);
+            visit(audit, &trace->sites.items[i], place);
     }
 }
 
-static void check_identifiers(auditor *work) {
-    const dhm_profile *profile = work->profile;
-    each_site(work, note_logged);
+static void check_identifiers(auditor *audit) {
+    const dhm_profile *profile = audit->profile;
+    each_site(audit, note_logged);
     for (size_t i = 0; i < profile->ran.count; i++) {
         const dhm_method *method = profile->methods.items[profile->ran.items[i]]->method;
         for (size_t j = 0; method && j < method->instructions.count; j++)
-            check_entries_logged(work, method, &method->instructions.items[j]->call);
+            check_entries_logged(audit, method, &method->instructions.items[j]->call);
     }
-    each_site(work, check_site_mapped);
+    each_site(audit, check_site_mapped);
 }
 
 double dhm_totals_coverage(const dhm_totals *totals) {
@@ -203,14 +204,14 @@ dhm_status dhm_profile_check(const dhm_profile *profile, double min_coverage,
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "the least coverage is a percentage from 0 to 100");
     size_t before = findings->list.count;
-    auditor work = {.profile = profile, .findings = findings};
-    check_identifiers(&work);
+    auditor audit = {.profile = profile, .findings = findings};
+    check_identifiers(&audit);
     check_coverage(profile, min_coverage, findings);
-    dhi_table_free(&work.logged);
-    dhi_table_free(&work.reached);
-    dhi_table_free(&work.reported);
-    dhi_table_free(&work.homeless);
-    dhi_arena_free(&work.arena);
+    dhi_table_free(&audit.logged);
+    dhi_table_free(&audit.reached);
+    dhi_table_free(&audit.reported);
+    dhi_table_free(&audit.homeless);
+    dhi_arena_free(&audit.arena);
     if (!findings->failed)
         return DHM_OK;
     findings->failed = false;

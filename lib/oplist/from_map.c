@@ -33,76 +33,76 @@ dhm_status dhi_oplist_add_kernel(dhm_oplist *list, const dhm_map *map, const cha
 }
 
 /* An op of the graph runs as one of its overloads, but the graph does not say which. */
-static dhm_status add_source_op(lister *work, const char *op) {
-    const char *name = dhi_operator_name(&work->scratch, op);
-    name = name ? dhi_arena_text(&work->scratch, dhi_without_overload(name)) : NULL;
+static dhm_status add_source_op(lister *listing, const char *op) {
+    const char *name = dhi_operator_name(&listing->scratch, op);
+    name = name ? dhi_arena_text(&listing->scratch, dhi_without_overload(name)) : NULL;
     if (!name)
-        return dhi_no_memory(work->error);
-    work->unnamed++;
-    return add_operator(work->list, work->map, name, true, work->error);
+        return dhi_no_memory(listing->error);
+    listing->unnamed++;
+    return add_operator(listing->list, listing->map, name, true, listing->error);
 }
 
-static dhm_status add_call(lister *work, const dhm_instruction *call) {
+static dhm_status add_call(lister *listing, const dhm_instruction *call) {
     if (call->kind != DHM_INSTRUCTION_KERNEL || !call->op)
         return DHM_OK;
     if (!call->kernel_key && !strstr(call->op, "::"))
-        return add_source_op(work, call->op);
-    return dhi_oplist_add_kernel(work->list, work->map, call->op,
+        return add_source_op(listing, call->op);
+    return dhi_oplist_add_kernel(listing->list, listing->map, call->op,
                                  call->kernel_key ? call->kernel_key : DHI_DEFAULT_KERNEL,
-                                 work->error);
+                                 listing->error);
 }
 
-static dhm_status add_unnamed(lister *work, const dhi_index *index) {
+static dhm_status add_unnamed(lister *listing, const dhi_index *index) {
     const dhi_node_vec *nodes = &index->method->nodes;
     dhi_placement *placements = dhi_place_nodes(index);
-    dhm_status status = placements ? DHM_OK : dhi_no_memory(work->error);
+    dhm_status status = placements ? DHM_OK : dhi_no_memory(listing->error);
     for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
         if (placements[i].kernel_unnamed && nodes->items[i]->info.op)
-            status = add_source_op(work, nodes->items[i]->info.op);
+            status = add_source_op(listing, nodes->items[i]->info.op);
     free(placements);
     return status;
 }
 
-static dhm_status add_method(lister *work, const dhm_method *method) {
+static dhm_status add_method(lister *listing, const dhm_method *method) {
     size_t nameless = 0;
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
         nameless += call->kind == DHM_INSTRUCTION_KERNEL && !call->op;
-        DHI_TRY(add_call(work, call));
+        DHI_TRY(add_call(listing, call));
     }
     if (nameless && !method->nodes.count)
-        return dhi_fail(work->error, DHM_ERROR_NOT_FOUND,
+        return dhi_fail(listing->error, DHM_ERROR_NOT_FOUND,
                         "%s names neither the kernels nor the ops of method %s; give the program",
-                        dhi_map_label(work->map), method->name);
+                        dhi_map_label(listing->map), method->name);
     dhi_index index;
-    dhm_status status = dhi_index_build(&index, method, work->error);
+    dhm_status status = dhi_index_build(&index, method, listing->error);
     if (status == DHM_OK)
-        status = add_unnamed(work, &index);
+        status = add_unnamed(listing, &index);
     dhi_index_free(&index);
     return status;
 }
 
-static dhm_status fill(lister *work) {
-    const dhm_map *map = work->map;
-    work->list->is_of_program = true;
+static dhm_status list_kernels(lister *listing) {
+    const dhm_map *map = listing->map;
+    listing->list->is_of_program = true;
     for (size_t i = 0; i < map->methods.count; i++)
-        DHI_TRY(add_method(work, map->methods.items[i]));
+        DHI_TRY(add_method(listing, map->methods.items[i]));
     for (size_t i = 0; i < map->warnings.count; i++)
-        DHI_TRY(dhi_oplist_warn(work->list, work->error, "%s", map->warnings.items[i]));
-    if (!work->unnamed)
+        DHI_TRY(dhi_oplist_warn(listing->list, listing->error, "%s", map->warnings.items[i]));
+    if (!listing->unnamed)
         return DHM_OK;
     return dhi_oplist_warn(
-        work->list, work->error,
+        listing->list, listing->error,
         "%s names no kernel for %zu of its ops, so they are listed with all overloads and no kernel "
         "keys; for the exact list give the program, or a sidecar packed with it",
-        dhi_map_label(map), work->unnamed);
+        dhi_map_label(map), listing->unnamed);
 }
 
 dhm_status dhm_oplist_from_map(const dhm_map *map, dhm_oplist **list, dhm_error *error) {
     if (!map || !list)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the place for the list is NULL");
-    lister work = {.list = dhm_oplist_new(), .map = map, .error = error};
-    dhm_status status = work.list ? fill(&work) : dhi_no_memory(error);
-    dhi_arena_free(&work.scratch);
-    return dhi_oplist_deliver(work.list, status, list);
+    lister listing = {.list = dhm_oplist_new(), .map = map, .error = error};
+    dhm_status status = listing.list ? list_kernels(&listing) : dhi_no_memory(error);
+    dhi_arena_free(&listing.scratch);
+    return dhi_oplist_deliver(listing.list, status, list);
 }

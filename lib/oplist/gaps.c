@@ -1,14 +1,14 @@
 #include "oplist/gaps.h"
 
-typedef struct comparer {
+typedef struct comparison {
     const dhm_oplist *needed, *available;
     dhi_gaps *gaps;
     bool failed;
-} comparer;
+} comparison;
 
-static void add(comparer *work, const char *kind, const char *name, const char *detail) {
+static void add_gap(comparison *lists, const char *kind, const char *name, const char *detail) {
     dhi_gap gap = {kind, name, detail};
-    work->failed |= !dhi_vec_push(&work->gaps->list, gap);
+    lists->failed |= !dhi_vec_push(&lists->gaps->list, gap);
 }
 
 static bool has_all_overloads(const dhm_oplist *list, const char *op) {
@@ -16,35 +16,35 @@ static bool has_all_overloads(const dhm_oplist *list, const char *op) {
     return list->flags[DHM_OPLIST_ALL_OPERATORS] || (entry && entry->include_all_overloads);
 }
 
-static void compare_operator(comparer *work, const dhm_operator *op) {
-    const dhm_oplist *available = work->available;
+static void compare_operator(comparison *lists, const dhm_operator *op) {
+    const dhm_oplist *available = lists->available;
     if (!dhm_oplist_is_selected(available, op->name)) {
-        add(work, "operator", op->name, NULL);
+        add_gap(lists, "operator", op->name, NULL);
         return;
     }
     /* The flag means nothing on a name that has an overload. */
     if (op->include_all_overloads && !strchr(op->name, '.') &&
         !has_all_overloads(available, op->name))
-        add(work, "overloads", op->name, NULL);
-    if (work->needed->is_of_program)
+        add_gap(lists, "overloads", op->name, NULL);
+    if (lists->needed->is_of_program)
         return;
     if (op->is_root_operator && !dhm_oplist_is_root(available, op->name))
-        add(work, "root", op->name, NULL);
+        add_gap(lists, "root", op->name, NULL);
     if (op->is_used_for_training && !dhm_oplist_is_for_training(available, op->name))
-        add(work, "training", op->name, NULL);
+        add_gap(lists, "training", op->name, NULL);
 }
 
 /* Whether the other list has all that the group could need, or its operator is a gap already. */
-static bool is_settled(const comparer *work, size_t section, const char *name) {
-    const dhm_oplist *available = work->available;
+static bool can_skip_items(const comparison *lists, size_t section, const char *name) {
+    const dhm_oplist *available = lists->available;
     bool has_all = available->flags[DHM_OPLIST_ALL_OPERATORS];
     if (section != DHM_OPLIST_ET_KERNEL_METADATA)
         return has_all || available->flags[DHM_OPLIST_ALL_NON_OP_SELECTIVES];
-    if (dhm_oplist_find_operator(work->needed, name) && !dhm_oplist_is_selected(available, name))
+    if (dhm_oplist_find_operator(lists->needed, name) && !dhm_oplist_is_selected(available, name))
         return true;
     /* PyTorch's lists have no kernel keys at all, and their builds take whole operators. */
     if (!has_all && !available->sections[section].groups.count) {
-        work->gaps->keys_skipped = true;
+        lists->gaps->keys_skipped = true;
         return true;
     }
     const dhi_group *group = dhi_oplist_group(available, section, dhi_str_of(name));
@@ -56,48 +56,48 @@ static dhi_str comparable(size_t section, const char *item) {
     return section == DHM_OPLIST_ET_KERNEL_METADATA ? dhi_without_version(item) : dhi_str_of(item);
 }
 
-static void compare_items(comparer *work, size_t section, const dhi_group *group) {
+static void compare_items(comparison *lists, size_t section, const dhi_group *group) {
     static const char *const kinds[] = {NULL, "custom-class", "build-feature", "dtype",
                                         "kernel-key"};
     dhi_texts offered =
-        dhi_group_items(dhi_oplist_group(work->available, section, dhi_str_of(group->name)));
+        dhi_group_items(dhi_oplist_group(lists->available, section, dhi_str_of(group->name)));
     dhi_table present = {0};
     for (size_t i = 0; i < offered.count; i++) {
         dhi_str item = comparable(section, offered.items[i]);
-        work->failed |= !dhi_table_put(&present, item.data, item.size, NULL);
+        lists->failed |= !dhi_table_put(&present, item.data, item.size, NULL);
     }
     const char **items = dhi_sorted_items(group);
-    work->failed |= !items;
+    lists->failed |= !items;
     for (size_t i = 0; items && i < group->items.count; i++) {
         dhi_str item = comparable(section, items[i]);
         bool named = dhi_section_has_names(section);
         if (!dhi_table_find(&present, item.data, item.size))
-            add(work, kinds[section], named ? group->name : items[i], named ? items[i] : NULL);
+            add_gap(lists, kinds[section], named ? group->name : items[i], named ? items[i] : NULL);
     }
     free((void *)items);
     dhi_table_free(&present);
 }
 
-static void compare_section(comparer *work, size_t section) {
-    const dhi_group **groups = dhi_sorted_groups(&work->needed->sections[section]);
-    work->failed |= !groups;
-    for (size_t i = 0; groups && i < work->needed->sections[section].groups.count; i++) {
+static void compare_section(comparison *lists, size_t section) {
+    const dhi_group **groups = dhi_sorted_groups(&lists->needed->sections[section]);
+    lists->failed |= !groups;
+    for (size_t i = 0; groups && i < lists->needed->sections[section].groups.count; i++) {
         if (section == DHI_OPERATORS)
-            compare_operator(work, &groups[i]->op);
-        else if (!is_settled(work, section, groups[i]->name))
-            compare_items(work, section, groups[i]);
+            compare_operator(lists, &groups[i]->op);
+        else if (!can_skip_items(lists, section, groups[i]->name))
+            compare_items(lists, section, groups[i]);
     }
     free((void *)groups);
 }
 
 dhm_status dhi_find_gaps(const dhm_oplist *needed, const dhm_oplist *available, dhi_gaps *gaps,
                          dhm_error *error) {
-    comparer work = {needed, available, gaps};
+    comparison lists = {needed, available, gaps};
     for (size_t flag = 0; flag < DHI_FLAG_COUNT; flag++)
         if (needed->flags[flag] && !available->flags[flag] &&
             !available->flags[DHM_OPLIST_ALL_OPERATORS])
-            add(&work, "flag", dhi_flag_keys[flag], NULL);
+            add_gap(&lists, "flag", dhi_flag_keys[flag], NULL);
     for (size_t section = DHI_OPERATORS; section > DHM_OPLIST_DEBUG_INFO; section--)
-        compare_section(&work, section);
-    return dhi_allocated(!work.failed, error);
+        compare_section(&lists, section);
+    return dhi_allocated(!lists.failed, error);
 }

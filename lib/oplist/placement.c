@@ -23,34 +23,35 @@ typedef struct placer {
 } placer;
 
 /* Partitioning reorders nodes, so each kind of kernel makes its own pass over them. */
-static bool claim_node(placer *work, const dhm_instruction *call, dhi_nodes nodes) {
+static bool claim_node(placer *placing, const dhm_instruction *call, dhi_nodes nodes) {
     const char *key =
-        dhi_arena_printf(&work->searched.arena, "%zu %s", nodes.items[0]->number, call->op);
-    dhi_slot *passed = key ? dhi_table_put(&work->searched, key, strlen(key), NULL) : NULL;
-    work->failed |= !passed;
+        dhi_arena_printf(&placing->searched.arena, "%zu %s", nodes.items[0]->number, call->op);
+    dhi_slot *passed = key ? dhi_table_put(&placing->searched, key, strlen(key), NULL) : NULL;
+    placing->failed |= !passed;
     while (passed && passed->number < nodes.count) {
         const dhm_node *node = nodes.items[passed->number++];
-        if (!work->placements[node->number].call && dhi_kernel_is_node(call->op, node)) {
-            work->placements[node->number] = (dhi_placement){DHI_LEFT_BEHIND, call};
+        if (!placing->placements[node->number].call && dhi_kernel_is_node(call->op, node)) {
+            placing->placements[node->number] = (dhi_placement){DHI_LEFT_BEHIND, call};
             return true;
         }
     }
     return false;
 }
 
-static void note_kernel(placer *work, const dhm_instruction *call, dhi_nodes nodes, runners *run) {
+static void note_kernel(placer *placing, const dhm_instruction *call, dhi_nodes nodes,
+                        runners *run) {
     run->kernel = run->kernel ? run->kernel : call;
     run->has_anonymous_kernel |= !call->op;
-    run->has_loose_kernel |= !call->op || !claim_node(work, call, nodes);
+    run->has_loose_kernel |= !call->op || !claim_node(placing, call, nodes);
 }
 
-static void note_handles(placer *work, const dhm_instruction *call, const dhm_handle *handles,
+static void note_handles(placer *placing, const dhm_instruction *call, const dhm_handle *handles,
                          size_t count) {
     for (size_t i = 0; i < count; i++) {
-        dhi_nodes nodes = dhi_index_with_handle(work->index, handles[i]);
-        runners *run = nodes.count ? &work->runners[nodes.items[0]->number] : NULL;
+        dhi_nodes nodes = dhi_index_with_handle(placing->index, handles[i]);
+        runners *run = nodes.count ? &placing->runners[nodes.items[0]->number] : NULL;
         if (run && call->kind == DHM_INSTRUCTION_KERNEL) {
-            note_kernel(work, call, nodes, run);
+            note_kernel(placing, call, nodes, run);
         } else if (run && call->kind == DHM_INSTRUCTION_DELEGATE) {
             run->delegate = run->delegate ? run->delegate : call;
             run->several_backends |= !dhi_same(run->delegate->backend, call->backend);
@@ -58,34 +59,34 @@ static void note_handles(placer *work, const dhm_instruction *call, const dhm_ha
     }
 }
 
-static void note_call(placer *work, const dhm_instruction *call) {
+static void note_call(placer *placing, const dhm_instruction *call) {
     size_t named = call->handle_count;
-    note_handles(work, call, call->handles, call->handle_count);
+    note_handles(placing, call, call->handles, call->handle_count);
     for (size_t i = 0; i < call->step_count; i++) {
-        note_handles(work, call, call->steps[i].handles, call->steps[i].handle_count);
+        note_handles(placing, call, call->steps[i].handles, call->steps[i].handle_count);
         named += call->steps[i].handle_count;
     }
-    work->has_blind_call |= call->kind == DHM_INSTRUCTION_DELEGATE && !named;
+    placing->has_blind_call |= call->kind == DHM_INSTRUCTION_DELEGATE && !named;
 }
 
 /* For a node that no instruction names. */
-static dhi_placement place_unnamed(const placer *work, const dhm_node *node) {
-    const dhm_method *method = work->index->method;
+static dhi_placement place_unnamed(const placer *placing, const dhm_node *node) {
+    const dhm_method *method = placing->index->method;
     bool unlisted = node->graph->parent || !node->info.has_handle;
-    bool in_doubt = work->has_blind_call || (unlisted && method->listing == DHI_LISTS_TOP_LEVEL);
+    bool in_doubt = placing->has_blind_call || (unlisted && method->listing == DHI_LISTS_TOP_LEVEL);
     /* An exporter lists all that it has not optimised away. */
     bool may_run = method->listing == DHI_LISTS_SOME || unlisted;
     return (dhi_placement){in_doubt ? DHI_UNPLACED : DHI_LEFT_BEHIND, NULL,
                            may_run && method->listing != DHI_LISTS_ALL && !node->subgraphs.count};
 }
 
-static dhi_placement place(const placer *work, const dhm_node *node) {
+static dhi_placement place(const placer *placing, const dhm_node *node) {
     if (!dhi_node_is_operator(node) || dhi_node_is_bookkeeping(node))
         return (dhi_placement){DHI_NOT_AN_OP};
-    dhi_nodes nodes = dhi_index_with_handle(work->index, node->info.handle);
-    const runners *run = nodes.count ? &work->runners[nodes.items[0]->number] : NULL;
+    dhi_nodes nodes = dhi_index_with_handle(placing->index, node->info.handle);
+    const runners *run = nodes.count ? &placing->runners[nodes.items[0]->number] : NULL;
     if (!run || (!run->delegate && !run->kernel))
-        return place_unnamed(work, node);
+        return place_unnamed(placing, node);
     if (!run->delegate)
         return (dhi_placement){DHI_LEFT_BEHIND, run->kernel, run->has_anonymous_kernel};
     if (run->has_loose_kernel || run->several_backends)
@@ -95,19 +96,19 @@ static dhi_placement place(const placer *work, const dhm_node *node) {
 
 dhi_placement *dhi_place_nodes(const dhi_index *index) {
     const dhm_method *method = index->method;
-    placer work = {index, dhi_calloc(method->nodes.count, sizeof *work.placements),
-                   dhi_calloc(method->nodes.count, sizeof *work.runners)};
-    work.failed = !work.placements || !work.runners;
-    for (size_t i = 0; !work.failed && i < method->instructions.count; i++)
-        note_call(&work, &method->instructions.items[i]->call);
-    for (size_t i = 0; !work.failed && i < method->nodes.count; i++)
-        if (!work.placements[i].call)
-            work.placements[i] = place(&work, method->nodes.items[i]);
-    free(work.runners);
-    dhi_table_free(&work.searched);
-    if (!work.failed)
-        return work.placements;
-    free(work.placements);
+    placer placing = {index, dhi_calloc(method->nodes.count, sizeof *placing.placements),
+                      dhi_calloc(method->nodes.count, sizeof *placing.runners)};
+    placing.failed = !placing.placements || !placing.runners;
+    for (size_t i = 0; !placing.failed && i < method->instructions.count; i++)
+        note_call(&placing, &method->instructions.items[i]->call);
+    for (size_t i = 0; !placing.failed && i < method->nodes.count; i++)
+        if (!placing.placements[i].call)
+            placing.placements[i] = place(&placing, method->nodes.items[i]);
+    free(placing.runners);
+    dhi_table_free(&placing.searched);
+    if (!placing.failed)
+        return placing.placements;
+    free(placing.placements);
     return NULL;
 }
 

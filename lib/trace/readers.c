@@ -49,8 +49,8 @@ static bool describes_a_table(const dhm_profile_options *options) {
            options->end_column || options->separator;
 }
 
-static dhm_status choose(const dhi_input *input, const dhm_profile_options *options,
-                         const dhi_reader **chosen, dhm_error *error) {
+static dhm_status choose_reader(const dhi_input *input, const dhm_profile_options *options,
+                                const dhi_reader **chosen, dhm_error *error) {
     const char *forced = options->format;
     const char *mistaken = forced ? NULL : mistaken_kind(input);
     *chosen = forced ? reader_named(forced) : dhi_reader_for(input);
@@ -77,7 +77,7 @@ static dhm_status choose(const dhi_input *input, const dhm_profile_options *opti
 dhm_status dhi_trace_read(dhi_trace *trace, dhi_input *input, dhm_error *error) {
     DHI_TRY(dhi_input_unpack(input, error));
     const dhi_reader *reader = NULL;
-    DHI_TRY(choose(input, &trace->options, &reader, error));
+    DHI_TRY(choose_reader(input, &trace->options, &reader, error));
     const char *name = dhi_trace_keep(trace, dhi_str_of(input->name));
     if (!name || !dhi_vec_push(&trace->sources, name))
         return dhi_no_memory(error);

@@ -24,7 +24,7 @@ static int read_percentage(const char *text, double *percent) {
     return CLI_GO_ON;
 }
 
-static int settle(request *given, double *min_coverage) {
+static int read_options(request *given, double *min_coverage) {
     if (given->operands.count && given->traces.map_path)
         return cli_refuse("check takes one map, but was given MAP and --map");
     if (given->operands.count)
@@ -54,7 +54,7 @@ static int check_traces(request *given, double min_coverage, dhm_findings *findi
     return status;
 }
 
-static int conclude(const request *given, const dhm_findings *findings) {
+static int print_findings(const request *given, const dhm_findings *findings) {
     dhm_output *output = cli_open_output(NULL, NULL, 0);
     if (!output)
         return CLI_BAD;
@@ -70,7 +70,7 @@ static int conclude(const request *given, const dhm_findings *findings) {
 
 static int check(request *given) {
     double min_coverage = 0;
-    int status = settle(given, &min_coverage);
+    int status = read_options(given, &min_coverage);
     if (status != CLI_GO_ON)
         return status;
     cli_traces *traces = &given->traces;
@@ -87,7 +87,7 @@ static int check(request *given) {
         return cli_fail(&error);
     status = check_traces(given, min_coverage, findings);
     if (status == CLI_GO_ON)
-        status = conclude(given, findings);
+        status = print_findings(given, findings);
     dhm_findings_free(findings);
     return status;
 }

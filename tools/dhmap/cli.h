@@ -97,7 +97,7 @@ typedef struct cli_traces {
 const cli_option *cli_trace_options(cli_traces *traces);
 
 /* Fills `options`, but for its map, from the words given. False after printing why. */
-bool cli_settle_trace_options(cli_traces *traces);
+bool cli_read_trace_options(cli_traces *traces);
 
 /* Fills `files` from these files and folders and the options. False after printing why. */
 bool cli_find_traces(cli_traces *traces, const char *const *paths, size_t count);

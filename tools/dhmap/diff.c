@@ -44,7 +44,7 @@ static bool read_limit(const char *text, dhm_diff_options *options) {
     return false;
 }
 
-static bool settle(request *wanted) {
+static bool read_options(request *wanted) {
     size_t by = 0;
     uint64_t top = 0;
     if (!cli_choice("--by", wanted->by, view_name, &by) ||
@@ -113,7 +113,7 @@ static int compare(request *wanted, cli_traces *traces, const cli_words *paths) 
     sides[1].path = paths->items[1];
     if (strcmp(sides[0].path, "-") == 0 && strcmp(sides[1].path, "-") == 0)
         return cli_refuse("only one side can come from standard input");
-    if (!settle(wanted) || !cli_settle_trace_options(traces) || !read_side(&sides[0], traces) ||
+    if (!read_options(wanted) || !cli_read_trace_options(traces) || !read_side(&sides[0], traces) ||
         !read_side(&sides[1], traces))
         return CLI_BAD;
     dhm_error error;

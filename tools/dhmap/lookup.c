@@ -38,7 +38,7 @@ static bool read_line(char *text, dhm_query *query) {
     return read;
 }
 
-static bool settle(request *wanted) {
+static bool read_query(request *wanted) {
     dhm_query *query = &wanted->query;
     uint64_t handle = 0;
     uint64_t instruction = 0;
@@ -95,7 +95,7 @@ static int run(const cli_command *command, char **argv) {
     cli_words operands = {0};
     int status = cli_parse(command, argv, options, &operands, 1, 1);
     if (status == CLI_GO_ON)
-        status = settle(&wanted) ? look_up(operands.items[0], &wanted) : CLI_BAD;
+        status = read_query(&wanted) ? look_up(operands.items[0], &wanted) : CLI_BAD;
     free((void *)operands.items);
     return status;
 }

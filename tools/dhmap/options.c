@@ -6,14 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_option *settle(const cli_option *option) {
+static const cli_option *next_named(const cli_option *option) {
     while (option && !option->name)
         option = option->more;
     return option;
 }
 
 #define EACH_OPTION(option, options)                                                               \
-    for (const cli_option *option = settle(options); (option); (option) = settle((option) + 1))
+    for (const cli_option *option = next_named(options); (option);                                 \
+         (option) = next_named((option) + 1))
 
 static int print_help(const cli_command *command, const cli_option *options) {
     enum { HELP_COLUMN = 28 };

@@ -13,7 +13,7 @@
 enum { TICK_MS = 250, UNKNOWN = -1 };
 
 static struct {
-    const char *work; /* NULL while no thread runs */
+    const char *activity; /* NULL while no thread runs */
     atomic_int percent;
     pthread_t thread;
     int stop[2]; /* a pipe, whose closing wakes the thread */
@@ -43,7 +43,7 @@ static void *keep_drawing(void *unused) {
         int percent = meter.percent;
         if (percent != UNKNOWN)
             (void)snprintf(share, sizeof share, ", %d%%", percent);
-        (void)snprintf(line, sizeof line, "dhmap: %s%s, %ld s", meter.work, share,
+        (void)snprintf(line, sizeof line, "dhmap: %s%s, %ld s", meter.activity, share,
                        ticks * TICK_MS / 1000);
         if (ticks > 1 && has_the_terminal())
             draw(line);
@@ -51,15 +51,15 @@ static void *keep_drawing(void *unused) {
     return unused;
 }
 
-void cli_progress_begin(const char *work) {
+void cli_progress_begin(const char *activity) {
     cli_progress_end();
     if (!isatty(STDERR_FILENO) || pipe(meter.stop) != 0)
         return;
-    meter.work = work;
+    meter.activity = activity;
     meter.percent = UNKNOWN;
     if (pthread_create(&meter.thread, NULL, keep_drawing, NULL) == 0)
         return;
-    meter.work = NULL;
+    meter.activity = NULL;
     close(meter.stop[0]);
     close(meter.stop[1]);
 }
@@ -81,11 +81,11 @@ void cli_progress_show(const char *format, ...) {
 }
 
 void cli_progress_end(void) {
-    if (meter.work) {
+    if (meter.activity) {
         close(meter.stop[1]);
         pthread_join(meter.thread, NULL);
         close(meter.stop[0]);
-        meter.work = NULL;
+        meter.activity = NULL;
     }
     draw("");
 }

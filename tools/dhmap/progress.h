@@ -12,8 +12,8 @@
 #define CLI_PRINTF(format_at)
 #endif
 
-/* Names what the command is doing from now on, such as "reading the map". `work` is static. */
-void cli_progress_begin(const char *work);
+/* Names what the command is doing from now on, such as "reading the map". `activity` is static. */
+void cli_progress_begin(const char *activity);
 
 /* Says how far that has come; it fits dhm_profile_options.progress. */
 void cli_progress_advance(void *context, const char *file, uint64_t done, uint64_t total);

@@ -38,7 +38,7 @@ static void print_warning(void *context, const char *message) {
     cli_note("warning: %s", message);
 }
 
-static int settle_sources(request *wanted) {
+static int read_source_options(request *wanted) {
     dhm_report_options *options = &wanted->options;
     size_t count = wanted->prefix_words.count;
     if ((count || options->source_root) &&
@@ -62,7 +62,7 @@ static int settle_sources(request *wanted) {
     return CLI_GO_ON;
 }
 
-static int settle(request *wanted) {
+static int read_options(request *wanted) {
     size_t by = DHM_BY_OP;
     uint64_t top = 0;
     if (!cli_choice("--by", wanted->by, view_name, &by) ||
@@ -76,11 +76,11 @@ static int settle(request *wanted) {
     wanted->options.top = (size_t)top;
     wanted->options.colour = !wanted->path && cli_wants_colour();
     wanted->options.warn = print_warning;
-    return settle_sources(wanted);
+    return read_source_options(wanted);
 }
 
 static int report(request *wanted, cli_traces *traces, const cli_words *paths) {
-    int status = settle(wanted);
+    int status = read_options(wanted);
     if (status == CLI_GO_ON)
         status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)

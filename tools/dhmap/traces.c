@@ -88,7 +88,7 @@ static bool read_clocks(cli_traces *traces) {
     return true;
 }
 
-bool cli_settle_trace_options(cli_traces *traces) {
+bool cli_read_trace_options(cli_traces *traces) {
     dhm_profile_options *options = &traces->options;
     uint64_t skip = 0;
     uint64_t instruction = 0;
@@ -113,7 +113,7 @@ bool cli_find_traces(cli_traces *traces, const char *const *paths, size_t count)
 }
 
 int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) {
-    if (!cli_settle_trace_options(traces) ||
+    if (!cli_read_trace_options(traces) ||
         (!traces->files && !cli_find_traces(traces, paths, count)))
         return CLI_BAD;
     const dhm_files *files = traces->files;

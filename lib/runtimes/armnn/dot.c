@@ -52,7 +52,7 @@ static dhi_str field(dhi_str label, const char *key, const char *next) {
     return dhi_str_first(value, end == DHI_NOWHERE ? dhi_str_find(value, "\\l") : end);
 }
 
-static void read_layer(dot_reader *work, dhi_str id, dhi_str label) {
+static void read_layer(dot_reader *dot, dhi_str id, dhi_str label) {
     size_t type_size = 0;
     while (type_size < label.size && !strchr("|}", label.data[type_size]))
         type_size++;
@@ -60,17 +60,17 @@ static void read_layer(dot_reader *work, dhi_str id, dhi_str label) {
                   .type = dhi_str_first(label, type_size),
                   .name = field(label, "LayerName : ", "\\lLayerType : ")};
     bool added = false;
-    dhi_slot *slot = dhi_table_put(&work->by_id, id.data, id.size, &added);
-    if (!dhi_cursor_allocated(&work->cursor, slot && dhi_vec_push(&work->layers, read)) || !slot)
+    dhi_slot *slot = dhi_table_put(&dot->by_id, id.data, id.size, &added);
+    if (!dhi_cursor_allocated(&dot->cursor, slot && dhi_vec_push(&dot->layers, read)) || !slot)
         return;
-    slot->number = work->layers.count - 1;
+    slot->number = dot->layers.count - 1;
     if (!added || !type_size)
-        dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, id), DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&dot->cursor, dhi_cursor_place(&dot->cursor, id), DHM_ERROR_MALFORMED,
                         "layer %.*s %s", DHI_STR_ARGS(id),
                         added ? "has no type" : "is listed twice");
 }
 
-static void read_statement(dot_reader *work, dhi_str line) {
+static void read_statement(dot_reader *dot, dhi_str line) {
     size_t bracket = dhi_str_find(line, "[");
     dhi_str subject = dhi_str_trim(dhi_str_first(line, bracket));
     dhi_str attributes = dhi_str_from(line, bracket);
@@ -82,43 +82,43 @@ static void read_statement(dot_reader *work, dhi_str line) {
     if (arrow != DHI_NOWHERE) {
         edge read = {dhi_str_trim(dhi_str_first(subject, arrow)),
                      dhi_str_trim(dhi_str_from(subject, arrow + 2))};
-        dhi_cursor_allocated(&work->cursor, dhi_vec_push(&work->edges, read));
+        dhi_cursor_allocated(&dot->cursor, dhi_vec_push(&dot->edges, read));
     } else if (label != DHI_NOWHERE) {
-        read_layer(work, subject, dhi_str_from(attributes, label + strlen("label=\"{")));
+        read_layer(dot, subject, dhi_str_from(attributes, label + strlen("label=\"{")));
     } else {
-        dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, line), DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&dot->cursor, dhi_cursor_place(&dot->cursor, line), DHM_ERROR_MALFORMED,
                         "this is neither a layer with its label nor an edge");
     }
 }
 
-static dhm_status read_statements(dot_reader *work) {
-    dhi_cursor *cursor = &work->cursor;
+static dhm_status read_statements(dot_reader *dot) {
+    dhi_cursor *cursor = &dot->cursor;
     find_opening(cursor);
     for (dhi_str line; dhi_cursor_line(cursor, &line);) {
         line = dhi_str_trim(line);
         if (dhi_str_starts(line, "}"))
             return DHM_OK;
-        read_statement(work, line);
+        read_statement(dot, line);
     }
     return dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_MALFORMED,
                            "cut off: the graph has no closing brace");
 }
 
-static dhm_status link_layers(dot_reader *work, const edge *link) {
-    const dhi_slot *from = dhi_table_find(&work->by_id, link->from.data, link->from.size);
-    const dhi_slot *to = dhi_table_find(&work->by_id, link->to.data, link->to.size);
+static dhm_status link_layers(dot_reader *dot, const edge *link) {
+    const dhi_slot *from = dhi_table_find(&dot->by_id, link->from.data, link->from.size);
+    const dhi_slot *to = dhi_table_find(&dot->by_id, link->to.data, link->to.size);
     if (!from || !to)
-        return dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, link->from),
+        return dhi_cursor_fail(&dot->cursor, dhi_cursor_place(&dot->cursor, link->from),
                                DHM_ERROR_MALFORMED, "this edge names a layer that the graph lacks");
-    layer *consumer = &work->layers.items[to->number];
-    dhi_cursor_allocated(&work->cursor,
-                         dhi_vec_push(&consumer->inputs, work->layers.items[from->number].result));
-    return work->cursor.status;
+    layer *consumer = &dot->layers.items[to->number];
+    dhi_cursor_allocated(&dot->cursor,
+                         dhi_vec_push(&consumer->inputs, dot->layers.items[from->number].result));
+    return dot->cursor.status;
 }
 
 /* Later releases put a backslash before what DOT would take for markup. */
-static const char *unescape(dot_reader *work, dhi_str written) {
-    char *name = dhi_arena_text(&work->arena, written);
+static const char *unescape(dot_reader *dot, dhi_str written) {
+    char *name = dhi_arena_text(&dot->arena, written);
     size_t used = 0;
     for (const char *at = name; at && *at; at++)
         if (*at != '\\' || (at[1] != '<' && at[1] != '>'))
@@ -145,67 +145,67 @@ static dhi_str path_of(const char *name) {
 }
 
 /* Layers may share a name, so all but the first give their result another. */
-static dhm_status name_layer(dot_reader *work, layer *own, dhm_error *error) {
+static dhm_status name_layer(dot_reader *dot, layer *own, dhm_error *error) {
     const char *name = own->name.size
-                           ? unescape(work, own->name)
-                           : dhi_arena_printf(&work->arena, "%.*s_%.*s", DHI_STR_ARGS(own->type),
+                           ? unescape(dot, own->name)
+                           : dhi_arena_printf(&dot->arena, "%.*s_%.*s", DHI_STR_ARGS(own->type),
                                               DHI_STR_ARGS(own->id));
-    own->node_name = name ? dhi_arena_text(&work->arena, dhi_str_of(name)) : NULL;
+    own->node_name = name ? dhi_arena_text(&dot->arena, dhi_str_of(name)) : NULL;
     dhi_slot *uses =
-        own->node_name ? dhi_table_put(&work->name_counts, name, strlen(name), NULL) : NULL;
+        own->node_name ? dhi_table_put(&dot->name_counts, name, strlen(name), NULL) : NULL;
     DHI_TRY(dhi_allocated(uses, error));
     own->result = uses->number++
-                      ? dhi_arena_printf(&work->arena, "%s#%zu", own->node_name, uses->number)
+                      ? dhi_arena_printf(&dot->arena, "%s#%zu", own->node_name, uses->number)
                       : own->node_name;
     return dhi_allocated(own->result, error);
 }
 
-static dhm_status add_node(dot_reader *work, const layer *own, dhm_error *error) {
+static dhm_status add_node(dot_reader *dot, const layer *own, dhm_error *error) {
     dhm_node_info info = {.size = sizeof info,
                           .name = own->node_name,
-                          .op = dhi_arena_text(&work->arena, own->type),
+                          .op = dhi_arena_text(&dot->arena, own->type),
                           .inputs = own->inputs.items,
                           .input_count = own->inputs.count,
                           .outputs = &own->result,
                           .output_count = own->result != own->node_name,
-                          .module = dhi_module_of_path(&work->arena, path_of(own->node_name))};
+                          .module = dhi_module_of_path(&dot->arena, path_of(own->node_name))};
     if (!info.op || !info.module)
         return dhi_no_memory(error);
     if (dhi_str_is(own->type, "Input"))
         info.kind = DHM_NODE_INPUT;
     else if (dhi_str_is(own->type, "Output"))
         info.kind = DHM_NODE_OUTPUT;
-    return dhm_graph_add(work->graph, &info, NULL, error);
+    return dhm_graph_add(dot->graph, &info, NULL, error);
 }
 
 /* The layers keep the file's order, which is that of execution even where the optimiser has left
  * one before its input. */
-static dhm_status read_graph(dot_reader *work, dhm_map *map, dhm_error *error) {
-    dhi_cursor *cursor = &work->cursor;
-    DHI_TRY(read_statements(work));
-    for (size_t i = 0; i < work->layers.count; i++)
-        DHI_TRY(name_layer(work, &work->layers.items[i], error));
-    for (size_t i = 0; i < work->edges.count; i++)
-        DHI_TRY(link_layers(work, &work->edges.items[i]));
-    DHI_TRY(dhm_map_add_method(map, "main", &work->graph, error));
-    for (size_t i = 0; i < work->layers.count; i++)
-        DHI_TRY(add_node(work, &work->layers.items[i], error));
+static dhm_status read_graph(dot_reader *dot, dhm_map *map, dhm_error *error) {
+    dhi_cursor *cursor = &dot->cursor;
+    DHI_TRY(read_statements(dot));
+    for (size_t i = 0; i < dot->layers.count; i++)
+        DHI_TRY(name_layer(dot, &dot->layers.items[i], error));
+    for (size_t i = 0; i < dot->edges.count; i++)
+        DHI_TRY(link_layers(dot, &dot->edges.items[i]));
+    DHI_TRY(dhm_map_add_method(map, "main", &dot->graph, error));
+    for (size_t i = 0; i < dot->layers.count; i++)
+        DHI_TRY(add_node(dot, &dot->layers.items[i], error));
     if (find_opening(cursor))
         DHI_TRY(dhi_map_warn(map, error, "%s holds several graphs, and the first is read",
                              cursor->file));
-    return dhm_graph_assign_handles(work->graph, DHM_ASSIGN_OPERATORS, error);
+    return dhm_graph_assign_handles(dot->graph, DHM_ASSIGN_OPERATORS, error);
 }
 
 static dhm_status read_file(const dhi_input *input, dhm_map *map, dhm_error *error) {
-    dot_reader work = {.cursor = dhi_cursor_text(input, error)};
-    dhm_status status = read_graph(&work, map, error);
-    for (size_t i = 0; i < work.layers.count; i++)
-        free((void *)work.layers.items[i].inputs.items);
-    free(work.layers.items);
-    free(work.edges.items);
-    dhi_table_free(&work.by_id);
-    dhi_table_free(&work.name_counts);
-    dhi_arena_free(&work.arena);
+    dot_reader dot = {.cursor = dhi_cursor_text(input, error)};
+    dhm_status status = read_graph(&dot, map, error);
+    for (size_t i = 0; i < dot.layers.count; i++)
+        free((void *)dot.layers.items[i].inputs.items);
+    free(dot.layers.items);
+    free(dot.edges.items);
+    dhi_table_free(&dot.by_id);
+    dhi_table_free(&dot.name_counts);
+    dhi_arena_free(&dot.arena);
     return status;
 }
 

@@ -5,7 +5,7 @@
 #include "trace/reader.h"
 #include "trace/repairs.h"
 
-typedef struct emitter {
+typedef struct json_reader {
     dhi_armnn_tree tree;
     dhi_armnn_sites sites;
     dhi_trace *trace;
@@ -18,7 +18,7 @@ typedef struct emitter {
     uint32_t first_run; /* the run of the first value after those */
     bool gpu_timed;
     bool gpu_busy; /* kernels are queued that the host has not waited for */
-} emitter;
+} json_reader;
 
 /* An event's occurrences, which lie side by side in the trace. */
 typedef struct holder {
@@ -82,28 +82,28 @@ static void survey_gpu(const dhi_armnn_tree *tree, const dhi_armnn_node *node, b
 
 /* On OpenCL the host only queues a layer's kernels, and the next copy waits for them all. So the
  * kernels hold the time, and both of those restate it. A Neon kernel restates its workload's. */
-static dhm_event_kind kind_of(emitter *work, const dhi_armnn_node *node, const holder *parent,
-                              dhi_armnn_role role) {
-    if (is_gpu_kernel(node) && work->gpu_timed)
+static dhm_event_kind kind_of(json_reader *reading, const dhi_armnn_node *node,
+                              const holder *parent, dhi_armnn_role role) {
+    if (is_gpu_kernel(node) && reading->gpu_timed)
         return DHM_EVENT_DURATION;
-    bool queues = work->gpu_timed && queues_kernels(node);
-    bool waits = work->gpu_busy && role == DHI_ARMNN_COPY;
-    work->gpu_busy = queues || (work->gpu_busy && !waits);
+    bool queues = reading->gpu_timed && queues_kernels(node);
+    bool waits = reading->gpu_busy && role == DHI_ARMNN_COPY;
+    reading->gpu_busy = queues || (reading->gpu_busy && !waits);
     if (queues || waits || node->is_kernel || parent->restates)
         return DHM_EVENT_SUMMARY;
     return node->starts.count >= node->durations.count ? DHM_EVENT_SPAN : DHM_EVENT_DURATION;
 }
 
-static size_t add_events(emitter *work, const dhi_armnn_node *node, uint32_t site,
+static size_t add_events(json_reader *reading, const dhi_armnn_node *node, uint32_t site,
                          const holder *parent) {
-    const uint64_t *values = work->tree.values.items;
+    const uint64_t *values = reading->tree.values.items;
     size_t added = 0;
-    for (size_t i = work->repeated; i < node->durations.count && added < parent->count; i++) {
+    for (size_t i = reading->repeated; i < node->durations.count && added < parent->count; i++) {
         uint32_t outer =
             parent->first == DHI_NOWHERE ? DHI_NONE : (uint32_t)(parent->first + added);
         uint64_t start = i < node->starts.count ? values[node->starts.first + i] : 0;
-        dhi_event *event = dhi_trace_add_event(work->trace, &work->tree.json.cursor,
-                                               work->first_run + (uint32_t)added, site, start,
+        dhi_event *event = dhi_trace_add_event(reading->trace, &reading->tree.json.cursor,
+                                               reading->first_run + (uint32_t)added, site, start,
                                                values[node->durations.first + i]);
         if (!event)
             break;
@@ -114,8 +114,8 @@ static size_t add_events(emitter *work, const dhi_armnn_node *node, uint32_t sit
 }
 
 /* Arm NN deals later inferences' events out by position, whatever their labels. */
-static void check_counts(emitter *work, const dhi_armnn_node *node) {
-    dhi_cursor *cursor = &work->tree.json.cursor;
+static void check_counts(json_reader *reading, const dhi_armnn_node *node) {
+    dhi_cursor *cursor = &reading->tree.json.cursor;
     size_t most = node->durations.count;
     for (size_t i = 0; i < node->child_count && cursor->status == DHM_OK; i++) {
         const dhi_armnn_node *child = &node->children[i];
@@ -124,9 +124,9 @@ static void check_counts(emitter *work, const dhi_armnn_node *node) {
                             "%.*s has %zu times, but the event around it has %zu",
                             DHI_STR_ARGS(child->label), child->durations.count,
                             node->durations.count);
-        else if (i && child->durations.count < most && !child->is_kernel && !work->loading)
+        else if (i && child->durations.count < most && !child->is_kernel && !reading->loading)
             dhi_cursor_check(
-                cursor, dhi_trace_warn(work->trace, cursor->error,
+                cursor, dhi_trace_warn(reading->trace, cursor->error,
                                        "%s: the inferences differ in their events, so Arm NN may "
                                        "have listed later times under the wrong labels; its text "
                                        "event log keeps them apart",
@@ -136,97 +136,98 @@ static void check_counts(emitter *work, const dhi_armnn_node *node) {
 }
 
 /* `timed` is the nearest event around the node whose time counts. */
-static void add_node(emitter *work, const dhi_armnn_node *node, const holder *parent,
+static void add_node(json_reader *reading, const dhi_armnn_node *node, const holder *parent,
                      const holder *timed) {
     dhi_armnn_role role = dhi_armnn_read_label(node->label).role;
-    bool on_gpu = is_gpu_kernel(node) && work->gpu_timed;
+    bool on_gpu = is_gpu_kernel(node) && reading->gpu_timed;
     dhi_armnn_event event = {.label = node->label,
-                             .track = on_gpu            ? "OpenCL"
-                                      : work->gpu_timed ? "host"
-                                                        : NULL,
-                             .kind = kind_of(work, node, parent, role),
-                             .is_inference = parent->first == DHI_NOWHERE && !work->loading,
+                             .track = on_gpu               ? "OpenCL"
+                                      : reading->gpu_timed ? "host"
+                                                           : NULL,
+                             .kind = kind_of(reading, node, parent, role),
+                             .is_inference = parent->first == DHI_NOWHERE && !reading->loading,
                              .numbered = node->numbered,
                              .workload = parent->workload};
-    uint32_t site = dhi_armnn_next_site(&work->sites, &event);
-    holder own = {work->trace->events.count, 0, parent->workload, event.kind == DHM_EVENT_SUMMARY};
-    own.count = add_events(work, node, site, on_gpu ? timed : parent);
+    uint32_t site = dhi_armnn_next_site(&reading->sites, &event);
+    holder own = {reading->trace->events.count, 0, parent->workload,
+                  event.kind == DHM_EVENT_SUMMARY};
+    own.count = add_events(reading, node, site, on_gpu ? timed : parent);
     if (own.workload == DHI_NONE && role == DHI_ARMNN_WORKLOAD)
         own.workload = site;
-    check_counts(work, node);
-    for (size_t i = 0; i < node->child_count && work->tree.json.cursor.status == DHM_OK; i++) {
+    check_counts(reading, node);
+    for (size_t i = 0; i < node->child_count && reading->tree.json.cursor.status == DHM_OK; i++) {
         /* A kernel has no start of its own, so it is shown where it was queued. */
         dhi_armnn_node child = node->children[i];
         child.starts = child.is_kernel ? node->starts : child.starts;
-        add_node(work, &child, &own, own.restates ? timed : &own);
+        add_node(reading, &child, &own, own.restates ? timed : &own);
     }
 }
 
 /* A profiler that prints again repeats all that it has recorded. */
-static dhm_status count_repeated(emitter *work, const dhi_armnn_node *root) {
-    work->repeated = 0;
-    work->roots++;
+static dhm_status count_repeated(json_reader *reading, const dhi_armnn_node *root) {
+    reading->repeated = 0;
+    reading->roots++;
     for (size_t i = 0; i < root->starts.count && i < root->durations.count; i++) {
-        const uint64_t key[] = {work->tree.values.items[root->starts.first + i],
-                                work->tree.values.items[root->durations.first + i]};
-        dhi_slot *slot = dhi_table_put(&work->starts, key, sizeof key, NULL);
-        DHI_TRY(dhi_allocated(slot, work->tree.json.cursor.error));
-        slot->number = slot->number ? slot->number : work->roots;
-        work->repeated += work->repeated == i && slot->number != work->roots;
+        const uint64_t key[] = {reading->tree.values.items[root->starts.first + i],
+                                reading->tree.values.items[root->durations.first + i]};
+        dhi_slot *slot = dhi_table_put(&reading->starts, key, sizeof key, NULL);
+        DHI_TRY(dhi_allocated(slot, reading->tree.json.cursor.error));
+        slot->number = slot->number ? slot->number : reading->roots;
+        reading->repeated += reading->repeated == i && slot->number != reading->roots;
     }
     return DHM_OK;
 }
 
-static void add_root(emitter *work, const dhi_armnn_node *root) {
-    dhi_cursor *cursor = &work->tree.json.cursor;
-    if (!dhi_cursor_check(cursor, count_repeated(work, root)))
+static void add_root(json_reader *reading, const dhi_armnn_node *root) {
+    dhi_cursor *cursor = &reading->tree.json.cursor;
+    if (!dhi_cursor_check(cursor, count_repeated(reading, root)))
         return;
-    work->loading = !dhi_str_starts(root->label, roots[0]);
-    work->first_run = (uint32_t)work->trace->runs.count;
-    holder outside = {DHI_NOWHERE, root->durations.count - work->repeated, DHI_NONE, false};
-    dhi_run run = {.nesting = DHI_NEST_GIVEN, .loading = work->loading};
+    reading->loading = !dhi_str_starts(root->label, roots[0]);
+    reading->first_run = (uint32_t)reading->trace->runs.count;
+    holder outside = {DHI_NOWHERE, root->durations.count - reading->repeated, DHI_NONE, false};
+    dhi_run run = {.nesting = DHI_NEST_GIVEN, .loading = reading->loading};
     for (size_t i = 0; i < outside.count; i++)
-        if (!dhi_cursor_allocated(cursor, dhi_trace_add_run(work->trace, run) != DHI_NONE))
+        if (!dhi_cursor_allocated(cursor, dhi_trace_add_run(reading->trace, run) != DHI_NONE))
             return;
     bool uses_gpu = false;
-    work->gpu_timed = work->gpu_busy = false;
-    survey_gpu(&work->tree, root, &uses_gpu, &work->gpu_timed);
-    if (uses_gpu && !work->gpu_timed && !work->loading)
-        dhi_cursor_check(cursor, dhi_trace_warn(work->trace, cursor->error,
+    reading->gpu_timed = reading->gpu_busy = false;
+    survey_gpu(&reading->tree, root, &uses_gpu, &reading->gpu_timed);
+    if (uses_gpu && !reading->gpu_timed && !reading->loading)
+        dhi_cursor_check(cursor, dhi_trace_warn(reading->trace, cursor->error,
                                                 "%s: the OpenCL kernel timers are absent or zero, "
                                                 "so GpuAcc's layers show only the time to queue "
                                                 "them; turn on GPU profiling",
                                                 cursor->file));
-    dhi_armnn_start_run(&work->sites);
-    add_node(work, root, &outside, &outside);
+    dhi_armnn_start_run(&reading->sites);
+    add_node(reading, root, &outside, &outside);
 }
 
-static dhm_status read_roots(emitter *work, const dhi_input *input) {
-    dhi_cursor *cursor = &work->tree.json.cursor;
+static dhm_status read_roots(json_reader *reading, const dhi_input *input) {
+    dhi_cursor *cursor = &reading->tree.json.cursor;
     for (dhi_str key; find_root(cursor, &key);) {
-        work->tree.values.count = 0;
-        dhi_armnn_node root = dhi_armnn_read_tree(&work->tree, key);
+        reading->tree.values.count = 0;
+        dhi_armnn_node root = dhi_armnn_read_tree(&reading->tree, key);
         if (cursor->status == DHM_OK)
-            add_root(work, &root);
-        dhi_trace_progress(work->trace, input, cursor->at);
+            add_root(reading, &root);
+        dhi_trace_progress(reading->trace, input, cursor->at);
     }
-    if (!work->roots)
+    if (!reading->roots)
         dhi_cursor_fail(cursor, 0, DHM_ERROR_MALFORMED,
                         "there is no \"%s\" in it; Arm NN prints events only where profiling is on",
                         roots[0]);
-    dhi_warn_of_repairs(work->trace, &work->tree.json);
+    dhi_warn_of_repairs(reading->trace, &reading->tree.json);
     DHI_TRY(cursor->status);
-    return work->tree.localised ? dhi_armnn_warn_of_locale(work->trace, cursor) : DHM_OK;
+    return reading->tree.localised ? dhi_armnn_warn_of_locale(reading->trace, cursor) : DHM_OK;
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    emitter work = {.tree.json = dhi_json_lenient(dhi_cursor_text(input, error)),
-                    .sites.trace = trace,
-                    .trace = trace};
-    dhm_status status = read_roots(&work, input);
-    dhi_armnn_tree_free(&work.tree);
-    dhi_table_free(&work.sites.seen);
-    dhi_table_free(&work.starts);
+    json_reader reading = {.tree.json = dhi_json_lenient(dhi_cursor_text(input, error)),
+                           .sites.trace = trace,
+                           .trace = trace};
+    dhm_status status = read_roots(&reading, input);
+    dhi_armnn_tree_free(&reading.tree);
+    dhi_table_free(&reading.sites.seen);
+    dhi_table_free(&reading.starts);
     return status;
 }
 

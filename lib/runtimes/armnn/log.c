@@ -65,10 +65,10 @@ static dhi_str last_number(dhi_str word) {
     return word;
 }
 
-static bool take_last_number(log_reader *work, dhi_str *line, uint64_t *value) {
+static bool take_last_number(log_reader *reading, dhi_str *line, uint64_t *value) {
     dhi_str number = last_number(last_word(*line));
     bool negative = false;
-    if (!dhi_armnn_read_number(number, 3, value, &work->localised) &&
+    if (!dhi_armnn_read_number(number, 3, value, &reading->localised) &&
         (!dhi_parse_scaled(number, 3, value, &negative) || negative))
         return false;
     *line = dhi_str_trim(dhi_str_first(*line, line->size - number.size));
@@ -76,32 +76,32 @@ static bool take_last_number(log_reader *work, dhi_str *line, uint64_t *value) {
 }
 
 /* From the right, since a label may hold spaces and numbers. */
-static bool parse_row(log_reader *work, dhi_str line, row *read) {
+static bool parse_row(log_reader *reading, dhi_str line, row *read) {
     read->backend = last_word(line);
     line = dhi_str_trim(dhi_str_first(line, line.size - read->backend.size));
     uint64_t stop;
-    if (dhi_is_digit(read->backend.data[0]) || !take_last_number(work, &line, &stop) ||
-        !take_last_number(work, &line, &read->start) ||
-        !take_last_number(work, &line, &read->duration))
+    if (dhi_is_digit(read->backend.data[0]) || !take_last_number(reading, &line, &stop) ||
+        !take_last_number(reading, &line, &read->start) ||
+        !take_last_number(reading, &line, &read->duration))
         return false;
     read->label = line;
     return line.size > 0;
 }
 
 /* Whatever lies outside an inference belongs to loading. */
-static void start_run(log_reader *work, const row *outermost, bool is_inference) {
+static void start_run(log_reader *reading, const row *outermost, bool is_inference) {
     const uint64_t key[] = {outermost->start, outermost->duration};
-    dhi_slot *slot = dhi_table_put(&work->outermost, key, sizeof key, NULL);
-    if (!dhi_cursor_allocated(&work->cursor, slot != NULL) || !slot)
+    dhi_slot *slot = dhi_table_put(&reading->outermost, key, sizeof key, NULL);
+    if (!dhi_cursor_allocated(&reading->cursor, slot != NULL) || !slot)
         return;
-    slot->number = slot->number ? slot->number : work->sequence;
-    work->repeated = slot->number != work->sequence;
-    work->run_end = dhi_add_capped(outermost->start, outermost->duration);
-    work->workload = DHI_NONE;
-    dhi_armnn_start_run(&work->sites);
-    if (!work->repeated)
-        work->run = dhi_trace_add_run(
-            work->trace, (dhi_run){.nesting = DHI_NEST_BY_TIME, .loading = !is_inference});
+    slot->number = slot->number ? slot->number : reading->sequence;
+    reading->repeated = slot->number != reading->sequence;
+    reading->run_end = dhi_add_capped(outermost->start, outermost->duration);
+    reading->workload = DHI_NONE;
+    dhi_armnn_start_run(&reading->sites);
+    if (!reading->repeated)
+        reading->run = dhi_trace_add_run(
+            reading->trace, (dhi_run){.nesting = DHI_NEST_BY_TIME, .loading = !is_inference});
 }
 
 /* A row of no length may start just as the row around it ends. */
@@ -109,87 +109,88 @@ static bool lies_before(const row *read, uint64_t end) {
     return read->start < end || (read->start == end && !read->duration);
 }
 
-static void add_row(log_reader *work, const row *read) {
+static void add_row(log_reader *reading, const row *read) {
     bool is_inference = dhi_str_is(read->label, "EnqueueWorkload");
-    if (is_inference || !work->run_end || !lies_before(read, work->run_end)) {
+    if (is_inference || !reading->run_end || !lies_before(read, reading->run_end)) {
         /* The asynchronous interface has no EnqueueWorkload around its Execute. */
         is_inference |= dhi_str_is(read->label, "Execute");
-        start_run(work, read, is_inference);
+        start_run(reading, read, is_inference);
     }
-    if (work->repeated)
+    if (reading->repeated)
         return;
     bool is_workload = dhi_armnn_read_label(read->label).role == DHI_ARMNN_WORKLOAD;
-    if (is_workload || read->start >= work->workload_end)
-        work->workload = DHI_NONE;
+    if (is_workload || read->start >= reading->workload_end)
+        reading->workload = DHI_NONE;
     dhi_armnn_event event = {.label = read->label,
                              .backend = read->backend,
                              .kind = DHM_EVENT_SPAN,
                              .is_inference = is_inference,
-                             .workload = work->workload};
-    uint32_t site = dhi_armnn_next_site(&work->sites, &event);
-    dhi_trace_add_event(work->trace, &work->cursor, work->run, site, read->start, read->duration);
+                             .workload = reading->workload};
+    uint32_t site = dhi_armnn_next_site(&reading->sites, &event);
+    dhi_trace_add_event(reading->trace, &reading->cursor, reading->run, site, read->start,
+                        read->duration);
     if (is_workload) {
-        work->workload = site;
-        work->workload_end = dhi_add_capped(read->start, read->duration);
-        work->uses_gpu |= dhi_str_is(read->backend, "GpuAcc");
+        reading->workload = site;
+        reading->workload_end = dhi_add_capped(read->start, read->duration);
+        reading->uses_gpu |= dhi_str_is(read->backend, "GpuAcc");
     }
 }
 
-static void read_line(log_reader *work, dhi_str line) {
+static void read_line(log_reader *reading, dhi_str line) {
     row read;
-    if (work->in_sequence && parse_row(work, line, &read)) {
-        add_row(work, &read);
+    if (reading->in_sequence && parse_row(reading, line, &read)) {
+        add_row(reading, &read);
     } else if (is_header(line, "Event Sequence - Name")) {
-        work->in_sequence = !work->in_excerpt;
-        work->in_excerpt = false;
-        work->sequence++;
-        work->run_end = 0;
+        reading->in_sequence = !reading->in_excerpt;
+        reading->in_excerpt = false;
+        reading->sequence++;
+        reading->run_end = 0;
     } else if (is_header(line, "Event Stats - Name")) {
-        work->in_sequence = false;
+        reading->in_sequence = false;
     } else if (dhi_str_find(line, "> Begin Inference") != DHI_NOWHERE) {
-        work->in_excerpt = true;
+        reading->in_excerpt = true;
     } else {
-        work->stray_lines += work->in_sequence;
+        reading->stray_lines += reading->in_sequence;
     }
 }
 
-static dhm_status conclude(log_reader *work, dhm_error *error) {
-    const char *file = work->cursor.file;
-    if (!work->sequence)
-        dhi_cursor_fail(&work->cursor, 0, DHM_ERROR_MALFORMED,
+static dhm_status report_problems(log_reader *reading, dhm_error *error) {
+    const char *file = reading->cursor.file;
+    if (!reading->sequence)
+        dhi_cursor_fail(&reading->cursor, 0, DHM_ERROR_MALFORMED,
                         "no line starts \"Event Sequence - Name |\", as Arm NN's event log does");
-    DHI_TRY(work->cursor.status);
-    if (work->stray_lines)
-        DHI_TRY(dhi_trace_warn(work->trace, error,
+    DHI_TRY(reading->cursor.status);
+    if (reading->stray_lines)
+        DHI_TRY(dhi_trace_warn(reading->trace, error,
                                "%s: lines of the event sequence that are no rows are left out: %zu",
-                               file, work->stray_lines));
-    if (work->in_sequence)
-        DHI_TRY(dhi_trace_warn(work->trace, error,
+                               file, reading->stray_lines));
+    if (reading->in_sequence)
+        DHI_TRY(dhi_trace_warn(reading->trace, error,
                                "%s: no statistics follow the event sequence, so it may be cut off",
                                file));
-    if (work->uses_gpu)
-        DHI_TRY(dhi_trace_warn(work->trace, error,
+    if (reading->uses_gpu)
+        DHI_TRY(dhi_trace_warn(reading->trace, error,
                                "%s: the event log has no OpenCL kernel timers, so GpuAcc's layers "
                                "show only the time to queue them; use the profiler's JSON",
                                file));
-    return work->localised ? dhi_armnn_warn_of_locale(work->trace, &work->cursor) : DHM_OK;
+    return reading->localised ? dhi_armnn_warn_of_locale(reading->trace, &reading->cursor) : DHM_OK;
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    log_reader work = {.trace = trace,
-                       .cursor = dhi_cursor_text(input, error),
-                       .sites.trace = trace,
-                       .run = DHI_NONE,
-                       .workload = DHI_NONE};
-    for (dhi_str line; dhi_cursor_line(&work.cursor, &line);) {
+    log_reader reading = {.trace = trace,
+                          .cursor = dhi_cursor_text(input, error),
+                          .sites.trace = trace,
+                          .run = DHI_NONE,
+                          .workload = DHI_NONE};
+    for (dhi_str line; dhi_cursor_line(&reading.cursor, &line);) {
         line = dhi_str_trim(line);
         if (line.size)
-            read_line(&work, line);
-        dhi_trace_progress(trace, input, work.cursor.at);
+            read_line(&reading, line);
+        dhi_trace_progress(trace, input, reading.cursor.at);
     }
-    dhi_table_free(&work.sites.seen);
-    dhi_table_free(&work.outermost);
-    return conclude(&work, error);
+    dhi_table_free(&reading.sites.seen);
+    dhi_table_free(&reading.outermost);
+    return report_problems(&reading, error);
 }
 
 const dhi_reader dhi_armnn_log_reader = {"armnn-log", "Arm NN event log", DHI_TRY_BY_SEARCH,

@@ -46,100 +46,100 @@ static dhi_str leading(dhi_str text, const char *allowed) {
 }
 
 /* Hands the table over. The title of initialisation may be missing, but its rows give it away. */
-static void finish_table(scanner *work) {
-    dhi_litert_table *table = &work->table;
-    work->in_table = work->in_repeat = false;
+static void finish_table(scanner *scan) {
+    dhi_litert_table *table = &scan->table;
+    scan->in_table = scan->in_repeat = false;
     if (!table->rows.count)
         return;
     table->loading = true;
     for (size_t i = 0; i < table->rows.count; i++)
         table->loading &= table->rows.items[i].kind == DHI_LITERT_FRAMEWORK;
-    table->loading |= work->initialising;
-    dhi_litert_add_table(&work->run, table);
+    table->loading |= scan->initialising;
+    dhi_litert_add_table(&scan->run, table);
     *table = (dhi_litert_table){.rows = {table->rows.items, 0, table->rows.capacity}};
-    work->initialised = work->initialising;
+    scan->initialised = scan->initialising;
 }
 
 /* "Timings (microseconds): count=58 first=17196 ... avg=17101.5 std=59" ends a graph's tables. */
-static void read_timings(scanner *work, dhi_str line) {
+static void read_timings(scanner *scan, dhi_str line) {
     dhi_str mean = says(line, "avg=") ? after(line, "avg=") : after(line, "curr=");
     bool negative;
-    if (!dhi_parse_scaled(leading(mean, "0123456789.e+"), 3, &work->table.mean, &negative))
-        work->table.mean = 0;
-    finish_table(work);
+    if (!dhi_parse_scaled(leading(mean, "0123456789.e+"), 3, &scan->table.mean, &negative))
+        scan->table.mean = 0;
+    finish_table(scan);
 }
 
-static void check_header_came(scanner *work) {
-    if (work->banner_end)
-        dhi_cursor_fail(&work->cursor, work->banner_end, DHM_ERROR_MALFORMED,
+static void check_header_came(scanner *scan) {
+    if (scan->banner_end)
+        dhi_cursor_fail(&scan->cursor, scan->banner_end, DHM_ERROR_MALFORMED,
                         "cut off or changed: this Run Order table lacks the tool's own header");
 }
 
-static void read_text(scanner *work, dhi_str line) {
+static void read_text(scanner *scan, dhi_str line) {
     if (says(line, "Timings (microseconds)")) {
-        read_timings(work, line);
+        read_timings(scan, line);
     } else if (says(line, "Profiling Info for")) {
-        finish_table(work);
-        work->initialising = says(line, "Initialization");
-        work->initialised = false;
+        finish_table(scan);
+        scan->initialising = says(line, "Initialization");
+        scan->initialised = false;
     } else if (says(line, "Delegate internal")) {
-        finish_table(work);
-        work->table.internal = true;
+        finish_table(scan);
+        scan->table.internal = true;
     } else if (says(line, "Subgraph (index: ")) {
-        finish_table(work);
-        work->table.subgraph = leading(after(line, "Subgraph (index: "), "0123456789");
+        finish_table(scan);
+        scan->table.subgraph = leading(after(line, "Subgraph (index: "), "0123456789");
     } else if (says(line, "= Run Order =")) {
-        finish_table(work);
-        work->banner_end = work->cursor.at;
+        finish_table(scan);
+        scan->banner_end = scan->cursor.at;
     } else if (says(line, "= Top by ") || says(line, "= Summary by ") ||
                says(line, "Number of nodes executed")) {
-        check_header_came(work);
-        work->in_table = false;
-        work->in_repeat = true;
+        check_header_came(scan);
+        scan->in_table = false;
+        scan->in_repeat = true;
     }
 }
 
-static void open_table(scanner *work) {
-    work->in_table = !work->in_repeat;
-    work->banner_end = 0;
+static void open_table(scanner *scan) {
+    scan->in_table = !scan->in_repeat;
+    scan->banner_end = 0;
     /* A second primary table belongs to the regular runs, even where their title is missing. */
-    if (work->initialised && !work->table.internal && !work->table.subgraph.data)
-        work->initialising = work->initialised = false;
+    if (scan->initialised && !scan->table.internal && !scan->table.subgraph.data)
+        scan->initialising = scan->initialised = false;
 }
 
-static void read_line(scanner *work, dhi_str line) {
-    if (dhi_litert_read_header(line, &work->header)) {
-        open_table(work);
+static void read_line(scanner *scan, dhi_str line) {
+    if (dhi_litert_read_header(line, &scan->header)) {
+        open_table(scan);
         return;
     }
     dhi_litert_row row;
     dhi_litert_line kind =
-        work->in_table ? dhi_litert_read_row(line, &work->header, &row) : DHI_LITERT_TEXT;
+        scan->in_table ? dhi_litert_read_row(line, &scan->header, &row) : DHI_LITERT_TEXT;
     if (kind == DHI_LITERT_ROW)
-        dhi_cursor_allocated(&work->cursor, dhi_vec_push(&work->table.rows, row));
+        dhi_cursor_allocated(&scan->cursor, dhi_vec_push(&scan->table.rows, row));
     else if (kind == DHI_LITERT_TEXT)
-        read_text(work, line);
+        read_text(scan, line);
     else
-        dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, line), DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&scan->cursor, dhi_cursor_place(&scan->cursor, line), DHM_ERROR_MALFORMED,
                         "cut off or corrupt: this row lacks a type, a name or one of the "
                         "header's numbers");
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    scanner work = {.cursor = dhi_cursor_text(input, error)};
-    work.run = (dhi_litert_run){.trace = trace, .cursor = &work.cursor};
+    scanner scan = {.cursor = dhi_cursor_text(input, error)};
+    scan.run = (dhi_litert_run){.trace = trace, .cursor = &scan.cursor};
     size_t events_before = trace->events.count;
-    for (dhi_str line; dhi_cursor_line(&work.cursor, &line);)
-        read_line(&work, line);
-    check_header_came(&work);
-    finish_table(&work);
+    for (dhi_str line; dhi_cursor_line(&scan.cursor, &line);)
+        read_line(&scan, line);
+    check_header_came(&scan);
+    finish_table(&scan);
     if (trace->events.count == events_before)
-        dhi_cursor_fail(&work.cursor, 0, DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&scan.cursor, 0, DHM_ERROR_MALFORMED,
                         "no Run Order table has any row; run LiteRT's benchmark tool with "
                         "--enable_op_profiling=true, and pass its whole output");
-    free(work.table.rows.items);
-    free(work.run.name.items);
-    return work.cursor.status;
+    free(scan.table.rows.items);
+    free(scan.run.name.items);
+    return scan.cursor.status;
 }
 
 const dhi_reader dhi_litert_reader = {"litert", "LiteRT benchmark output", DHI_TRY_BY_SEARCH,

@@ -19,46 +19,46 @@ static bool look_up(const dhi_table *table, dhi_str name, const dhm_node **node)
     return slot != NULL;
 }
 
-static void list_tensors(dhi_ort_matching *work, dhi_table *producers) {
-    for (size_t i = 0; i < work->index->method->nodes.count; i++) {
-        dhm_node *node = work->index->method->nodes.items[i];
+static void list_tensors(dhi_ort_matching *matching, dhi_table *producers) {
+    for (size_t i = 0; i < matching->index->method->nodes.count; i++) {
+        dhm_node *node = matching->index->method->nodes.items[i];
         for (size_t j = 0; j < node->info.output_count; j++) {
             const char *tensor = node->info.outputs[j];
             bool added;
             dhi_slot *slot = dhi_table_put(producers, tensor, strlen(tensor), &added);
-            work->out_of_memory |= !slot;
+            matching->out_of_memory |= !slot;
             if (slot)
                 slot->pointer = added ? node : NULL;
         }
     }
 }
 
-static dhi_ort_naming settle(dhi_ort_matching *work, dhi_ort_kernel *kernel, const dhm_node *node,
-                             dhi_ort_naming naming) {
-    if (!node || work->owners[node->number])
+static dhi_ort_naming try_anchor(dhi_ort_matching *matching, dhi_ort_kernel *kernel,
+                                 const dhm_node *node, dhi_ort_naming naming) {
+    if (!node || matching->owners[node->number])
         return DHI_ORT_OBSCURE;
     if (!dhi_ort_may_run(kernel->type, node->info.op))
         return naming == DHI_ORT_NAMED ? DHI_ORT_STRANGER : DHI_ORT_OBSCURE;
-    dhi_ort_claim(work, kernel, node);
+    dhi_ort_claim(matching, kernel, node);
     return naming;
 }
 
 /* The convolution whose result reaches `node` through nodes that did not run, where only one does.
  */
-static const dhm_node *convolution_behind(const dhi_ort_matching *work, const dhm_node *node,
+static const dhm_node *convolution_behind(const dhi_ort_matching *matching, const dhm_node *node,
                                           int steps) {
     static const char fusible[] = "BatchNormalization Add Mul Identity Dropout Relu Clip LeakyRelu "
                                   "Sigmoid HardSigmoid HardSwish Tanh";
-    if (!node || work->owners[node->number])
+    if (!node || matching->owners[node->number])
         return NULL;
     if (dhi_ort_among(node->info.op, "Conv FusedConv"))
         return node;
     if (!steps || !dhi_ort_among(node->info.op, fusible))
         return NULL;
     const dhm_node *found = NULL;
-    dhi_nodes producers = work->index->producers[node->number];
+    dhi_nodes producers = matching->index->producers[node->number];
     for (size_t i = 0; i < producers.count && i < 2; i++) {
-        const dhm_node *convolution = convolution_behind(work, producers.items[i], steps - 1);
+        const dhm_node *convolution = convolution_behind(matching, producers.items[i], steps - 1);
         if (convolution && found)
             return NULL;
         found = convolution ? convolution : found;
@@ -67,7 +67,7 @@ static const dhm_node *convolution_behind(const dhi_ort_matching *work, const dh
 }
 
 /* A blocked node is named after the tensor that it wrote at the time, fusions included. */
-static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *work, const dhi_table *producers,
+static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *matching, const dhi_table *producers,
                                        dhi_ort_kernel *kernel, dhi_str tensor) {
     const dhm_node *node;
     kernel->is_blocked = true;
@@ -76,9 +76,9 @@ static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *work, const dhi_table *
         if (!scales || !look_up(producers, tensor, &node))
             return DHI_ORT_STRANGER;
     } else if (dhi_same(kernel->type, "Conv")) {
-        node = convolution_behind(work, node, LONGEST_FUSION);
+        node = convolution_behind(matching, node, LONGEST_FUSION);
     }
-    return settle(work, kernel, node, DHI_ORT_RENAMED);
+    return try_anchor(matching, kernel, node, DHI_ORT_RENAMED);
 }
 
 /* For a name, less its affixes, that is no node's. */
@@ -96,38 +96,38 @@ static dhi_ort_naming classify(const dhi_ort_kernel *kernel, dhi_str stem) {
     return is_made_up ? DHI_ORT_OBSCURE : DHI_ORT_STRANGER;
 }
 
-static dhi_ort_naming anchor_renamed(dhi_ort_matching *work, const dhi_table *producers,
+static dhi_ort_naming anchor_renamed(dhi_ort_matching *matching, const dhi_table *producers,
                                      dhi_ort_kernel *kernel) {
     dhi_str stem = dhi_str_of(kernel->name);
     if (dhi_ort_is_inserted(stem, kernel->type))
         return DHI_ORT_INSERTED;
     for (int i = 0; i < DHI_ONNX_MOST_AFFIXES; i++) {
         if (dhi_onnx_strip_blocked(&stem))
-            return anchor_by_tensor(work, producers, kernel, stem);
+            return anchor_by_tensor(matching, producers, kernel, stem);
         if (!dhi_onnx_undecorate(&stem))
             break;
         /* "Transpose_token_3" was made unique because another node is called "Transpose". */
         const dhm_node *node;
-        if (!dhi_str_is(stem, kernel->type) && look_up(&work->index->by_name, stem, &node))
-            return settle(work, kernel, node, DHI_ORT_RENAMED);
+        if (!dhi_str_is(stem, kernel->type) && look_up(&matching->index->by_name, stem, &node))
+            return try_anchor(matching, kernel, node, DHI_ORT_RENAMED);
     }
     return classify(kernel, stem);
 }
 
-void dhi_ort_anchor_by_name(dhi_ort_matching *work) {
+void dhi_ort_anchor_by_name(dhi_ort_matching *matching) {
     dhi_table producers = {0};
-    list_tensors(work, &producers);
-    for (size_t i = 0; i < work->kernels.count; i++) {
-        dhi_ort_kernel *kernel = &work->kernels.items[i];
+    list_tensors(matching, &producers);
+    for (size_t i = 0; i < matching->kernels.count; i++) {
+        dhi_ort_kernel *kernel = &matching->kernels.items[i];
         const dhm_node *node;
-        kernel->naming = look_up(&work->index->by_name, dhi_str_of(kernel->name), &node)
-                             ? settle(work, kernel, node, DHI_ORT_NAMED)
+        kernel->naming = look_up(&matching->index->by_name, dhi_str_of(kernel->name), &node)
+                             ? try_anchor(matching, kernel, node, DHI_ORT_NAMED)
                              : DHI_ORT_RENAMED;
     }
-    for (size_t i = 0; i < work->kernels.count; i++) {
-        dhi_ort_kernel *kernel = &work->kernels.items[i];
+    for (size_t i = 0; i < matching->kernels.count; i++) {
+        dhi_ort_kernel *kernel = &matching->kernels.items[i];
         if (kernel->naming == DHI_ORT_RENAMED)
-            kernel->naming = anchor_renamed(work, &producers, kernel);
+            kernel->naming = anchor_renamed(matching, &producers, kernel);
     }
     dhi_table_free(&producers);
 }

@@ -38,21 +38,21 @@ typedef struct dhi_ort_matching {
     bool out_of_memory;
 } dhi_ort_matching;
 
-void dhi_ort_anchor_by_name(dhi_ort_matching *work);
-void dhi_ort_anchor_by_order(dhi_ort_matching *work);
-void dhi_ort_find_folded(dhi_ort_matching *work);
-void dhi_ort_absorb_fused(dhi_ort_matching *work);
+void dhi_ort_anchor_by_name(dhi_ort_matching *matching);
+void dhi_ort_anchor_by_order(dhi_ort_matching *matching);
+void dhi_ort_find_folded(dhi_ort_matching *matching);
+void dhi_ort_absorb_fused(dhi_ort_matching *matching);
 
 /* Whether the name is of a kind that ONNX Runtime inserts, whatever the model. */
 bool dhi_ort_is_inserted(dhi_str name, const char *type);
 
 /* Makes the node one of the kernel's members; the first is its anchor. */
-static inline void dhi_ort_claim(dhi_ort_matching *work, dhi_ort_kernel *kernel,
+static inline void dhi_ort_claim(dhi_ort_matching *matching, dhi_ort_kernel *kernel,
                                  const dhm_node *node) {
     if (!kernel->anchor)
         kernel->anchor = kernel->last = node;
-    work->owners[node->number] = kernel;
-    work->out_of_memory |= !dhi_vec_push(&kernel->handles, node->info.handle);
+    matching->owners[node->number] = kernel;
+    matching->out_of_memory |= !dhi_vec_push(&kernel->handles, node->info.handle);
 }
 
 #endif

@@ -14,13 +14,13 @@ enum { ENTRY_KEY = 1, ENTRY_VALUE = 2 };
 
 typedef DHI_VEC(const char *) name_vec;
 
-typedef struct importer {
+typedef struct model_reader {
     dhi_cursor cursor;
     bool saved_by_runtime;
     dhi_arena scratch; /* this and the lists hold one node's parts */
     name_vec inputs, outputs;
     dhi_frame_vec frames;
-} importer;
+} model_reader;
 
 /* A model has no magic, but opens with a small IR version and soon comes to its graph. */
 static bool recognises(const dhi_input *input) {
@@ -37,102 +37,102 @@ static bool recognises(const dhi_input *input) {
 }
 
 /* An optional value that is left out has an empty name. */
-static void list_values(importer *work, dhi_str node, uint32_t number, name_vec *names) {
+static void list_values(model_reader *onnx, dhi_str node, uint32_t number, name_vec *names) {
     names->count = 0;
-    for (dhi_str value; dhi_proto_find(&work->cursor, &node, number, &value);) {
+    for (dhi_str value; dhi_proto_find(&onnx->cursor, &node, number, &value);) {
         if (!value.size)
             continue;
-        const char *name = dhi_arena_text(&work->scratch, value);
-        dhi_cursor_allocated(&work->cursor, name && dhi_vec_push(names, name));
+        const char *name = dhi_arena_text(&onnx->scratch, value);
+        dhi_cursor_allocated(&onnx->cursor, name && dhi_vec_push(names, name));
     }
 }
 
-static dhi_str metadata(importer *work, dhi_str node, const char *key) {
-    for (dhi_str entry; dhi_proto_find(&work->cursor, &node, NODE_METADATA, &entry);)
-        if (dhi_str_is(dhi_proto_bytes(&work->cursor, entry, ENTRY_KEY), key))
-            return dhi_proto_bytes(&work->cursor, entry, ENTRY_VALUE);
+static dhi_str metadata(model_reader *onnx, dhi_str node, const char *key) {
+    for (dhi_str entry; dhi_proto_find(&onnx->cursor, &node, NODE_METADATA, &entry);)
+        if (dhi_str_is(dhi_proto_bytes(&onnx->cursor, entry, ENTRY_KEY), key))
+            return dhi_proto_bytes(&onnx->cursor, entry, ENTRY_VALUE);
     return (dhi_str){0};
 }
 
-static void list_frames(importer *work, dhi_str node) {
-    dhi_str stack = metadata(work, node, "pkg.torch.onnx.stack_trace");
-    work->frames.count = 0;
-    dhi_cursor_allocated(&work->cursor, dhi_read_traceback(&work->scratch, stack, &work->frames));
+static void list_frames(model_reader *onnx, dhi_str node) {
+    dhi_str stack = metadata(onnx, node, "pkg.torch.onnx.stack_trace");
+    onnx->frames.count = 0;
+    dhi_cursor_allocated(&onnx->cursor, dhi_read_traceback(&onnx->scratch, stack, &onnx->frames));
 }
 
 /* PyTorch's list of scopes is surer than the node's name. NULL where neither gives a module. */
-static const char *module_of(importer *work, dhi_str node, dhi_str name, dhi_str op) {
-    dhi_str listed = dhi_onnx_module_in_scopes(metadata(work, node, "pkg.torch.onnx.name_scopes"));
+static const char *module_of(model_reader *onnx, dhi_str node, dhi_str name, dhi_str op) {
+    dhi_str listed = dhi_onnx_module_in_scopes(metadata(onnx, node, "pkg.torch.onnx.name_scopes"));
     dhi_str path = listed.data ? listed : dhi_onnx_path_of_name(name, op);
     if (!path.data)
         return NULL;
-    const char *module = listed.data ? dhi_arena_text(&work->scratch, listed)
-                                     : dhi_onnx_module_of_path(&work->scratch, path);
-    dhi_cursor_allocated(&work->cursor, module != NULL);
+    const char *module = listed.data ? dhi_arena_text(&onnx->scratch, listed)
+                                     : dhi_onnx_module_of_path(&onnx->scratch, path);
+    dhi_cursor_allocated(&onnx->cursor, module != NULL);
     return module;
 }
 
-static const char *name_unnamed(importer *work, const char *op, size_t index) {
-    const char *output = work->outputs.count ? work->outputs.items[0] : "";
-    if (work->saved_by_runtime || dhi_same(op, "Constant"))
-        return dhi_arena_printf(&work->scratch, "%s" DHI_ONNX_UNNAMED "%s", op, output);
-    return dhi_arena_printf(&work->scratch, "%s_%zu", op, index);
+static const char *name_unnamed(model_reader *onnx, const char *op, size_t index) {
+    const char *output = onnx->outputs.count ? onnx->outputs.items[0] : "";
+    if (onnx->saved_by_runtime || dhi_same(op, "Constant"))
+        return dhi_arena_printf(&onnx->scratch, "%s" DHI_ONNX_UNNAMED "%s", op, output);
+    return dhi_arena_printf(&onnx->scratch, "%s_%zu", op, index);
 }
 
 /* A failure stops the cursor. */
-static void describe_node(importer *work, dhi_str node, size_t index, dhm_node_info *info) {
-    dhi_arena *scratch = &work->scratch;
-    dhi_str name = dhi_proto_bytes(&work->cursor, node, NODE_NAME);
-    dhi_str op = dhi_proto_bytes(&work->cursor, node, NODE_OP);
+static void describe_node(model_reader *onnx, dhi_str node, size_t index, dhm_node_info *info) {
+    dhi_arena *scratch = &onnx->scratch;
+    dhi_str name = dhi_proto_bytes(&onnx->cursor, node, NODE_NAME);
+    dhi_str op = dhi_proto_bytes(&onnx->cursor, node, NODE_OP);
     if (!op.size)
-        dhi_cursor_fail(&work->cursor, dhi_cursor_place(&work->cursor, node), DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&onnx->cursor, dhi_cursor_place(&onnx->cursor, node), DHM_ERROR_MALFORMED,
                         "a node has no operator");
-    list_values(work, node, NODE_INPUT, &work->inputs);
-    list_values(work, node, NODE_OUTPUT, &work->outputs);
-    list_frames(work, node);
+    list_values(onnx, node, NODE_INPUT, &onnx->inputs);
+    list_values(onnx, node, NODE_OUTPUT, &onnx->outputs);
+    list_frames(onnx, node);
     *info = (dhm_node_info){.size = sizeof *info,
                             .op = dhi_arena_text(scratch, op),
-                            .inputs = work->inputs.items,
-                            .input_count = work->inputs.count,
-                            .outputs = work->outputs.items,
-                            .output_count = work->outputs.count,
-                            .frames = work->frames.items,
-                            .frame_count = work->frames.count};
-    if (!dhi_cursor_allocated(&work->cursor, info->op != NULL))
+                            .inputs = onnx->inputs.items,
+                            .input_count = onnx->inputs.count,
+                            .outputs = onnx->outputs.items,
+                            .output_count = onnx->outputs.count,
+                            .frames = onnx->frames.items,
+                            .frame_count = onnx->frames.count};
+    if (!dhi_cursor_allocated(&onnx->cursor, info->op != NULL))
         return;
-    info->name = name.size ? dhi_arena_text(scratch, name) : name_unnamed(work, info->op, index);
-    dhi_cursor_allocated(&work->cursor, info->name != NULL);
-    info->module = module_of(work, node, name, op);
+    info->name = name.size ? dhi_arena_text(scratch, name) : name_unnamed(onnx, info->op, index);
+    dhi_cursor_allocated(&onnx->cursor, info->name != NULL);
+    info->module = module_of(onnx, node, name, op);
 }
 
-static void read_graph(importer *work, dhi_str message, dhm_graph *graph);
+static void read_graph(model_reader *onnx, dhi_str message, dhm_graph *graph);
 
 /* The map limits how deep this goes. */
-static void read_subgraphs(importer *work, dhi_str message, dhm_node *node) {
-    dhi_cursor *cursor = &work->cursor;
+static void read_subgraphs(model_reader *onnx, dhi_str message, dhm_node *node) {
+    dhi_cursor *cursor = &onnx->cursor;
     for (dhi_str attribute; dhi_proto_find(cursor, &message, NODE_ATTRIBUTE, &attribute);)
         for (dhi_proto_field field; dhi_proto_next(cursor, &attribute, &field);) {
             dhm_graph *subgraph;
             if ((field.number == ATTRIBUTE_GRAPH || field.number == ATTRIBUTE_GRAPHS) &&
                 dhi_cursor_check(cursor, dhm_node_add_subgraph(node, &subgraph, cursor->error)))
-                read_graph(work, field.bytes, subgraph);
+                read_graph(onnx, field.bytes, subgraph);
         }
 }
 
-static void read_graph(importer *work, dhi_str message, dhm_graph *graph) {
-    dhi_cursor *cursor = &work->cursor;
+static void read_graph(model_reader *onnx, dhi_str message, dhm_graph *graph) {
+    dhi_cursor *cursor = &onnx->cursor;
     size_t index = 0; /* as ONNX Runtime counts, which turns constants into weights first */
     for (dhi_str bytes; dhi_proto_find(cursor, &message, GRAPH_NODE, &bytes);) {
         dhm_node_info info = {0};
         dhm_node *node = NULL;
         cursor->at = dhi_cursor_place(cursor, bytes);
-        describe_node(work, bytes, index, &info);
+        describe_node(onnx, bytes, index, &info);
         if (cursor->status != DHM_OK ||
             !dhi_cursor_check(cursor, dhm_graph_add(graph, &info, &node, cursor->error)))
             return;
         index += !dhi_same(info.op, "Constant");
-        dhi_arena_free(&work->scratch);
-        read_subgraphs(work, bytes, node);
+        dhi_arena_free(&onnx->scratch);
+        read_subgraphs(onnx, bytes, node);
     }
 }
 
@@ -147,16 +147,16 @@ static bool is_saved_by_runtime(dhi_cursor *cursor, dhi_str model) {
 static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *error) {
     dhm_graph *graph;
     DHI_TRY(dhm_map_add_method(map, "main", &graph, error));
-    importer work = {.cursor = dhi_cursor_binary(input, error)};
+    model_reader onnx = {.cursor = dhi_cursor_binary(input, error)};
     dhi_str model = dhi_input_text(input);
-    work.saved_by_runtime = is_saved_by_runtime(&work.cursor, model);
-    for (dhi_str message; dhi_proto_find(&work.cursor, &model, MODEL_GRAPH, &message);)
-        read_graph(&work, message, graph);
-    dhi_arena_free(&work.scratch);
-    free((void *)work.inputs.items);
-    free((void *)work.outputs.items);
-    free(work.frames.items);
-    DHI_TRY(work.cursor.status);
+    onnx.saved_by_runtime = is_saved_by_runtime(&onnx.cursor, model);
+    for (dhi_str message; dhi_proto_find(&onnx.cursor, &model, MODEL_GRAPH, &message);)
+        read_graph(&onnx, message, graph);
+    dhi_arena_free(&onnx.scratch);
+    free((void *)onnx.inputs.items);
+    free((void *)onnx.outputs.items);
+    free(onnx.frames.items);
+    DHI_TRY(onnx.cursor.status);
     return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, error);
 }
 

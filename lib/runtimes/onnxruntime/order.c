@@ -32,7 +32,7 @@ typedef struct kernel_state {
 } kernel_state;
 
 typedef struct replay {
-    dhi_ort_matching *work;
+    dhi_ort_matching *matching;
     dhi_table families;
     node_state *nodes;
     kernel_state *kernels;
@@ -65,8 +65,8 @@ static dhi_str family_key(const char *type) {
 
 /* Chains the anonymous kernels of each family. It fails only for want of memory. */
 static dhm_status link_kernels(replay *state) {
-    for (size_t i = state->work->kernels.count; i-- > 0;) {
-        const dhi_ort_kernel *kernel = &state->work->kernels.items[i];
+    for (size_t i = state->matching->kernels.count; i-- > 0;) {
+        const dhi_ort_kernel *kernel = &state->matching->kernels.items[i];
         if (kernel->naming != DHI_ORT_ANONYMOUS)
             continue;
         dhi_str key = family_key(kernel->type);
@@ -82,7 +82,7 @@ static dhm_status link_kernels(replay *state) {
 }
 
 static size_t position_of(const replay *state, const dhi_ort_kernel *kernel) {
-    return (size_t)(kernel - state->work->kernels.items);
+    return (size_t)(kernel - state->matching->kernels.items);
 }
 
 static void join_family(replay *state, const dhm_node *node) {
@@ -98,33 +98,33 @@ static void join_family(replay *state, const dhm_node *node) {
 
 /* Consumers come later in a graph, so one pass backwards finds every deadline. */
 static void list_nodes(replay *state) {
-    const dhi_index *index = state->work->index;
+    const dhi_index *index = state->matching->index;
     for (size_t i = index->method->nodes.count; i-- > 0;) {
         node_state *node = &state->nodes[i];
         node->deadline = SIZE_MAX;
-        if (state->work->folded[i])
+        if (state->matching->folded[i])
             continue;
         for (size_t j = 0; j < index->consumers[i].count; j++) {
             size_t consumer = index->consumers[i].items[j]->number;
-            const dhi_ort_kernel *owner = state->work->owners[consumer];
+            const dhi_ort_kernel *owner = state->matching->owners[consumer];
             size_t needed = owner ? position_of(state, owner) : state->nodes[consumer].deadline;
             node->deadline = needed < node->deadline ? needed : node->deadline;
             state->nodes[consumer].waiting++;
         }
-        if (!state->work->owners[i])
+        if (!state->matching->owners[i])
             join_family(state, index->method->nodes.items[i]);
     }
 }
 
 static bool is_free(const replay *state, const dhm_node *node) {
-    return !state->work->owners[node->number] && !state->work->folded[node->number];
+    return !state->matching->owners[node->number] && !state->matching->folded[node->number];
 }
 
 static void release(replay *state, const dhm_node *node) {
     if (state->nodes[node->number].released)
         return;
     state->nodes[node->number].released = true;
-    dhi_nodes consumers = state->work->index->consumers[node->number];
+    dhi_nodes consumers = state->matching->index->consumers[node->number];
     for (size_t i = 0; i < consumers.count; i++)
         if (!--state->nodes[consumers.items[i]->number].waiting &&
             is_free(state, consumers.items[i]))
@@ -168,7 +168,7 @@ static const dhm_node *only_answer(const replay *state, size_t now) {
     size_t urgencies = 0;
     for (size_t i = 0; i < own->possible_count && !own->overflowed; i++) {
         const dhm_node *node = own->possible[i];
-        if (!may_anchor(&state->work->kernels.items[now], node))
+        if (!may_anchor(&state->matching->kernels.items[now], node))
             continue;
         possible = node;
         possibilities++;
@@ -189,7 +189,7 @@ static void place_anonymous(replay *state, size_t now) {
     } while (state->ready_count);
     const dhm_node *answer = only_answer(state, now);
     if (answer) {
-        dhi_ort_claim(state->work, &state->work->kernels.items[now], answer);
+        dhi_ort_claim(state->matching, &state->matching->kernels.items[now], answer);
         return;
     }
     for (size_t i = 0; i < own->possible_count; i++) {
@@ -200,21 +200,21 @@ static void place_anonymous(replay *state, size_t now) {
 
 /* HardSwish runs as a HardSigmoid and then a Mul, which has no name either. */
 static void finish_hard_swish(replay *state, size_t now) {
-    dhi_ort_kernel *kernel = &state->work->kernels.items[now];
+    dhi_ort_kernel *kernel = &state->matching->kernels.items[now];
     const dhi_ort_kernel *previous = now ? kernel - 1 : NULL;
     if (!kernel->anchor && dhi_same(kernel->type, "Mul") && previous && previous->anchor &&
         dhi_same(previous->type, "HardSigmoid") && dhi_same(previous->anchor->info.op, "HardSwish"))
-        dhi_ort_claim(state->work, kernel, previous->anchor);
+        dhi_ort_claim(state->matching, kernel, previous->anchor);
 }
 
 static void run_replay(replay *state) {
-    const dhi_node_vec *nodes = &state->work->index->method->nodes;
+    const dhi_node_vec *nodes = &state->matching->index->method->nodes;
     list_nodes(state);
     for (size_t i = 0; i < nodes->count; i++)
         if (!state->nodes[i].waiting && is_free(state, nodes->items[i]))
             state->ready[state->ready_count++] = nodes->items[i];
-    for (size_t now = 0; now < state->work->kernels.count; now++) {
-        const dhi_ort_kernel *kernel = &state->work->kernels.items[now];
+    for (size_t now = 0; now < state->matching->kernels.count; now++) {
+        const dhi_ort_kernel *kernel = &state->matching->kernels.items[now];
         if (state->kernels[now].family) {
             place_anonymous(state, now);
             finish_hard_swish(state, now);
@@ -224,16 +224,16 @@ static void run_replay(replay *state) {
     }
 }
 
-void dhi_ort_anchor_by_order(dhi_ort_matching *work) {
-    size_t node_count = work->index->method->nodes.count;
-    replay state = {.work = work,
+void dhi_ort_anchor_by_order(dhi_ort_matching *matching) {
+    size_t node_count = matching->index->method->nodes.count;
+    replay state = {.matching = matching,
                     .nodes = dhi_calloc(node_count, sizeof(node_state)),
-                    .kernels = dhi_calloc(work->kernels.count, sizeof(kernel_state)),
+                    .kernels = dhi_calloc(matching->kernels.count, sizeof(kernel_state)),
                     .ready = (const dhm_node **)dhi_calloc(node_count, sizeof(dhm_node *))};
     if (state.nodes && state.kernels && state.ready && link_kernels(&state) == DHM_OK)
         run_replay(&state);
     else
-        work->out_of_memory = true;
+        matching->out_of_memory = true;
     free(state.nodes);
     free(state.kernels);
     free((void *)state.ready);

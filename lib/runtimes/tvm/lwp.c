@@ -23,7 +23,7 @@ typedef struct execution {
     bool ended;
 } execution;
 
-typedef struct lwp {
+typedef struct lwp_reader {
     dhi_trace *trace;
     dhi_json json;
     dhi_table sections;            /* by id */
@@ -31,7 +31,7 @@ typedef struct lwp {
     size_t innermost;              /* the open execution, or DHI_NOWHERE */
     DHI_VEC(uint32_t) loop_counts;
     size_t unended, scaled;
-} lwp;
+} lwp_reader;
 
 static bool recognises(const dhi_input *input) {
     enum { REACH = 1 << 16 };
@@ -56,51 +56,51 @@ static uint64_t read_unsigned(dhi_json *json, uint64_t largest) {
     return value;
 }
 
-static section *section_of(lwp *work, int64_t id) {
-    dhi_slot *slot = dhi_table_put(&work->sections, &id, sizeof id, NULL);
+static section *section_of(lwp_reader *reading, int64_t id) {
+    dhi_slot *slot = dhi_table_put(&reading->sections, &id, sizeof id, NULL);
     if (slot && !slot->pointer) {
         section made = {.id = id, .event = DHI_NONE};
-        if (work->innermost != DHI_NOWHERE)
-            made.parent = work->executions.items[work->innermost].section;
-        slot->pointer = dhi_arena_copy(&work->sections.arena, &made, 1, sizeof made);
+        if (reading->innermost != DHI_NOWHERE)
+            made.parent = reading->executions.items[reading->innermost].section;
+        slot->pointer = dhi_arena_copy(&reading->sections.arena, &made, 1, sizeof made);
     }
     return slot ? slot->pointer : NULL;
 }
 
-static void leave(lwp *work, section *left, uint64_t cycle, size_t at) {
-    execution *open = &work->executions.items[work->innermost];
+static void leave(lwp_reader *reading, section *left, uint64_t cycle, size_t at) {
+    execution *open = &reading->executions.items[reading->innermost];
     if (open->section != left)
-        dhi_cursor_fail(&work->json.cursor, at, DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&reading->json.cursor, at, DHM_ERROR_MALFORMED,
                         "id %" PRId64 " ends while id %" PRId64 " is open inside it; records of "
                         "parallel loops cannot be paired",
                         left->id, open->section->id);
     else if (cycle < open->start)
-        dhi_cursor_fail(&work->json.cursor, at, DHM_ERROR_MALFORMED,
+        dhi_cursor_fail(&reading->json.cursor, at, DHM_ERROR_MALFORMED,
                         "id %" PRId64 " ends before it starts", left->id);
     open->cycles = cycle - open->start;
     open->ended = true;
     left->recorded++;
     left->cycles = dhi_add_capped(left->cycles, open->cycles);
     left->is_open = false;
-    work->innermost = open->parent;
+    reading->innermost = open->parent;
 }
 
-static void add_record(lwp *work, int64_t id, uint64_t cycle, size_t at) {
-    section *met = section_of(work, id);
-    if (!dhi_cursor_allocated(&work->json.cursor, met != NULL) || !met)
+static void add_record(lwp_reader *reading, int64_t id, uint64_t cycle, size_t at) {
+    section *met = section_of(reading, id);
+    if (!dhi_cursor_allocated(&reading->json.cursor, met != NULL) || !met)
         return;
     if (met->is_open) {
-        leave(work, met, cycle, at);
+        leave(reading, met, cycle, at);
         return;
     }
-    execution entered = {.section = met, .parent = work->innermost, .start = cycle};
-    work->innermost = work->executions.count;
+    execution entered = {.section = met, .parent = reading->innermost, .start = cycle};
+    reading->innermost = reading->executions.count;
     met->is_open = true;
-    dhi_cursor_allocated(&work->json.cursor, dhi_vec_push(&work->executions, entered));
+    dhi_cursor_allocated(&reading->json.cursor, dhi_vec_push(&reading->executions, entered));
 }
 
-static void read_entry(lwp *work) {
-    dhi_json *json = &work->json;
+static void read_entry(lwp_reader *reading) {
+    dhi_json *json = &reading->json;
     size_t at = json->cursor.at;
     uint64_t id = 0;
     uint64_t cycle = 0;
@@ -119,16 +119,16 @@ static void read_entry(lwp *work) {
         dhi_cursor_fail(&json->cursor, at, DHM_ERROR_MALFORMED,
                         "an entry needs one \"id\" and one \"cyc\"");
     if (json->cursor.status == DHM_OK)
-        add_record(work, (int64_t)id, cycle, at);
+        add_record(reading, (int64_t)id, cycle, at);
 }
 
-static void read_loop_count(lwp *work) {
-    uint32_t count = (uint32_t)read_unsigned(&work->json, UINT32_MAX);
-    dhi_cursor_allocated(&work->json.cursor, dhi_vec_push(&work->loop_counts, count));
+static void read_loop_count(lwp_reader *reading) {
+    uint32_t count = (uint32_t)read_unsigned(&reading->json, UINT32_MAX);
+    dhi_cursor_allocated(&reading->json.cursor, dhi_vec_push(&reading->loop_counts, count));
 }
 
-static void read_document(lwp *work) {
-    dhi_json *json = &work->json;
+static void read_document(lwp_reader *reading) {
+    dhi_json *json = &reading->json;
     int lists[2] = {0};
     dhi_json_seek(json);
     bool entered = dhi_json_object(json);
@@ -141,7 +141,7 @@ static void read_document(lwp *work) {
         lists[is_entries]++;
         if (dhi_json_array(json))
             while (dhi_json_item(json))
-                is_entries ? read_entry(work) : read_loop_count(work);
+                is_entries ? read_entry(reading) : read_loop_count(reading);
     }
     if (lists[0] != 1 || lists[1] != 1)
         dhi_cursor_fail(&json->cursor, 0, DHM_ERROR_MALFORMED,
@@ -149,11 +149,12 @@ static void read_document(lwp *work) {
 }
 
 /* A sum cannot be shared out among the executions around it, so those become a sum too. */
-static void choose_sums(lwp *work) {
-    for (size_t i = 0; i < work->executions.count; i++) {
-        section *one = work->executions.items[i].section;
-        uint64_t counted =
-            (uint64_t)one->id < work->loop_counts.count ? work->loop_counts.items[one->id] : 0;
+static void choose_sums(lwp_reader *reading) {
+    for (size_t i = 0; i < reading->executions.count; i++) {
+        section *one = reading->executions.items[i].section;
+        uint64_t counted = (uint64_t)one->id < reading->loop_counts.count
+                               ? reading->loop_counts.items[one->id]
+                               : 0;
         one->executions = counted > one->recorded ? counted : one->recorded;
         if (one->executions == one->recorded)
             continue;
@@ -174,8 +175,8 @@ static uint64_t scaled_cycles(const section *one) {
     return dhi_add_capped(mean * executions, one->cycles % recorded * executions / recorded);
 }
 
-static uint32_t site_of(lwp *work, const section *one) {
-    dhi_trace *trace = work->trace;
+static uint32_t site_of(lwp_reader *reading, const section *one) {
+    dhi_trace *trace = reading->trace;
     uint32_t clock =
         dhi_trace_clock(trace, (dhi_clock){.name = "Hexagon", .unit = DHM_UNIT_CYCLES});
     dhi_site_key key = dhi_site_numbered(one->id, clock);
@@ -190,59 +191,59 @@ static uint32_t site_of(lwp *work, const section *one) {
     return number;
 }
 
-static void add_event(lwp *work, uint32_t run, const execution *one) {
-    dhi_trace *trace = work->trace;
+static void add_event(lwp_reader *reading, uint32_t run, const execution *one) {
+    dhi_trace *trace = reading->trace;
     section *own = one->section;
-    work->unended += !one->ended;
+    reading->unended += !one->ended;
     if (!one->ended || (own->is_summed && own->event != DHI_NONE)) {
         own->event = own->is_summed ? own->event : DHI_NONE;
         return;
     }
     dhi_event *event =
-        dhi_trace_add_event(trace, &work->json.cursor, run, site_of(work, own), one->start,
+        dhi_trace_add_event(trace, &reading->json.cursor, run, site_of(reading, own), one->start,
                             own->is_summed ? scaled_cycles(own) : one->cycles);
     if (!event)
         return;
     if (one->parent != DHI_NOWHERE)
-        event->parent = work->executions.items[one->parent].section->event;
+        event->parent = reading->executions.items[one->parent].section->event;
     own->event = (uint32_t)trace->events.count - 1;
-    work->scaled += own->executions > own->recorded;
+    reading->scaled += own->executions > own->recorded;
     uint32_t weight = own->is_summed ? (uint32_t)own->executions : 1;
-    dhi_cursor_allocated(&work->json.cursor,
+    dhi_cursor_allocated(&reading->json.cursor,
                          dhi_trace_annotate(trace, event, weight, (dhi_str){0}));
 }
 
-static dhm_status warn(lwp *work, const char *file, dhm_error *error) {
-    if (work->unended)
-        DHI_TRY(dhi_trace_warn(work->trace, error,
+static dhm_status warn_of_losses(lwp_reader *reading, const char *file, dhm_error *error) {
+    if (reading->unended)
+        DHI_TRY(dhi_trace_warn(reading->trace, error,
                                "%s: executions left out because they never end, as when the "
                                "profiler's buffer is full: %zu",
-                               file, work->unended));
-    if (!work->scaled)
+                               file, reading->unended));
+    if (!reading->scaled)
         return DHM_OK;
-    return dhi_trace_warn(work->trace, error,
+    return dhi_trace_warn(reading->trace, error,
                           "%s: ids that ran more often than was recorded, whose cycles are scaled "
                           "to their loop counts: %zu",
-                          file, work->scaled);
+                          file, reading->scaled);
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    lwp work = {.trace = trace,
-                .json = dhi_json_lenient(dhi_cursor_text(input, error)),
-                .innermost = DHI_NOWHERE};
-    dhi_cursor *cursor = &work.json.cursor;
+    lwp_reader reading = {.trace = trace,
+                          .json = dhi_json_lenient(dhi_cursor_text(input, error)),
+                          .innermost = DHI_NOWHERE};
+    dhi_cursor *cursor = &reading.json.cursor;
     uint32_t run = dhi_tvm_add_run(trace);
     if (dhi_cursor_allocated(cursor, run != DHI_NONE))
-        read_document(&work);
-    choose_sums(&work);
-    for (size_t i = 0; i < work.executions.count && cursor->status == DHM_OK; i++)
-        add_event(&work, run, &work.executions.items[i]);
-    dhi_warn_of_repairs(trace, &work.json);
-    free(work.executions.items);
-    free(work.loop_counts.items);
-    dhi_table_free(&work.sections);
-    dhi_json_release(&work.json);
-    return cursor->status == DHM_OK ? warn(&work, input->name, error) : cursor->status;
+        read_document(&reading);
+    choose_sums(&reading);
+    for (size_t i = 0; i < reading.executions.count && cursor->status == DHM_OK; i++)
+        add_event(&reading, run, &reading.executions.items[i]);
+    dhi_warn_of_repairs(trace, &reading.json);
+    free(reading.executions.items);
+    free(reading.loop_counts.items);
+    dhi_table_free(&reading.sections);
+    dhi_json_release(&reading.json);
+    return cursor->status == DHM_OK ? warn_of_losses(&reading, input->name, error) : cursor->status;
 }
 
 const dhi_reader dhi_tvm_lwp_reader = {"tvm-lwp", "TVM Hexagon lwp.json", DHI_TRY_BY_OPENING,

@@ -141,7 +141,7 @@ static void warn_of_oddities(dhi_chrome *reading) {
                                                     reading->oddities[i]));
 }
 
-static void warn(dhi_chrome *reading) {
+static void warn_of_all(dhi_chrome *reading) {
     dhi_cursor *cursor = &reading->json.cursor;
     const char *argument = reading->trace->options.id_argument;
     warn_of_oddities(reading);
@@ -168,11 +168,11 @@ static void release(dhi_chrome *reading) {
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
     static void (*const steps[])(dhi_chrome *) = {dhi_chrome_list_dialects,
                                                   read_document,
-                                                  dhi_chrome_settle,
+                                                  dhi_chrome_finish_clock_and_tracks,
                                                   dhi_chrome_pair,
                                                   dhi_chrome_review_trace,
                                                   dhi_chrome_deal_runs,
-                                                  warn};
+                                                  warn_of_all};
     dhm_error failure = {0}; /* not the caller's, since an early end is forgiven */
     dhi_chrome reading = {
         .trace = trace,

@@ -1,39 +1,39 @@
 /* Pairs each thread's `B` and `E` marks. */
 #include "trace/chrome/reading.h"
 
-typedef struct pairing {
+typedef struct pairer {
     DHI_VEC(const dhi_chrome_mark *) open;
     size_t never_begun, misnamed;
     bool disordered; /* something did not pair as a well-formed trace's marks do */
-} pairing;
+} pairer;
 
 /* The position of the open `B` that `end` closes: the innermost, unless it names one further out.
  */
-static size_t choose_begin(pairing *work, const dhi_chrome_mark *end) {
+static size_t choose_begin(pairer *pairing, const dhi_chrome_mark *end) {
     enum { REACH = 64 };
-    size_t innermost = work->open.count - 1;
-    if (!end->name || work->open.items[innermost]->name == end->name)
+    size_t innermost = pairing->open.count - 1;
+    if (!end->name || pairing->open.items[innermost]->name == end->name)
         return innermost;
-    work->disordered = true;
+    pairing->disordered = true;
     for (size_t back = 1; back <= innermost && back < REACH; back++)
-        if (work->open.items[innermost - back]->name == end->name)
+        if (pairing->open.items[innermost - back]->name == end->name)
             return innermost - back;
-    work->misnamed++;
+    pairing->misnamed++;
     return innermost;
 }
 
 /* With no `events` it only rehearses. */
-static void close_span(pairing *work, const dhi_chrome_mark *end, dhi_event *events) {
-    size_t position = work->open.count ? choose_begin(work, end) : 0;
-    if (!work->open.count || end->time < work->open.items[position]->time) {
-        work->never_begun++;
-        work->disordered = true;
+static void close_span(pairer *pairing, const dhi_chrome_mark *end, dhi_event *events) {
+    size_t position = pairing->open.count ? choose_begin(pairing, end) : 0;
+    if (!pairing->open.count || end->time < pairing->open.items[position]->time) {
+        pairing->never_begun++;
+        pairing->disordered = true;
         return;
     }
-    const dhi_chrome_mark *begin = work->open.items[position];
-    work->open.count--;
-    for (size_t i = position; i < work->open.count; i++)
-        work->open.items[i] = work->open.items[i + 1];
+    const dhi_chrome_mark *begin = pairing->open.items[position];
+    pairing->open.count--;
+    for (size_t i = position; i < pairing->open.count; i++)
+        pairing->open.items[i] = pairing->open.items[i + 1];
     if (!events)
         return;
     events[begin->subject].duration = end->time - begin->time;
@@ -41,15 +41,15 @@ static void close_span(pairing *work, const dhi_chrome_mark *end, dhi_event *eve
         events[begin->subject].site = end->subject;
 }
 
-static dhm_status pair_marks(pairing *work, const dhi_chrome_thread *thread, dhi_event *events,
+static dhm_status pair_marks(pairer *pairing, const dhi_chrome_thread *thread, dhi_event *events,
                              dhm_error *error) {
-    work->open.count = work->never_begun = work->misnamed = 0;
-    work->disordered = false;
+    pairing->open.count = pairing->never_begun = pairing->misnamed = 0;
+    pairing->disordered = false;
     for (size_t i = 0; i < thread->marks.count; i++) {
         const dhi_chrome_mark *mark = &thread->marks.items[i];
         if (mark->ends)
-            close_span(work, mark, events);
-        else if (!dhi_vec_push(&work->open, mark))
+            close_span(pairing, mark, events);
+        else if (!dhi_vec_push(&pairing->open, mark))
             return dhi_no_memory(error);
     }
     return DHM_OK;
@@ -63,18 +63,18 @@ static int compare_marks(const void *a, const void *b) {
 }
 
 /* The file's order comes first, since it alone tells apart marks of one instant. */
-static dhm_status pair_thread(dhi_chrome *reading, pairing *work, dhi_chrome_thread *thread) {
+static dhm_status pair_thread(dhi_chrome *reading, pairer *pairing, dhi_chrome_thread *thread) {
     dhi_event *events = reading->trace->events.items;
     dhm_error *error = reading->json.cursor.error;
-    DHI_TRY(pair_marks(work, thread, NULL, error));
-    if (work->disordered)
+    DHI_TRY(pair_marks(pairing, thread, NULL, error));
+    if (pairing->disordered)
         dhi_sort(thread->marks.items, thread->marks.count, sizeof(dhi_chrome_mark), compare_marks);
-    DHI_TRY(pair_marks(work, thread, events, error));
-    for (size_t i = 0; i < work->open.count; i++)
-        events[work->open.items[i]->subject].site = DHI_NONE;
-    reading->oddities[DHI_CHROME_LEFT_OPEN] += work->open.count;
-    reading->oddities[DHI_CHROME_NEVER_BEGUN] += work->never_begun;
-    reading->oddities[DHI_CHROME_MISNAMED_END] += work->misnamed;
+    DHI_TRY(pair_marks(pairing, thread, events, error));
+    for (size_t i = 0; i < pairing->open.count; i++)
+        events[pairing->open.items[i]->subject].site = DHI_NONE;
+    reading->oddities[DHI_CHROME_LEFT_OPEN] += pairing->open.count;
+    reading->oddities[DHI_CHROME_NEVER_BEGUN] += pairing->never_begun;
+    reading->oddities[DHI_CHROME_MISNAMED_END] += pairing->misnamed;
     return DHM_OK;
 }
 
@@ -89,11 +89,11 @@ static void remove_open_spans(dhi_chrome *reading) {
 }
 
 void dhi_chrome_pair(dhi_chrome *reading) {
-    pairing work = {0};
+    pairer pairing = {0};
     dhm_status status = DHM_OK;
     for (size_t i = 0; status == DHM_OK && i < reading->threads.count; i++)
-        status = pair_thread(reading, &work, &reading->threads.items[i]);
-    free((void *)work.open.items);
+        status = pair_thread(reading, &pairing, &reading->threads.items[i]);
+    free((void *)pairing.open.items);
     if (dhi_cursor_check(&reading->json.cursor, status) && reading->oddities[DHI_CHROME_LEFT_OPEN])
         remove_open_spans(reading);
 }

@@ -63,7 +63,7 @@ typedef struct dhi_chrome {
 void dhi_chrome_add(dhi_chrome *reading, const dhi_chrome_record *record);
 
 /* spans.c: settles the time origin, the clock's resolution and the tracks' names. */
-void dhi_chrome_settle(dhi_chrome *reading);
+void dhi_chrome_finish_clock_and_tracks(dhi_chrome *reading);
 
 /* pairs.c: gives each `B` its duration, and removes those that never end. */
 void dhi_chrome_pair(dhi_chrome *reading);

@@ -43,8 +43,8 @@ static const window *latest(const window_vec *windows, uint32_t track, uint64_t 
     return low && windows->items[low - 1].track == track ? &windows->items[low - 1] : NULL;
 }
 
-static dhm_status find_windows(dealer *work, size_t first_event, dhm_error *error) {
-    dhi_trace *trace = work->trace;
+static dhm_status find_windows(dealer *dealing, size_t first_event, dhm_error *error) {
+    dhi_trace *trace = dealing->trace;
     for (size_t i = first_event; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         if (trace->sites.items[event->site].role != DHI_ROLE_RUN)
@@ -52,48 +52,48 @@ static dhm_status find_windows(dealer *work, size_t first_event, dhm_error *erro
         /* `run` holds the event until the runs are numbered in order of time. */
         window found = {DHI_NONE, (uint32_t)i, event->start,
                         dhi_add_capped(event->start, event->duration)};
-        work->last_end = found.end > work->last_end ? found.end : work->last_end;
-        DHI_TRY(dhi_allocated(dhi_vec_push(&work->all, found), error));
+        dealing->last_end = found.end > dealing->last_end ? found.end : dealing->last_end;
+        DHI_TRY(dhi_allocated(dhi_vec_push(&dealing->all, found), error));
     }
-    dhi_sort(work->all.items, work->all.count, sizeof(window), compare_windows);
-    for (size_t i = 0; i < work->all.count; i++) {
-        dhi_event *event = &trace->events.items[work->all.items[i].run];
-        event->run = work->all.items[i].run = dhi_trace_add_run(trace, (dhi_run){0});
-        window own = work->all.items[i];
+    dhi_sort(dealing->all.items, dealing->all.count, sizeof(window), compare_windows);
+    for (size_t i = 0; i < dealing->all.count; i++) {
+        dhi_event *event = &trace->events.items[dealing->all.items[i].run];
+        event->run = dealing->all.items[i].run = dhi_trace_add_run(trace, (dhi_run){0});
+        window own = dealing->all.items[i];
         own.track = trace->sites.items[event->site].key.track;
-        DHI_TRY(dhi_allocated(own.run != DHI_NONE && dhi_vec_push(&work->by_track, own), error));
+        DHI_TRY(dhi_allocated(own.run != DHI_NONE && dhi_vec_push(&dealing->by_track, own), error));
     }
-    dhi_sort(work->by_track.items, work->by_track.count, sizeof(window), compare_windows);
+    dhi_sort(dealing->by_track.items, dealing->by_track.count, sizeof(window), compare_windows);
     return DHM_OK;
 }
 
 /* Threads may run the model side by side, so a run on the event's own track comes first. A device's
  * work may outlast the run that launched it. DHI_NONE when out of memory. */
-static uint32_t run_at(dealer *work, const dhi_site *site, uint64_t time) {
-    const window *own = latest(&work->by_track, site->key.track, time);
+static uint32_t run_at(dealer *dealing, const dhi_site *site, uint64_t time) {
+    const window *own = latest(&dealing->by_track, site->key.track, time);
     if (own && time <= own->end)
         return own->run;
-    if (site->handler && time > work->last_end) {
-        if (work->unfinished == DHI_NONE)
-            work->unfinished = dhi_trace_add_run(work->trace, (dhi_run){.unfinished = true});
-        return work->unfinished;
+    if (site->handler && time > dealing->last_end) {
+        if (dealing->unfinished == DHI_NONE)
+            dealing->unfinished = dhi_trace_add_run(dealing->trace, (dhi_run){.unfinished = true});
+        return dealing->unfinished;
     }
-    const window *any = latest(&work->all, DHI_NONE, time);
-    return (any ? any : work->all.items)->run;
+    const window *any = latest(&dealing->all, DHI_NONE, time);
+    return (any ? any : dealing->all.items)->run;
 }
 
-static dhm_status deal(dealer *work, size_t first_event, dhm_error *error) {
-    dhi_trace *trace = work->trace;
-    work->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
-    DHI_TRY(dhi_allocated(work->loading != DHI_NONE, error));
-    DHI_TRY(find_windows(work, first_event, error));
+static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
+    dhi_trace *trace = dealing->trace;
+    dealing->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
+    DHI_TRY(dhi_allocated(dealing->loading != DHI_NONE, error));
+    DHI_TRY(find_windows(dealing, first_event, error));
     for (size_t i = first_event; i < trace->events.count; i++) {
         dhi_event *event = &trace->events.items[i];
         const dhi_site *site = &trace->sites.items[event->site];
-        if (work->loads[event->site])
-            event->run = work->loading;
-        else if (work->all.count && site->role != DHI_ROLE_RUN)
-            event->run = run_at(work, site, event->start);
+        if (dealing->loads[event->site])
+            event->run = dealing->loading;
+        else if (dealing->all.count && site->role != DHI_ROLE_RUN)
+            event->run = run_at(dealing, site, event->start);
         DHI_TRY(dhi_allocated(event->run != DHI_NONE, error));
         trace->runs.items[event->run].count++;
     }
@@ -101,13 +101,13 @@ static dhm_status deal(dealer *work, size_t first_event, dhm_error *error) {
 }
 
 /* Returns whether any site marks a run or loading. */
-static bool survey_sites(dealer *work, const dhi_chrome *reading) {
+static bool survey_sites(dealer *dealing, const dhi_chrome *reading) {
     uint32_t clock = reading->clock;
     bool any = false;
-    for (size_t i = 0; i < work->trace->sites.count; i++) {
-        const dhi_site *site = &work->trace->sites.items[i];
-        work->loads[i] = site->key.clock == clock && dhi_chrome_is_loading(reading, site);
-        any |= work->loads[i] || (site->key.clock == clock && site->role == DHI_ROLE_RUN);
+    for (size_t i = 0; i < dealing->trace->sites.count; i++) {
+        const dhi_site *site = &dealing->trace->sites.items[i];
+        dealing->loads[i] = site->key.clock == clock && dhi_chrome_is_loading(reading, site);
+        any |= dealing->loads[i] || (site->key.clock == clock && site->role == DHI_ROLE_RUN);
     }
     return any;
 }
@@ -115,18 +115,18 @@ static bool survey_sites(dealer *work, const dhi_chrome *reading) {
 void dhi_chrome_deal_runs(dhi_chrome *reading) {
     dhi_trace *trace = reading->trace;
     dhi_cursor *cursor = &reading->json.cursor;
-    dealer work = {.trace = trace,
-                   .loads = dhi_calloc(trace->sites.count, sizeof(bool)),
-                   .unfinished = DHI_NONE};
-    dhm_status status = dhi_allocated(work.loads, cursor->error);
-    if (status == DHM_OK && survey_sites(&work, reading)) {
+    dealer dealing = {.trace = trace,
+                      .loads = dhi_calloc(trace->sites.count, sizeof(bool)),
+                      .unfinished = DHI_NONE};
+    dhm_status status = dhi_allocated(dealing.loads, cursor->error);
+    if (status == DHM_OK && survey_sites(&dealing, reading)) {
         trace->runs.items[reading->run].count = 0;
-        status = deal(&work, reading->first_event, cursor->error);
+        status = deal(&dealing, reading->first_event, cursor->error);
     }
-    free(work.loads);
-    free(work.all.items);
-    free(work.by_track.items);
-    if (dhi_cursor_check(cursor, status) && work.unfinished != DHI_NONE)
+    free(dealing.loads);
+    free(dealing.all.items);
+    free(dealing.by_track.items);
+    if (dhi_cursor_check(cursor, status) && dealing.unfinished != DHI_NONE)
         dhi_cursor_check(cursor,
                          dhi_trace_warn(trace, cursor->error,
                                         "%s ends within a run, which counts as far as it got",

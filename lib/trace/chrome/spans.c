@@ -259,7 +259,7 @@ static void name_tracks(dhi_chrome *reading) {
     }
 }
 
-void dhi_chrome_settle(dhi_chrome *reading) {
+void dhi_chrome_finish_clock_and_tracks(dhi_chrome *reading) {
     if (reading->wrapped && reading->trace->events.count > reading->first_event)
         move_origin(reading);
     if (!reading->any_fraction)

@@ -89,7 +89,7 @@ static const dhi_time_unit *unit_from_options(const dhm_profile_options *options
 }
 
 /* The user's unit is applied here, and not with the clocks, so that fractions survive. */
-static dhm_status settle_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
+static dhm_status choose_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
     dhi_header_column *columns = layout->header.columns;
     const dhi_time_unit *given = unit_from_options(&trace->options);
     const dhi_time_unit *stated = NULL;
@@ -162,8 +162,8 @@ static char decimal_mark_for(unsigned marks, char separator, bool *doubtful) {
     return (char)(separator == ';' && !maybe_point ? ',' : 0);
 }
 
-static dhm_status settle_mark(dhi_csv_layout *layout, survey seen, dhi_cursor *cursor,
-                              dhi_trace *trace) {
+static dhm_status choose_decimal_mark(dhi_csv_layout *layout, survey seen, dhi_cursor *cursor,
+                                      dhi_trace *trace) {
     bool doubtful = false;
     layout->decimal_mark = trace->options.decimal_mark;
     if (!layout->decimal_mark)
@@ -188,7 +188,7 @@ static dhm_event_kind kind_of(const dhi_header *header) {
     return dhi_header_has(header, DHI_COLUMN_START) ? DHM_EVENT_SPAN : DHM_EVENT_DURATION;
 }
 
-bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace) {
+bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace) {
     dhi_cursor *cursor = csv->cursor;
     dhi_header *header = &layout->header;
     if (!find_header(header, cursor, &trace->options))
@@ -203,10 +203,10 @@ bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trac
     if (!seen.any_start && !trace->options.start_column &&
         dhi_header_has(header, DHI_COLUMN_DURATION))
         header->columns[DHI_COLUMN_START] = (dhi_header_column){.position = DHI_NOWHERE};
-    bool settled = cursor->status == DHM_OK &&
-                   dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
-                   dhi_cursor_check(cursor, settle_units(layout, cursor, trace)) &&
-                   dhi_cursor_check(cursor, settle_mark(layout, seen, cursor, trace));
+    bool detected = cursor->status == DHM_OK &&
+                    dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
+                    dhi_cursor_check(cursor, choose_units(layout, cursor, trace)) &&
+                    dhi_cursor_check(cursor, choose_decimal_mark(layout, seen, cursor, trace));
     layout->kind = kind_of(header);
-    return settled;
+    return detected;
 }

@@ -16,6 +16,6 @@ typedef struct dhi_csv_layout {
 
 /* Leaves `csv` after the header, or stops its cursor and returns false. Every guess that could
  * change a number is a warning. */
-bool dhi_csv_layout_settle(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace);
+bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace);
 
 #endif

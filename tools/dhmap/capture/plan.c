@@ -229,7 +229,7 @@ static bool plan_report(plan *made) {
     if (!cli_choice("--by", asked->by, view_name, &by) ||
         !cli_number("--top", asked->top, UINT32_MAX, &top) ||
         !cli_choice("--format", asked->format, dhm_report_format, NULL) ||
-        !cli_settle_trace_options(traces))
+        !cli_read_trace_options(traces))
         return false;
     if (dhm_report_is_binary(asked->format) && isatty(STDOUT_FILENO))
         return say("%s is a binary format, which a terminal cannot show; redirect it to a file",

@@ -231,7 +231,7 @@ static void print_result(const power_meter *meter, const power_result *result, d
         say("warning: the device drew less under load than idle; is it on a charger?");
 }
 
-bool power_conclude(power_meter *meter, power_result *result) {
+bool power_report(power_meter *meter, power_result *result) {
     if (!meter->load.count)
         return say("the command ended before a reading under load; it has to run for at least %g s",
                    meter->interval * (double)(meter->window + 1));

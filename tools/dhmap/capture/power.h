@@ -53,7 +53,7 @@ bool power_sample_idle(power_meter *meter, const device *target);
 bool power_sample_load(power_meter *meter, job *run);
 
 /* Works out the result, and prints it. */
-bool power_conclude(power_meter *meter, power_result *result);
+bool power_report(power_meter *meter, power_result *result);
 
 void power_free(power_meter *meter);
 

@@ -73,7 +73,7 @@ static bool open_pipe(int ends[2]) {
 
 enum { FAILURE = 2, PIPE_COUNT };
 
-static void become(char *const *argv, int input, int pipes[PIPE_COUNT][2]) {
+static void exec_child(char *const *argv, int input, int pipes[PIPE_COUNT][2]) {
     input = input >= 0 ? input : open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (input >= 0 && setsid() >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
         dup2(pipes[PROCESS_OUT][1], STDOUT_FILENO) >= 0 &&
@@ -87,7 +87,7 @@ int process_start(process *child, char *const *argv, int input) {
     int pipes[PIPE_COUNT][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
     pid_t pid = open_pipe(pipes[0]) && open_pipe(pipes[1]) && open_pipe(pipes[2]) ? fork() : -1;
     if (pid == 0)
-        become(argv, input, pipes);
+        exec_child(argv, input, pipes);
     int reason = pid < 0 ? errno : 0;
     for (int i = 0; i < PIPE_COUNT; i++)
         close_end(&pipes[i][1]);
@@ -126,7 +126,7 @@ static bool pump(process *child, int milliseconds) {
 }
 
 /* It does not wait for the pipes to close, as a server that the client started may hold them. */
-static void conclude(process *child, int status) {
+static void note_exit(process *child, int status) {
     child->pid = 0;
     child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     for (int i = 0; i < LAST_READS && pump(child, 0); i++)
@@ -139,7 +139,7 @@ wait_end process_wait(process *child, double deadline, bool interruptible) {
     while (child->pid) {
         int status = 0;
         if (waitpid(child->pid, &status, WNOHANG) != 0)
-            conclude(child, status);
+            note_exit(child, status);
         else if (interruptible && caught)
             return WAIT_INTERRUPTED;
         else if (seconds_now() >= deadline)
@@ -157,5 +157,5 @@ void process_kill(process *child) {
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
-    conclude(child, status);
+    note_exit(child, status);
 }
