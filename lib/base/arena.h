@@ -1,6 +1,9 @@
-/* Memory that is freed all at once. All zero is an empty arena; NULL results mean no memory. */
-#ifndef DHI_ARENA_H
-#define DHI_ARENA_H
+/* Memory that is freed all at once, for the many small things that live as long as their owner.
+ *
+ * All zero is an empty arena. What it hands out never moves, and lasts until dhi_arena_free,
+ * after which the arena is empty again. A NULL result means that there is no memory. */
+#ifndef DHI_BASE_ARENA_H
+#define DHI_BASE_ARENA_H
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Every limit on input. Each lies far above real use; docs/limits.md lists them for users. */
-#ifndef DHI_BOUNDS_H
-#define DHI_BOUNDS_H
+#ifndef DHI_BASE_BOUNDS_H
+#define DHI_BASE_BOUNDS_H
 
 #include <stddef.h>
 

@@ -88,7 +88,7 @@ bool dhi_cursor_line(dhi_cursor *cursor, dhi_str *line) {
     while (length < rest.size && rest.data[length] != '\n' && rest.data[length] != '\r')
         length++;
     *line = dhi_str_first(rest, length);
-    cursor->at +=
-        length + (dhi_str_starts(dhi_str_from(rest, length), "\r\n") ? 2 : length < rest.size);
+    dhi_str after = dhi_str_from(rest, length);
+    cursor->at += length + dhi_str_first(after, dhi_str_starts(after, "\r\n") ? 2 : 1).size;
     return rest.size > 0;
 }

@@ -2,8 +2,8 @@
  *
  * The first failure is kept, with its place, and the cursor then reads as empty: loads give zero
  * and loops end. So a parser may read on, and test `status` where it has to decide something. */
-#ifndef DHI_CURSOR_H
-#define DHI_CURSOR_H
+#ifndef DHI_BASE_CURSOR_H
+#define DHI_BASE_CURSOR_H
 
 #include "base/input.h"
 
@@ -12,7 +12,7 @@ typedef struct dhi_cursor {
     size_t size;
     size_t at;          /* the next byte for sequential reads */
     size_t origin;      /* where `data` starts in the file, for messages */
-    size_t packed_size; /* as the input's */
+    size_t packed_size; /* of the file that it was inflated from, or 0 */
     const char *file;
     bool is_text; /* errors give a line and column, not a byte */
     dhm_status status;

@@ -3,8 +3,8 @@
  * YAML scalars other than null are strings in the tree: the accessors decide what an unquoted one
  * means, so that `name: 0` is text and `id: 0` a number. Aliases and merge keys are expanded.
  * Repeated keys are kept, in order. */
-#ifndef DHI_DOCUMENT_H
-#define DHI_DOCUMENT_H
+#ifndef DHI_BASE_DOCUMENT_H
+#define DHI_BASE_DOCUMENT_H
 
 #include "base/input.h"
 #include "base/vec.h"

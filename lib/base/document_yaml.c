@@ -198,10 +198,11 @@ static dhm_status load_mapping(loader *load, cJSON *mapping, int depth) {
 }
 
 static const char *anchor_of(const yaml_event_t *event) {
-    return (const char *)(event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
-                          : event->type == YAML_MAPPING_START_EVENT
-                              ? event->data.mapping_start.anchor
-                              : event->data.sequence_start.anchor);
+    if (event->type == YAML_SCALAR_EVENT)
+        return (const char *)event->data.scalar.anchor;
+    if (event->type == YAML_MAPPING_START_EVENT)
+        return (const char *)event->data.mapping_start.anchor;
+    return (const char *)event->data.sequence_start.anchor;
 }
 
 /* Adds the value that starts at the current event to `parent`. */

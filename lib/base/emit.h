@@ -3,8 +3,8 @@
  * Each function adds a value to an object under `key`, which must outlive the tree, or to an array
  * where `key` is NULL. A failed allocation is remembered and a NULL parent is accepted, so that
  * callers check once, when they print. */
-#ifndef DHI_EMIT_H
-#define DHI_EMIT_H
+#ifndef DHI_BASE_EMIT_H
+#define DHI_BASE_EMIT_H
 
 #include "base/output.h"
 
@@ -40,7 +40,7 @@ void dhi_emit_numbers(dhi_emit *emit, cJSON *parent, const char *key, const uint
 void dhi_emit_strings(dhi_emit *emit, cJSON *parent, const char *key, const char *const *values,
                       size_t count);
 
-/* Prints and frees the tree. Lists of objects in its first `levels` levels get a line an item; the
+/* Prints and frees the tree. In its first `levels` levels, each object of a list gets a line; the
  * rest stays on one line, so that files diff well and stay small. 0 gives one line of JSONL. */
 dhm_status dhi_emit_finish(dhi_emit *emit, int levels, dhm_output *output, dhm_error *error);
 

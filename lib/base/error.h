@@ -1,6 +1,10 @@
-/* Fills a caller's dhm_error. Every function here accepts a NULL error. */
-#ifndef DHI_ERROR_H
-#define DHI_ERROR_H
+/* Fills a caller's dhm_error. Every function here accepts a NULL error.
+ *
+ * The function that meets a failure returns dhi_fail(error, status, ...), and its callers pass
+ * that on with DHI_TRY. Parsers use a cursor instead (cursor.h), which adds the place in the
+ * file. */
+#ifndef DHI_BASE_ERROR_H
+#define DHI_BASE_ERROR_H
 
 #include <dhmap/error.h>
 

@@ -1,6 +1,9 @@
-/* A file's bytes in memory: mapped where possible, so that only the pages touched are read. */
-#ifndef DHI_INPUT_H
-#define DHI_INPUT_H
+/* A file's bytes in memory: mapped where possible, so that only the pages touched are read.
+ *
+ * Open a path or borrow a caller's bytes, read them through a cursor, and close the input.
+ * Decoding and unpacking replace the content, so take no slice of it before those. */
+#ifndef DHI_BASE_INPUT_H
+#define DHI_BASE_INPUT_H
 
 #include "base/error.h"
 #include "base/text.h"

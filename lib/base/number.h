@@ -1,6 +1,10 @@
-/* Numbers to and from text, exactly and whatever the locale. */
-#ifndef DHI_NUMBER_H
-#define DHI_NUMBER_H
+/* Numbers to and from text, exactly and whatever the locale.
+ *
+ * Use these in place of strtod and "%f", which follow the caller's locale and lose digits of
+ * large timestamps. A parser takes the whole of its text or is false. A formatter returns the
+ * buffer that it was given. */
+#ifndef DHI_BASE_NUMBER_H
+#define DHI_BASE_NUMBER_H
 
 #include "base/text.h"
 

@@ -1,6 +1,9 @@
-/* Formatted writes to a dhm_output. As in the public header, failures surface at the finish. */
-#ifndef DHI_OUTPUT_H
-#define DHI_OUTPUT_H
+/* Formatted writes to a dhm_output, for the renderers.
+ *
+ * No write returns a status. The output remembers its first failure and drops what follows, so a
+ * renderer writes everything and then returns dhi_output_status. */
+#ifndef DHI_BASE_OUTPUT_H
+#define DHI_BASE_OUTPUT_H
 
 #include "base/error.h"
 #include "base/text.h"

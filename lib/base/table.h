@@ -1,6 +1,9 @@
-/* A table from byte strings to numbers or pointers, over uthash. All zero is an empty table. */
-#ifndef DHI_TABLE_H
-#define DHI_TABLE_H
+/* A table from byte strings to numbers or pointers, over uthash. All zero is an empty table.
+ *
+ * Keys are copied, and are never removed. A new slot is zero, so callers that store a position
+ * in an array store it plus one, and zero means that it is not filled yet. */
+#ifndef DHI_BASE_TABLE_H
+#define DHI_BASE_TABLE_H
 
 #include "base/arena.h"
 

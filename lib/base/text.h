@@ -1,6 +1,9 @@
-/* Slices of text, UTF-8 and escaping. Nothing here depends on the locale. */
-#ifndef DHI_TEXT_H
-#define DHI_TEXT_H
+/* Slices of text, UTF-8 and escaping. Nothing here depends on the locale.
+ *
+ * A dhi_str points into text that someone else owns, usually an input, so a parser can cut it up
+ * without allocating. Copy one with dhi_arena_text where it must outlive that text. */
+#ifndef DHI_BASE_TEXT_H
+#define DHI_BASE_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,9 @@
-/* Growable arrays. All zero is empty; release one with free(vec.items). */
-#ifndef DHI_VEC_H
-#define DHI_VEC_H
+/* Growable arrays of any type.
+ *
+ * Declare one with DHI_VEC(type), start it from all zero, add with dhi_vec_push, and release it
+ * with free(vec.items). Growing may move the items, so hold positions and not pointers. */
+#ifndef DHI_BASE_VEC_H
+#define DHI_BASE_VEC_H
 
 #include <stdbool.h>
 #include <stddef.h>

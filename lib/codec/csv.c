@@ -48,7 +48,8 @@ static raw_cell scan_cell(dhi_str text, char separator) {
     return (raw_cell){dhi_str_trim(dhi_str_first(text, at)), at, false, cell.unclosed};
 }
 
-/* The buffer may still move, so the cell keeps only its size until the record is complete. */
+/* Copies the cell with each doubled quote made single. The buffer may still move, so the cell
+ * holds only its size until place_undoubled gives it its data. */
 static bool keep_undoubled(dhi_csv *csv, dhi_str *cell) {
     if (!dhi_vec_reserve(&csv->unquoted, cell->size))
         return false;

@@ -1,7 +1,10 @@
-/* Records of separated text (RFC 4180, and what spreadsheets make of it), and the numbers in them.
- */
-#ifndef DHI_CSV_H
-#define DHI_CSV_H
+/* Reads records of separated text (RFC 4180, and what spreadsheets make of it), and the numbers
+ * in them.
+ *
+ * Call dhi_csv_next until it is false, and take each record's cells with dhi_csv_cell. What the
+ * columns mean is left to the caller. */
+#ifndef DHI_CODEC_CSV_H
+#define DHI_CODEC_CSV_H
 
 #include "base/cursor.h"
 #include "base/vec.h"
@@ -40,7 +43,7 @@ bool dhi_csv_split(dhi_str *rest, char separator, dhi_str *cell);
 /* Whether one of the line's cells is `title`, in any case. */
 bool dhi_csv_has(dhi_str line, char separator, const char *title);
 
-/* What a number's spelling says about its decimal mark. Or those of a whole column together. */
+/* What a number's spelling says about its decimal mark. A column's flags are or-ed together. */
 enum {
     DHI_MARK_POINT = 1,       /* "1.5", "1,234.5", "1,234,567" */
     DHI_MARK_COMMA = 2,       /* "1,5", "1.234,5", "1.234.567" */

@@ -1,3 +1,5 @@
+/* dhm_records: a small table of text with named columns, which is read from CSV and printed as
+ * CSV. */
 #include <dhmap/records.h>
 
 #include "base/number.h"

@@ -1,4 +1,7 @@
-/* Writes CSV whose cells stay text in a spreadsheet and on a terminal. */
+/* Writes CSV whose cells stay text in a spreadsheet and on a terminal.
+ *
+ * Set `output`, write each cell with one call, and close each row with dhi_cells_end_row. Commas
+ * and quotes are added as needed, and a failure stays in the output. */
 #ifndef DHI_CODEC_CSV_WRITE_H
 #define DHI_CODEC_CSV_WRITE_H
 

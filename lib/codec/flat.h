@@ -2,8 +2,8 @@
  *
  * A field is named by its position in the schema's table, from 0. A union takes two: its type, then
  * its value. An absent table is all zero, and reads as one whose fields are all absent. */
-#ifndef DHI_FLAT_H
-#define DHI_FLAT_H
+#ifndef DHI_CODEC_FLAT_H
+#define DHI_CODEC_FLAT_H
 
 #include "base/bounds.h"
 #include "base/cursor.h"
@@ -28,6 +28,7 @@ dhi_flat dhi_flat_over(dhi_cursor cursor);
 
 void dhi_flat_exhausted(dhi_flat *flat, size_t at);
 
+/* Charges a visit to the budget, and fails the cursor once that is used up. */
 static inline bool dhi_flat_spend(dhi_flat *flat, size_t at, uint64_t cost) {
     if (cost > flat->budget) {
         dhi_flat_exhausted(flat, at);
@@ -94,20 +95,24 @@ static inline dhi_str dhi_flat_string(dhi_flat *flat, dhi_flat_table table, unsi
     return bytes.at ? dhi_cursor_bytes(&flat->cursor, bytes.at, bytes.count) : (dhi_str){0};
 }
 
-/* Items of a vector. A position past the end, as a corrupt index gives, is a failure. */
+/* Fails the cursor for a position past the end, as a corrupt index gives. It is always true. */
 bool dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position);
 
 static inline dhi_flat_table dhi_flat_table_at(dhi_flat *flat, dhi_flat_vector vector,
                                                uint64_t position) {
-    if (position >= vector.count && dhi_flat_out_of_range(flat, vector, position))
+    if (position >= vector.count) {
+        dhi_flat_out_of_range(flat, vector, position);
         return (dhi_flat_table){0};
+    }
     return dhi_flat_follow(flat, vector.at + 4 * (size_t)position);
 }
 
 static inline uint64_t dhi_flat_number_at(dhi_flat *flat, dhi_flat_vector vector, uint64_t position,
                                           size_t width) {
-    if (position >= vector.count && dhi_flat_out_of_range(flat, vector, position))
+    if (position >= vector.count) {
+        dhi_flat_out_of_range(flat, vector, position);
         return 0;
+    }
     return dhi_cursor_load(&flat->cursor, vector.at + width * position, width);
 }
 

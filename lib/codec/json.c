@@ -103,7 +103,8 @@ static bool take_commas(dhi_json *json, bool first, char closer) {
         commas++;
     }
     int byte = next_byte(cursor);
-    if (byte >= 0 && commas == (!first && byte != closer))
+    size_t commas_due = first || byte == closer ? 0 : 1;
+    if (byte >= 0 && commas == commas_due)
         return true;
     bool starts_member = byte == '"' || byte == '{' || byte == '[';
     if (byte >= 0 && json->lenient && (commas || starts_member)) {
@@ -158,6 +159,7 @@ static bool ends_line(dhi_str text, size_t at) {
     return at == text.size || text.data[at] == '\n' || text.data[at] == '\r';
 }
 
+/* Whether the text can start the next member, or is a closing bracket or the end of the line. */
 static bool may_follow_comma(dhi_str text) {
     static const char *const words[] = {"true", "false", "null", "NaN", "Infinity"};
     static const char marks[] = "\"{[]},-";
@@ -214,6 +216,7 @@ static inline size_t plain_length(dhi_str text) {
     const uint64_t ones = 0x0101010101010101;
     for (uint64_t word; text.size - at >= sizeof word; at += sizeof word) {
         memcpy(&word, text.data + at, sizeof word);
+        /* The xor turns each match into a zero byte, and subtracting one sets its top bit. */
         uint64_t quotes = word ^ ones * '"';
         uint64_t backslashes = word ^ ones * '\\';
         uint64_t zeros = ((quotes - ones) & ~quotes) | ((backslashes - ones) & ~backslashes);
@@ -226,15 +229,20 @@ static inline size_t plain_length(dhi_str text) {
     return at;
 }
 
-/* The usual string has no escape, and is followed by what a JSON library writes there. Returns its
- * length, from after the opening quote; or DHI_NOWHERE for any other. */
+/* The usual string has no escape, and is followed by what a JSON library writes there: a value by a
+ * comma and a quote, or a key by a colon, with at most one space before the quote or colon. Returns
+ * its length, from after the opening quote; or DHI_NOWHERE for any other. */
 static inline size_t usual_length(dhi_str text, string_role role) {
     size_t length = plain_length(text);
     if (text.size - length < 4 || text.data[length] != '"')
         return DHI_NOWHERE;
-    const char *after = text.data + length + 1;
-    bool ends = after[0] == ',' ? role & AS_VALUE && after[1 + (after[1] == ' ')] == '"'
-                                : role & AS_KEY && after[after[0] == ' '] == ':';
+    const char *next = text.data + length + 1;
+    bool has_comma = *next == ',';
+    if (has_comma)
+        next++;
+    if (*next == ' ')
+        next++;
+    bool ends = has_comma ? (role & AS_VALUE) && *next == '"' : (role & AS_KEY) && *next == ':';
     return ends ? length : DHI_NOWHERE;
 }
 
@@ -270,6 +278,14 @@ static bool take_unit(dhi_str *text, uint32_t *unit) {
     return true;
 }
 
+static bool is_high_surrogate(uint32_t unit) {
+    return unit >= 0xd800 && unit < 0xdc00;
+}
+
+static bool is_low_surrogate(uint32_t unit) {
+    return unit >= 0xdc00 && unit < 0xe000;
+}
+
 /* Decodes the escape that starts `text`. One that JSON lacks keeps its backslash, since producers
  * that escape nothing write paths that way. */
 static size_t decode_escape(dhi_str *text, char *out) {
@@ -279,11 +295,12 @@ static size_t decode_escape(dhi_str *text, char *out) {
     if (take_unit(text, &code)) {
         dhi_str after = *text;
         uint32_t low;
-        if (code >> 10 == 0x36 && take_unit(&after, &low) && low >> 10 == 0x37) {
+        if (is_high_surrogate(code) && take_unit(&after, &low) && is_low_surrogate(low)) {
             code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
             *text = after;
         }
-        return dhi_utf8_encode(code >> 11 == 0x1b ? 0xfffd : code, out);
+        bool is_unpaired = is_high_surrogate(code) || is_low_surrogate(code);
+        return dhi_utf8_encode(is_unpaired ? 0xfffd : code, out);
     }
     const char *letter = text->size > 1 ? memchr(letters, text->data[1], sizeof letters - 1) : NULL;
     *out = (char)(letter ? meanings[letter - letters] : '\\');
@@ -370,7 +387,8 @@ bool dhi_json_integer(dhi_json *json, int64_t *value) {
     return expected(json, "a whole number");
 }
 
-/* Passes over brackets and usual strings, until none is `*open` or something else comes. */
+/* Passes over brackets and usual strings, and returns how far it came. It stops once no bracket
+ * is `*open`, or at a string that needs a closer look. */
 static size_t skim(dhi_str text, size_t *open) {
     enum { OPENS = 1, CLOSES, QUOTES };
     static const uint8_t roles[256] = {
@@ -388,7 +406,7 @@ static size_t skim(dhi_str text, size_t *open) {
             size_t length = usual_length(dhi_str_from(text, at + 1), AS_EITHER);
             if (length == DHI_NOWHERE)
                 break;
-            at += length + 3;
+            at += length + 3; /* Both quotes go, and the comma, colon or space after them. */
         }
     }
     *open = depth;
@@ -420,6 +438,8 @@ void dhi_json_skip(dhi_json *json) {
         expected(json, "a value");
 }
 
+/* Whether an object with a key starts here, or an array of objects, or an array that is empty or
+ * cut off at the end of the text. A log's "[INFO]" is none of these. */
 static bool opens_document(dhi_cursor cursor) {
     int opener = next_byte(&cursor);
     if (opener != '{' && opener != '[')

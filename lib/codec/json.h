@@ -1,8 +1,11 @@
-/* A pull reader for other systems' JSON: no tree, no allocation a value, numbers left as text.
+/* A pull reader for other systems' JSON: it builds no tree, and leaves numbers as text.
  *
  *     if (dhi_json_object(json))
  *         while (dhi_json_key(json, &key))
- *             dhi_str_is(key, "name") ? (void)(name = dhi_json_string(json)) : dhi_json_skip(json);
+ *             if (dhi_str_is(key, "name"))
+ *                 name = dhi_json_string(json);
+ *             else
+ *                 dhi_json_skip(json);
  *
  * Failures stay in the cursor, and loops then end. Every key's value must be read or skipped.
  * Strings may hold any bytes, and a backslash that starts no escape stands for itself.
@@ -10,8 +13,8 @@
  * Producers that print JSON by hand need `lenient`. Valid JSON reads the same with it, and each of
  * these counts as one repair: a stray or missing comma; a string or key with unescaped quotes; an
  * object or array that stands in an object with no key, and is given the key "". */
-#ifndef DHI_JSON_H
-#define DHI_JSON_H
+#ifndef DHI_CODEC_JSON_H
+#define DHI_CODEC_JSON_H
 
 #include "base/arena.h"
 #include "base/cursor.h"

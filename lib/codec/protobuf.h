@@ -1,7 +1,10 @@
-/* Reads the fields of a protocol buffer in place. Nested bytes are not touched until they are asked
- * for, so a model's weights are never paged in. */
-#ifndef DHI_PROTOBUF_H
-#define DHI_PROTOBUF_H
+/* Reads the fields of a protocol buffer in place. Nested bytes are not touched until they are
+ * asked for, so a model's weights are never paged in.
+ *
+ * A message is a slice of a cursor's bytes. Loop over it with dhi_proto_next or dhi_proto_find,
+ * and treat the `bytes` of a field as the next message. Failures stay in the cursor. */
+#ifndef DHI_CODEC_PROTOBUF_H
+#define DHI_CODEC_PROTOBUF_H
 
 #include "base/cursor.h"
 

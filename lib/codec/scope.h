@@ -1,6 +1,7 @@
-/* Names scoped with slashes, as TensorFlow gives its ops and Arm NN's parsers their layers. */
-#ifndef DHI_SCOPE_H
-#define DHI_SCOPE_H
+/* Some graphs record no modules, but scope their ops' names with slashes. Their importers derive
+ * each module from the name here. */
+#ifndef DHI_CODEC_SCOPE_H
+#define DHI_CODEC_SCOPE_H
 
 #include "base/arena.h"
 

@@ -1,7 +1,7 @@
-/* Opens a user's file for the readers: inflated where it is gzipped, and as UTF-8 where it is text.
- */
-#ifndef DHI_UNPACK_H
-#define DHI_UNPACK_H
+/* Prepares a user's file for the readers: it is inflated where it is gzipped, and made UTF-8
+ * where it is text. Call dhi_input_unpack on an open input before looking at its content. */
+#ifndef DHI_CODEC_UNPACK_H
+#define DHI_CODEC_UNPACK_H
 
 #include "base/input.h"
 

@@ -1,4 +1,6 @@
-/* Reads the members of a ZIP archive in memory, through libzip. */
+/* Reads the members of a ZIP archive in memory, through libzip. Open the archive over an input
+ * that outlives it, and read each member as an input of its own. The limit on inflation counts
+ * all the members together. */
 #ifndef DHI_CODEC_ZIP_H
 #define DHI_CODEC_ZIP_H
 

@@ -1,3 +1,4 @@
+/* Sorts the files and folders that a user gives into traces, one map and one program. */
 #include "files/role.h"
 #include "map/model.h"
 
@@ -137,7 +138,8 @@ static dhm_status has_sidecar(finder *self, const char *path, bool *has) {
     return dhi_allocated(beside, self->error);
 }
 
-/* A file whose role is taken stays a trace, so that the reader says what it is. */
+/* A map or program is taken as a trace where an option has named one already, so that the reader
+ * says what it is. */
 static dhm_status take_file(finder *self, const char *given) {
     const char *path = join_path(self, given, "");
     dhi_file_role role = DHI_FILE_OTHER;
@@ -236,7 +238,8 @@ static dhm_status choose_map(finder *self, const listing *files) {
     bool has_choice =
         sidecars->count + records->count > 1 && !(self->options.prefers_record && records->count);
     dhm_status status = has_choice ? list_fitting(self, sidecars, &fitting) : DHM_OK;
-    const path_vec *best = fitting.count ? &fitting : records->count ? records : sidecars;
+    const path_vec *fallback = records->count ? records : sidecars;
+    const path_vec *best = fitting.count ? &fitting : fallback;
     if (status == DHM_OK)
         status = take_only(self, best, "map", "name the one to use", map);
     free((void *)fitting.items);

@@ -1,6 +1,7 @@
-/* What a file is to a run, told from its content. */
-#ifndef DHI_ROLE_H
-#define DHI_ROLE_H
+/* Tells from its content what a file is to a run: a trace, a program, a map or data. find.c asks
+ * this of each file that the user names or that lies in a folder, and then chooses among them. */
+#ifndef DHI_FILES_ROLE_H
+#define DHI_FILES_ROLE_H
 
 #include "runtimes/registry.h"
 

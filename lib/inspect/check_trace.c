@@ -9,7 +9,7 @@ typedef struct auditor {
     const dhm_profile *profile;
     dhm_findings *findings;
     dhi_table logged;   /* by stored entry's address */
-    dhi_table reached;  /* by method and handle: ops of events that needed no entry, as TVM's do */
+    dhi_table reached;  /* by method and handle: ops whose events matched with no entry */
     dhi_table reported; /* by key_of, since one identifier can have many sites */
     dhi_table homeless; /* by key_of: events with no instruction or match; 1 if an entry fits */
     dhi_arena arena;
@@ -22,7 +22,7 @@ static dhi_slot *put_key(auditor *audit, dhi_table *table, const void *key, size
     return slot;
 }
 
-/* 3 and "3" share a key where the format cannot tell them apart. No data when out of memory. */
+/* 3 and "3" share a key where the format cannot tell them apart. Absent when out of memory. */
 static dhi_str key_of(auditor *audit, dhi_place place, bool untyped) {
     char digits[DHI_ID_TEXT_SIZE];
     bool is_text = place.id.kind == DHM_ID_STRING;
@@ -34,7 +34,7 @@ static dhi_str key_of(auditor *audit, dhi_place place, bool untyped) {
     return dhi_str_of(key);
 }
 
-/* No method for a site that is not work of a mapped method. */
+/* The place has no method where the site is not the work of a mapped method. */
 static dhi_place place_of(const auditor *audit, const dhi_site *site) {
     const dhi_scope *scope = dhi_scope_of(audit->profile, site->method);
     if (!scope || !scope->method || site->role != DHI_ROLE_WORK)
@@ -104,8 +104,9 @@ static void check_entries_logged(auditor *audit, const dhm_method *method,
     }
 }
 
-/* The backends that we know also log names that they never register: all of XNNPACK's, and the
- * phases around Vulkan's numbered shaders. */
+/* Whether the site could have been one of the call's entries. A backend with rules of its own
+ * also logs names that it never registers: all of them where it has no entries, or the phases
+ * around its numbered ones. */
 static bool is_like_entries(const dhi_site *site, const dhm_instruction *call) {
     dhm_entry first;
     int64_t number;
@@ -172,8 +173,10 @@ double dhm_totals_coverage(const dhm_totals *totals) {
     const uint64_t *time = totals->accounted;
     double attributed = (double)time[DHM_MATCH_EXACT] + (double)time[DHM_MATCH_INFERRED];
     double whole = attributed + (double)time[DHM_MATCH_PARTITION] + (double)time[DHM_MATCH_UNKNOWN];
+    if (whole == 0)
+        return -1;
     /* The product comes first so that 57 of 100 is not 56.99..., but it can round past 100. */
-    return whole == 0 ? -1 : attributed == whole ? 100 : 100 * attributed / whole;
+    return attributed == whole ? 100 : 100 * attributed / whole;
 }
 
 static void check_coverage(const dhm_profile *profile, double least, dhm_findings *findings) {

@@ -1,6 +1,8 @@
-/* Which op types of a method went to which backend, and which were left behind. */
-#ifndef DHI_DELEGATION_H
-#define DHI_DELEGATION_H
+/* Which op types of a method went to which backend, and which were left behind. `show` prints
+ * these counts as a table or adds them to its JSON. They come from oplist/placement.h where the
+ * method has a graph, and otherwise from its instructions. */
+#ifndef DHI_INSPECT_DELEGATION_H
+#define DHI_INSPECT_DELEGATION_H
 
 #include "base/emit.h"
 #include "map/index.h"

@@ -1,6 +1,7 @@
-/* What the inspections share: their formats, and how they spell identifiers and handles. */
-#ifndef DHI_SPELL_H
-#define DHI_SPELL_H
+/* What the inspections share: their formats, and how they spell identifiers and handles. Each
+ * inspection asks dhi_wants_json first, and fills the cells of its table with the others. */
+#ifndef DHI_INSPECT_SPELL_H
+#define DHI_INSPECT_SPELL_H
 
 #include "correlate/profile.h"
 #include "report/grid.h"

@@ -13,9 +13,9 @@ typedef struct lister {
 static dhm_status add_operator(dhm_oplist *list, const dhm_map *map, const char *op,
                                bool all_overloads, dhm_error *error) {
     /* No folder, so that the list is the same wherever it is made. */
-    const char *source = map->program_name ? map->program_name
-                         : map->file       ? dhi_base_name(map->file)
-                                           : NULL;
+    const char *source = map->program_name;
+    if (!source && map->file)
+        source = dhi_base_name(map->file);
     return dhm_oplist_add_operator(
         list,
         DHM_OPERATOR(.name = op, .is_root_operator = true, .is_used_for_training = true,

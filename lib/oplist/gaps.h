@@ -1,6 +1,7 @@
-/* What one operator list needs and another lacks. */
-#ifndef DHI_GAPS_H
-#define DHI_GAPS_H
+/* What one operator list needs and another lacks, as data. `ops diff` prints it
+ * (inspect/oplist_diff.c), to show whether a model can run on an existing build. */
+#ifndef DHI_OPLIST_GAPS_H
+#define DHI_OPLIST_GAPS_H
 
 #include "oplist/list.h"
 

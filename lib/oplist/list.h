@@ -1,6 +1,11 @@
-/* The inside of an operator list. All that it holds is groups: a name, and a set of text. */
-#ifndef DHI_LIST_H
-#define DHI_LIST_H
+/* The inside of an operator list, which says what a selective build must include.
+ *
+ * Each key of the YAML is a section, and each section holds groups: a name with a set of text.
+ * In `kernel_metadata`, a group is a kernel tag with its dtypes. A plain list such as
+ * `build_features` is one group with no name. So dhi_oplist_put adds to any of them, and merging
+ * and comparing walk them all alike. */
+#ifndef DHI_OPLIST_LIST_H
+#define DHI_OPLIST_LIST_H
 
 #include "base/input.h"
 #include "base/table.h"
@@ -78,7 +83,7 @@ dhi_str dhi_without_overload(const char *op);
 /* "6;0,1" for "v1/6;0,1". */
 dhi_str dhi_without_version(const char *kernel_key);
 
-/* Adds an operator as ExecuTorch lists those of a program; `kernel_key` may be NULL. */
+/* Adds an operator with the flags that a program's own get; `kernel_key` may be NULL. */
 dhm_status dhi_oplist_add_kernel(dhm_oplist *list, const dhm_map *map, const char *op,
                                  const char *kernel_key, dhm_error *error);
 

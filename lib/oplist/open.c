@@ -51,7 +51,7 @@ static dhm_status read_either(dhi_input *input, const dhm_oplist_options *option
                               dhm_oplist **list, dhm_error *error) {
     bool is_map = false;
     DHI_TRY(dhi_input_decode(input, error));
-    if (dhi_str_trim(dhi_input_text(input)).size) { /* the list's reader gives emptiness a place */
+    if (dhi_str_trim(dhi_input_text(input)).size) { /* The list's reader explains an empty file. */
         DHI_TRY(dhi_input_unpack(input, error));
         DHI_TRY(holds_map(input, &is_map, error));
     }

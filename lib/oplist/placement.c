@@ -1,5 +1,10 @@
-/* The nodes of one decomposed op share a handle, and a delegate may take only some of them. So each
- * kernel call claims the node that it is, and the delegate has the rest. */
+/* The nodes of one decomposed op share a handle, and a delegate may take only some of them. So
+ * each kernel call claims the node that it is, and the delegate has the rest.
+ *
+ * Say a linear op became a permute and an addmm, both with handle 4, and a kernel call and a
+ * delegate call both list that handle. A permute kernel claims the permute, and the addmm is
+ * delegated. If the kernel is neither node, or the map does not name it, both nodes are
+ * unplaced. */
 #include "oplist/placement.h"
 
 #include "map/check.h"

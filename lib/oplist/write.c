@@ -1,4 +1,5 @@
-/* Writes a list in the layout that PyYAML gives ExecuTorch's own, so that the two diff cleanly. */
+/* Writes a list in the layout that PyYAML gives it, so that it diffs cleanly with those of other
+ * tools. */
 #include "base/output.h"
 #include "oplist/list.h"
 

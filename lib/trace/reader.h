@@ -2,8 +2,8 @@
  *
  * Each reader in the registry is asked in turn whether it recognises a file, and the first that
  * does reads it into the trace: see trace.h for what it adds there. */
-#ifndef DHI_READER_H
-#define DHI_READER_H
+#ifndef DHI_TRACE_READER_H
+#define DHI_TRACE_READER_H
 
 #include "trace/trace.h"
 

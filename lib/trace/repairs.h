@@ -1,6 +1,7 @@
-/* The warning of a reader whose JSON needed leniency. */
-#ifndef DHI_REPAIRS_H
-#define DHI_REPAIRS_H
+/* The warning that JSON had to be repaired. A reader that uses dhi_json_lenient calls this once
+ * it has read its file, so that all such readers say it in the same words. */
+#ifndef DHI_TRACE_REPAIRS_H
+#define DHI_TRACE_REPAIRS_H
 
 #include "codec/json.h"
 #include "trace/trace.h"

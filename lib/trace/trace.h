@@ -3,8 +3,8 @@
  * A reader adds runs, interns a site for each distinct kind of event, and appends events. Nothing
  * is allocated for an event but its place in one array. Sites and runs are named by position,
  * because their arrays move as they grow. */
-#ifndef DHI_TRACE_H
-#define DHI_TRACE_H
+#ifndef DHI_TRACE_TRACE_H
+#define DHI_TRACE_TRACE_H
 
 #include "base/cursor.h"
 #include "base/table.h"
@@ -48,29 +48,37 @@ typedef struct dhi_site_key {
     uint32_t clock;   /* from dhi_trace_clock */
 } dhi_site_key;
 
-/* Its strings live in the trace's arena (see dhi_trace_keep) or in the map, or are static. */
+/* One kind of event. All its events share what is found out about it, so that is done only once.
+ * Its strings live in the trace's arena (see dhi_trace_keep) or in the map, or are static. */
 typedef struct dhi_site {
+    /* dhi_trace_site writes these. */
     dhi_site_key key;
-    /* A reader may set `backend`, `kind` and `estimate`. A backend may change these, and it sets
-     * the match through correlate/backend.h. The rest is filled in afterwards. */
-    dhm_attribution what;
-    bool decided; /* `what.match` is final */
-
-    dhi_role role;
-    uint32_t clock;       /* the key's at first; a backend may move the site to another */
-    uint32_t parent_site; /* nests under the event of this site in its call, whatever the times */
-    const char *handler;  /* the dhi_backend that attributes it, where no instruction names one */
-    const char *type;     /* what it counts as by type while unmatched; NULL for its name */
-    const char *kernel;   /* the operator that it runs, such as "add.out", where the trace says */
-    const char *lookup;   /* the identifier or node name to look up, where its name is not that */
-    bool untyped;         /* the format cannot tell 3 from "3" */
-    const void *detail;   /* the reader's own facts, for its backend */
-
     uint32_t successor; /* the site that last came next: nearly always right, and saves a hash */
-    uint32_t method;    /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
+
+    /* The reader writes these, when the site is new. */
+    dhi_role role;
+    const char *handler; /* the dhi_backend that attributes it, where no instruction names one */
+    const void *detail;  /* the reader's own facts, for its backend */
+    const char *kernel;  /* the operator that it runs, such as "add.out"; the map may supply it */
+
+    /* The reader may write these, and the backend may change them. */
+    const char *type;     /* what it counts as by type while unmatched; NULL for its name */
+    const char *lookup;   /* the identifier or node name to look up, where its name is not that */
+    uint32_t parent_site; /* nests under the event of this site in its call, whatever the times */
+    bool untyped;         /* the format cannot tell 3 from "3" */
+
+    /* The backend writes these. The correlator decides the sites that it leaves. */
+    bool decided;   /* `what.match` is final; see dhi_site_decide */
+    uint32_t clock; /* the key's, unless the backend moves the site to another */
+
+    /* The correlator writes these. In `what`, the reader and the backend may first set `backend`,
+     * `kind` and `estimate`. */
+    uint32_t method; /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
+    dhm_attribution what;
     uint64_t count, total, self;
 } dhi_site;
 
+/* The `method` of a site or run that belongs to loading, and so to no method. */
 #define DHI_LOADING (UINT32_MAX - 1)
 
 typedef struct dhi_event {
@@ -100,7 +108,7 @@ typedef struct dhi_run {
     const char *method_name; /* where the trace states it */
 
     uint32_t source;     /* the file that it came from */
-    uint32_t method;     /* as a site's; DHI_NONE drops the run */
+    uint32_t method;     /* in the profile's methods, or DHI_LOADING; DHI_NONE drops the run */
     uint32_t number;     /* from 0 within its method */
     size_t first, count; /* its events, once reading is over */
 } dhi_run;

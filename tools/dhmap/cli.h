@@ -1,4 +1,8 @@
-/* What the subcommands share. A new subcommand is one file and one row in main.c. */
+/* What the subcommands share. A new subcommand is one file and one row in main.c.
+ *
+ * Its `run` declares a table of options, calls cli_parse, does its job through the public
+ * headers, and returns an exit status. A helper that fails has printed why, so its caller only
+ * stops. */
 #ifndef CLI_H
 #define CLI_H
 

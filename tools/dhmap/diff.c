@@ -19,7 +19,8 @@ typedef struct request {
     dhm_diff_print_options print;
 } request;
 
-/* Of the views that a diff can be by. Past the last, a number that is no view. */
+/* The view at this position among those that a diff can group by. Past the last it is a number
+ * that is no view. */
 static dhm_by view_at(size_t position) {
     dhm_by by = DHM_BY_OP;
     while (dhm_by_name(by) && (!dhm_diff_groups_by(by) || position--))

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The option itself, or at the end of a table the first of the table that continues it. */
 static const cli_option *next_named(const cli_option *option) {
     while (option && !option->name)
         option = option->more;

@@ -44,12 +44,14 @@ static int find_and_pack(dhm_open_options *inputs, const cli_words *operands, co
         return CLI_BAD;
     inputs->source = files->map;
     inputs->program = files->program;
-    int status =
-        files->trace_count ? cli_refuse("pack does not expect %s; see 'dhmap pack --help'",
-                                        files->traces[files->trace_count - 1])
-        : !files->map
-            ? cli_refuse("pack needs --from SOURCE: the record or map that names the source ops")
-            : pack(inputs, path);
+    int status = CLI_BAD;
+    if (files->trace_count)
+        cli_refuse("pack does not expect %s; see 'dhmap pack --help'",
+                   files->traces[files->trace_count - 1]);
+    else if (!files->map)
+        cli_refuse("pack needs --from SOURCE: the record or map that names the source ops");
+    else
+        status = pack(inputs, path);
     dhm_files_free(files);
     return status;
 }

@@ -1,4 +1,6 @@
-/* Shows on a terminal that long work is going on. Work that ends quickly shows nothing. */
+/* Shows on a terminal that long work is going on. Work that ends quickly shows nothing. Put
+ * cli_progress_begin and cli_progress_end around each long step. There is one line for the whole
+ * process, on standard error. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 

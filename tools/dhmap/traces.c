@@ -46,10 +46,9 @@ static bool read_character(const char *option, const char *text, const char *all
                            char *character) {
     if (!text)
         return true;
-    *character = (char)(strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0 ? '\t'
-                        : text[0] && !text[1]                                ? text[0]
-                                                                             : 0);
-    if (*character && (!allowed || strchr(allowed, *character)))
+    bool is_tab = strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0;
+    *character = (char)(is_tab ? '\t' : text[0]);
+    if ((is_tab || strlen(text) == 1) && (!allowed || strchr(allowed, *character)))
         return true;
     cli_refuse("%s does not take '%s'", option, text);
     return false;

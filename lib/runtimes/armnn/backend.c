@@ -1,5 +1,11 @@
 /* Arm NN runs one workload for each layer of the optimised graph, in the graph's order. A label
- * that holds a unique layer name is left to the search by name; the rest are aligned by type. */
+ * that holds a unique layer name is left to the search by name; the rest are aligned by type.
+ *
+ *     layers:     Input, Convolution2d "a", Concat, Convolution2d "b", Output
+ *     workloads:  NeonConvolution2dWorkload_Execute, twice
+ *
+ * Input and Output never run and Concat need not, so the first workload is "a" and the second
+ * "b". A site gets a layer only where every run, in each order that fits, gives the same one. */
 #include "correlate/backend.h"
 #include "correlate/align.h"
 #include "runtimes/armnn/layers.h"

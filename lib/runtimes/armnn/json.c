@@ -140,10 +140,9 @@ static void add_node(json_reader *reading, const dhi_armnn_node *node, const hol
                      const holder *timed) {
     dhi_armnn_role role = dhi_armnn_read_label(node->label).role;
     bool on_gpu = is_gpu_kernel(node) && reading->gpu_timed;
+    const char *track = on_gpu ? "OpenCL" : "host";
     dhi_armnn_event event = {.label = node->label,
-                             .track = on_gpu               ? "OpenCL"
-                                      : reading->gpu_timed ? "host"
-                                                           : NULL,
+                             .track = reading->gpu_timed ? track : NULL,
                              .kind = kind_of(reading, node, parent, role),
                              .is_inference = parent->first == DHI_NOWHERE && !reading->loading,
                              .numbered = node->numbered,

@@ -1,4 +1,5 @@
-/* What Arm NN's layer types mean for their events. */
+/* What Arm NN's layer types mean for their events. The backend asks which layers must, may or
+ * never have a workload, and in what order they run, before it aligns a graph with a run. */
 #ifndef DHI_ARMNN_LAYERS_H
 #define DHI_ARMNN_LAYERS_H
 

@@ -75,7 +75,8 @@ static bool take_last_number(log_reader *reading, dhi_str *line, uint64_t *value
     return true;
 }
 
-/* From the right, since a label may hold spaces and numbers. */
+/* A row is a label, a duration, a start, a stop and a backend. It is read from the right, since
+ * the label may hold spaces and numbers. */
 static bool parse_row(log_reader *reading, dhi_str line, row *read) {
     read->backend = last_word(line);
     line = dhi_str_trim(dhi_str_first(line, line.size - read->backend.size));

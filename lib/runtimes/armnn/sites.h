@@ -1,4 +1,7 @@
-/* The sites of Arm NN's events, which both its readers make and its backend attributes. */
+/* The sites of Arm NN's events, which both its readers make and its backend attributes.
+ *
+ * A reader calls dhi_armnn_start_run before each run, and dhi_armnn_next_site for each of its
+ * events in order. What the label says is kept in the site's `detail` for the backend. */
 #ifndef DHI_ARMNN_SITES_H
 #define DHI_ARMNN_SITES_H
 
@@ -49,7 +52,6 @@ typedef struct dhi_armnn_sites {
 
 static inline void dhi_armnn_start_run(dhi_armnn_sites *sites) {
     dhi_table_free(&sites->seen);
-    sites->seen = (dhi_table){0};
 }
 
 /* The site of the run's next event, or DHI_NONE when out of memory. */

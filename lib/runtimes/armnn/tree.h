@@ -1,4 +1,7 @@
-/* One root of Arm NN's JSON, such as "inference_measurements", as a tree of events. */
+/* One root of Arm NN's JSON, such as "inference_measurements", as a tree of events.
+ *
+ * The file lists each event once, with one time for every inference. json.c reads a whole root
+ * with dhi_armnn_read_tree, and then deals those times out to runs. */
 #ifndef DHI_ARMNN_TREE_H
 #define DHI_ARMNN_TREE_H
 

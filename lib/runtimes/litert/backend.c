@@ -42,7 +42,8 @@ static dhm_status add_handles_of(matcher *matching, dhi_str name) {
     return dhi_allocated(dhi_vec_push(&matching->handles, node->info.handle), matching->error);
 }
 
-/* By its tensors' names as a whole, then by each fused name, and last by its node's index. */
+/* Looks the row up by its tensors' names as a whole, then by each fused name, and last by its
+ * node's index. */
 static dhm_status match_operator(matcher *matching, dhi_site *site) {
     const dhi_litert_site *detail = site->detail;
     dhi_trace *trace = matching->partition->trace;

@@ -1,4 +1,7 @@
-/* What the reader of LiteRT's benchmark output tells its backend. */
+/* What the parts of LiteRT's reader share, and what they tell its backend.
+ *
+ * reader.c finds each table of the run order in the benchmark's output and collects its rows.
+ * events.c turns the table into events, and leaves a dhi_litert_site on each site for backend.c. */
 #ifndef DHI_LITERT_READER_H
 #define DHI_LITERT_READER_H
 

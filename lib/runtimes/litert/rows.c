@@ -1,4 +1,9 @@
-/* Types and names hold separators with no quotes, so a row is read outwards from its numbers. */
+/* Types and names hold separators with no quotes, so a row is read outwards from its numbers:
+ *
+ *     CONV_2D, 0.5, 0.4, 10%, 10%, 0, 1, [a, b]:3
+ *
+ * The header says that there are six. What stands before them is the type, and all that follows
+ * is the name, comma included. */
 #include "runtimes/litert/rows.h"
 
 #include "base/number.h"
@@ -27,7 +32,7 @@ bool dhi_litert_read_header(dhi_str line, dhi_litert_header *header) {
     if (!strip_title(&rest, "name"))
         return false;
     read.has_calls = strip_title(&rest, "timescalled");
-    if (!strip_title(&rest, "firstavgmscdfmemkb"))
+    if (!strip_title(&rest, "firstavgmscdfmemkb")) /* [first] [avg ms] [%] [cdf%] [mem KB] */
         return false;
     read.has_start = strip_title(&rest, "start");
     if (!strip_title(&rest, "nodetype"))
@@ -103,16 +108,17 @@ static bool read_numbers(const dhi_str *numbers, size_t count, const dhi_litert_
         marks |= dhi_csv_marks(less_percent(numbers[i]));
     row->decimal_comma = marks & DHI_MARK_COMMA || marks == DHI_MARK_MAYBE_COMMA;
     char mark = row->decimal_comma ? ',' : '.';
-    const dhi_str *mean = numbers + header->has_start + 1;
+    enum { MEAN, SHARE, CUMULATIVE, MEMORY, CALLS };
+    const dhi_str *cells = numbers + header->has_start + 1;
     bool negative = false;
-    if (!dhi_str_ends(mean[2], "%") ||
-        !dhi_csv_number(less_percent(mean[2]), mark, 0, &row->covered, &negative))
+    if (!dhi_str_ends(cells[CUMULATIVE], "%") ||
+        !dhi_csv_number(less_percent(cells[CUMULATIVE]), mark, 0, &row->covered, &negative))
         row->covered = 100;
     uint64_t calls = 1;
-    if (header->has_calls &&
-        (!dhi_csv_number(mean[4], mark, 0, &calls, &negative) || negative || calls > UINT32_MAX))
+    if (header->has_calls && (!dhi_csv_number(cells[CALLS], mark, 0, &calls, &negative) ||
+                              negative || calls > UINT32_MAX))
         return false;
-    if (!dhi_csv_number(*mean, mark, 6, &row->time, &negative) || (negative && row->time) ||
+    if (!dhi_csv_number(cells[MEAN], mark, 6, &row->time, &negative) || (negative && row->time) ||
         (calls && row->time > UINT64_MAX / calls))
         return false;
     row->time *= calls;

@@ -1,4 +1,5 @@
-/* One line of a table that LiteRT's benchmark tool prints, as text or as CSV. */
+/* One line of a table that LiteRT's benchmark tool prints, as text or as CSV. Try each line as a
+ * header first; the header that is found then says how to read the rows under it. */
 #ifndef DHI_LITERT_ROWS_H
 #define DHI_LITERT_ROWS_H
 

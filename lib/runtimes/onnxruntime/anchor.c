@@ -1,4 +1,9 @@
-/* Finds the node that each kernel's name points to. */
+/* Finds the node that each kernel's name points to. Exact names are taken first.
+ *
+ *     "/fc/Gemm"                   is that node
+ *     "fused /conv/Conv"           is "/conv/Conv", once the optimiser's affix is gone
+ *     "/relu/Relu_output_0_nchwc"  names a tensor; as a Conv, it is the convolution behind it
+ *     "Gelu_token_3"               names only its type, and is left to order.c */
 #include "runtimes/onnxruntime/matching.h"
 #include "runtimes/onnxruntime/node_names.h"
 #include "runtimes/onnxruntime/rules.h"
@@ -33,6 +38,8 @@ static void list_tensors(dhi_ort_matching *matching, dhi_table *producers) {
     }
 }
 
+/* Makes `node` the anchor where it is free and of a fitting type, and returns `naming`.
+ * Otherwise it returns what the misfit says of the kernel's name. */
 static dhi_ort_naming try_anchor(dhi_ort_matching *matching, dhi_ort_kernel *kernel,
                                  const dhm_node *node, dhi_ort_naming naming) {
     if (!node || matching->owners[node->number])
@@ -81,7 +88,7 @@ static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *matching, const dhi_tab
     return try_anchor(matching, kernel, node, DHI_ORT_RENAMED);
 }
 
-/* For a name, less its affixes, that is no node's. */
+/* What a name that is no node's says of its kernel. `stem` is the name less its affixes. */
 static dhi_ort_naming classify(const dhi_ort_kernel *kernel, dhi_str stem) {
     static const char *const fixed[] = {"gemm", "MatMul_With_Transpose", "gemm_input_reshape",
                                         "gemm_output_reshape"};

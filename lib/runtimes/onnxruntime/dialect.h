@@ -1,4 +1,5 @@
-/* What the Chrome reader tells the ONNX Runtime backend. */
+/* What ONNX Runtime's dialect of the Chrome reader tells its backend. dialect.c marks the sites
+ * of a profile with this handler and detail, and backend.c reads them. */
 #ifndef DHI_ONNXRUNTIME_DIALECT_H
 #define DHI_ONNXRUNTIME_DIALECT_H
 

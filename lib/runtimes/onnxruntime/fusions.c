@@ -1,4 +1,12 @@
-/* Gives each kernel the nodes around its anchor that were fused into it. */
+/* Gives each kernel the nodes around its anchor that were fused into it.
+ *
+ *     model:    Pad -> Conv -> BatchNormalization -> Relu -> MaxPool
+ *     kernels:  FusedConv (anchored at Conv), MaxPool
+ *
+ * The rule for FusedConv (rules.c) lists what may follow its anchor, so it takes the
+ * BatchNormalization and the Relu, and stops at MaxPool, which has a kernel of its own. It then
+ * takes the Pad, which feeds nothing else. A node is taken only while it is spare: no kernel has
+ * it, it is no constant, and no kernel without an anchor might hold it. */
 #include "runtimes/onnxruntime/matching.h"
 #include "runtimes/onnxruntime/rules.h"
 
@@ -12,7 +20,8 @@ static bool is_spare(const dhi_ort_matching *matching, const dhm_node *node) {
            !matching->disputed[node->number];
 }
 
-/* A value with no producer may be a weight or the model's input, and a map does not say which. */
+/* Whether the node is computed from constants alone. A value with no producer may be a weight or
+ * the model's input, and a map does not say which, so the operator has to decide. */
 static bool is_folded(const dhi_ort_matching *matching, const dhm_node *node) {
     if (dhi_ort_among(node->info.op, "Constant ConstantOfShape Shape Size"))
         return true;
@@ -183,12 +192,11 @@ static void absorb_named(dhi_ort_matching *matching, dhi_ort_kernel *kernel) {
         strstr(kernel->name, "TransposeFusion") || strstr(kernel->name, "With_Transpose");
     if (scales)
         take_step(matching, kernel, "Mul Div " DHI_ORT_BY_CONSTANT);
+    const char *ops = scales ? "Mul Div" : "Transpose";
+    if (scales && transposes)
+        ops = "Mul Div Transpose";
     if (scales || transposes)
-        absorb_producers(matching, kernel, kernel->anchor,
-                         !transposes ? "Mul Div"
-                         : scales    ? "Mul Div Transpose"
-                                     : "Transpose",
-                         2);
+        absorb_producers(matching, kernel, kernel->anchor, ops, 2);
 }
 
 /* A Split replaces all the slices that share out one value, but is named after one of them. */

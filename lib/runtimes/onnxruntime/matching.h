@@ -38,9 +38,10 @@ typedef struct dhi_ort_matching {
     bool out_of_memory;
 } dhi_ort_matching;
 
+/* The stages, in the order in which they run. Each leaves a failure in `out_of_memory`. */
 void dhi_ort_anchor_by_name(dhi_ort_matching *matching);
-void dhi_ort_anchor_by_order(dhi_ort_matching *matching);
 void dhi_ort_find_folded(dhi_ort_matching *matching);
+void dhi_ort_anchor_by_order(dhi_ort_matching *matching);
 void dhi_ort_absorb_fused(dhi_ort_matching *matching);
 
 /* Whether the name is of a kind that ONNX Runtime inserts, whatever the model. */

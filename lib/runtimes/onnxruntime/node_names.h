@@ -1,4 +1,6 @@
-/* What the names of ONNX nodes say, as exporters write them and as ONNX Runtime changes them. */
+/* What the names of ONNX nodes say, as exporters write them and as ONNX Runtime changes them.
+ * The importer derives modules from them, and anchor.c strips the optimisers' affixes off a
+ * kernel's name to find its node. */
 #ifndef DHI_ONNXRUNTIME_NODE_NAMES_H
 #define DHI_ONNXRUNTIME_NODE_NAMES_H
 

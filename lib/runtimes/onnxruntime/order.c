@@ -1,8 +1,15 @@
 /* Anchors anonymous kernels by replaying the run over the model's edges.
  *
- * A node is possible from when its inputs are there until its result is used. A kernel takes a node
- * only where no other of its family is possible, so wherever there is doubt, more nodes are kept
- * possible and never fewer. */
+ * A node is possible from when its inputs are there until its result is used. A kernel takes a
+ * node only where no other of its family is possible, so wherever there is doubt, more nodes are
+ * kept possible and never fewer.
+ *
+ *     model:    A -> Erf1 -> B -> Erf2 -> C
+ *     kernels:  A, "Gelu", B, "Gelu_token_1", C
+ *
+ * When the first Gelu runs, Erf2 still waits for B, so Erf1 is the only answer. If Erf2 read A
+ * instead, both would be possible; but B needs Erf1 before the next Gelu runs, so it is Erf1
+ * again. If only C read them both, neither Gelu would get an anchor. */
 #include "runtimes/onnxruntime/matching.h"
 #include "runtimes/onnxruntime/node_names.h"
 #include "runtimes/onnxruntime/rules.h"
@@ -178,7 +185,9 @@ static const dhm_node *only_answer(const replay *state, size_t now) {
             urgencies++;
         }
     }
-    return possibilities == 1 ? possible : urgencies == 1 ? urgent : NULL;
+    if (possibilities == 1)
+        return possible;
+    return urgencies == 1 ? urgent : NULL;
 }
 
 static void place_anonymous(replay *state, size_t now) {

@@ -1,4 +1,7 @@
-/* What ONNX Runtime's optimisers make of which operators. Lists are words between spaces. */
+/* What ONNX Runtime's optimisers make of which operators. The anchoring asks whether a kernel
+ * can stand for a node at all, and fusions.c asks which neighbours it may hold.
+ *
+ * A list of operators is one string of words between spaces, and dhi_ort_among searches it. */
 #ifndef DHI_ONNXRUNTIME_RULES_H
 #define DHI_ONNXRUNTIME_RULES_H
 
@@ -27,7 +30,7 @@ bool dhi_ort_may_run(const char *type, const char *op);
 /* Lists of the types that fusions give, each with the operators that anchor them; then NULL. */
 extern const char *const dhi_ort_families[];
 
-/* The one that has the type or operator, or NULL. */
+/* The family that has the type or operator, or NULL. */
 const char *dhi_ort_family(const char *type);
 
 #endif

@@ -1,4 +1,6 @@
-/* TVM keeps no trace of source operators but the names of its fused functions. */
+/* TVM keeps no trace of source operators but the names of its fused functions. The importer and
+ * the backend both read the operators back out of those names, so that reports can group by
+ * them. */
 #ifndef DHI_TVM_FUNCTION_NAMES_H
 #define DHI_TVM_FUNCTION_NAMES_H
 

@@ -1,5 +1,8 @@
 /* Hexagon's lightweight profiler: a record on entering and on leaving each function or loop. It
- * records only a section's first executions, and counts the rest. */
+ * records only a section's first executions, and counts the rest.
+ *
+ * If a loop ran 1000 times, and the 100 that were recorded took 5000 cycles, it becomes one
+ * event of 50000 cycles that is marked as an estimate. */
 #include "base/number.h"
 #include "runtimes/tvm/tvm.h"
 #include "trace/reader.h"
@@ -129,7 +132,8 @@ static void read_loop_count(lwp_reader *reading) {
 
 static void read_document(lwp_reader *reading) {
     dhi_json *json = &reading->json;
-    int lists[2] = {0};
+    int entry_lists = 0;
+    int count_lists = 0;
     dhi_json_seek(json);
     bool entered = dhi_json_object(json);
     for (dhi_str key; entered && dhi_json_key(json, &key);) {
@@ -138,12 +142,13 @@ static void read_document(lwp_reader *reading) {
             dhi_json_skip(json);
             continue;
         }
-        lists[is_entries]++;
+        entry_lists += is_entries;
+        count_lists += !is_entries;
         if (dhi_json_array(json))
             while (dhi_json_item(json))
                 is_entries ? read_entry(reading) : read_loop_count(reading);
     }
-    if (lists[0] != 1 || lists[1] != 1)
+    if (entry_lists != 1 || count_lists != 1)
         dhi_cursor_fail(&json->cursor, 0, DHM_ERROR_MALFORMED,
                         "one \"entries\" and one \"loop_counts\" are expected");
 }

@@ -1,11 +1,12 @@
-/* What TVM's readers share. */
+/* What TVM's readers share. A report in JSON or CSV is a list of calls, so each reader adds a
+ * run and then hands over its calls one by one. */
 #ifndef DHI_TVM_TVM_H
 #define DHI_TVM_TVM_H
 
 #include "trace/trace.h"
 
-/* The handler of its sites. One with an ordinal is that node of the graph; any other is a function.
- */
+/* The handler of TVM's sites. A site with an ordinal is the graph's node at that position, and any
+ * other is a function. */
 #define DHI_TVM "tvm"
 
 /* One call of a profiling report, or the sum of `count` calls. */

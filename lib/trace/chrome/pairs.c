@@ -1,4 +1,8 @@
-/* Pairs each thread's `B` and `E` marks. */
+/* Pairs each thread's `B` and `E` marks, as brackets are paired.
+ *
+ * "B a, B b, E, E" closes b and then a. An `E` with a name may close a span further out: in "B
+ * a, B b, E a, E b" the two overlap. Where the file's order does not pair cleanly, the marks are
+ * sorted by time and paired again. */
 #include "trace/chrome/reading.h"
 
 typedef struct pairer {
@@ -22,7 +26,8 @@ static size_t choose_begin(pairer *pairing, const dhi_chrome_mark *end) {
     return innermost;
 }
 
-/* With no `events` it only rehearses. */
+/* Closes the span that `end` belongs to. Where `events` is NULL it changes no event, and only
+ * finds out whether the marks pair. */
 static void close_span(pairer *pairing, const dhi_chrome_mark *end, dhi_event *events) {
     size_t position = pairing->open.count ? choose_begin(pairing, end) : 0;
     if (!pairing->open.count || end->time < pairing->open.items[position]->time) {

@@ -1,7 +1,9 @@
-/* The state of reading one Chrome trace, and the steps that share it. Each step leaves its failure
- * in the cursor of `json`. */
-#ifndef DHI_CHROME_READING_H
-#define DHI_CHROME_READING_H
+/* The state of reading one Chrome trace, and the steps that share it.
+ *
+ * chrome.c passes each record to dhi_chrome_add, and then runs the other steps in the order in
+ * which they are declared below. Each step leaves its failure in the cursor of `json`. */
+#ifndef DHI_TRACE_CHROME_READING_H
+#define DHI_TRACE_CHROME_READING_H
 
 #include "trace/chrome/record.h"
 #include "trace/trace.h"
@@ -62,7 +64,7 @@ typedef struct dhi_chrome {
 /* spans.c: takes in one record. */
 void dhi_chrome_add(dhi_chrome *reading, const dhi_chrome_record *record);
 
-/* spans.c: settles the time origin, the clock's resolution and the tracks' names. */
+/* spans.c: sets the time origin, the clock's resolution and the tracks' names. */
 void dhi_chrome_finish_clock_and_tracks(dhi_chrome *reading);
 
 /* pairs.c: gives each `B` its duration, and removes those that never end. */

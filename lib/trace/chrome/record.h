@@ -1,6 +1,9 @@
-/* One element of a Chrome trace's event array, with its values still as text. */
-#ifndef DHI_CHROME_RECORD_H
-#define DHI_CHROME_RECORD_H
+/* One element of a Chrome trace's event array, with its values still as text.
+ *
+ * The reader parses millions of these, so it keeps only the fields below, as slices of the file.
+ * Use one dhi_chrome_layout for all the records of an array. */
+#ifndef DHI_TRACE_CHROME_RECORD_H
+#define DHI_TRACE_CHROME_RECORD_H
 
 #include "codec/json.h"
 

@@ -1,4 +1,11 @@
-/* Deals events out to runs by time: a run's own span is often written after its events. */
+/* Deals events out to runs by time, since a run's own span is often written after its events.
+ *
+ *     load 0-5, conv 11-14, run 10-20, conv 31-34, run 30-40, conv 51-54
+ *
+ * A dialect says that "load" is loading and that "run" spans a run. Each "conv" goes to the last
+ * run that began before it. The third starts after every run has ended: if a dialect gave it a
+ * handler it opens an unfinished run, and otherwise it stays with the second. A trace that marks
+ * nothing remains one run. */
 #include "trace/chrome/dialect.h"
 
 #include "base/number.h"

@@ -139,7 +139,7 @@ static bool identify(dhi_chrome *reading, const dhi_chrome_record *record, dhi_s
     return true;
 }
 
-/* DHI_NONE on failure, and for an end that brings no identifier. */
+/* Returns DHI_NONE on a failure, and for an `E` that brings no identifier. */
 static uint32_t site_of(dhi_chrome *reading, const dhi_chrome_record *record, uint32_t track,
                         bool is_end) {
     dhi_site_key key;

@@ -148,6 +148,7 @@ static const char *option_for(const dhm_profile_options *options, dhi_column_rol
     return given[role];
 }
 
+/* Keeps the better of two columns for one role, and notes the other as its rival. */
 static void offer(dhi_header_column *best, dhi_header_column offered) {
     bool taken = best->position != DHI_NOWHERE;
     if (taken && offered.holds_words != best->holds_words) {
@@ -198,7 +199,7 @@ static void offer_cell(dhi_header *header, const dhm_profile_options *options, s
         if (at != DHI_NOWHERE && unit_suits(meanings[i].role, &read)) {
             found = i;
             column.holds = meanings[i].holds;
-            column.rank = i << 16 | at;
+            column.rank = i << 16 | at; /* It goes by the row, and then by the place in it. */
             column.holds_words = meanings[i].role == DHI_COLUMN_DURATION && is_word(below);
         }
     }

@@ -1,4 +1,8 @@
-/* Finds the header of a table of times, and what its columns mean. */
+/* Finds the header of a table of times, and what its columns mean.
+ *
+ * Each title is reduced to a key and a unit, and the key is looked up in a list of common ones:
+ * "Avg. Time (ms)" is "avgtime" in milliseconds, and so a mean duration. Where two columns could
+ * serve, the key that is listed first wins, and the other is kept as its `rival` for a warning. */
 #ifndef DHI_TRACE_CSV_COLUMNS_H
 #define DHI_TRACE_CSV_COLUMNS_H
 

@@ -96,7 +96,9 @@ static dhm_status choose_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_t
     for (size_t role = DHI_COLUMN_END; role >= DHI_COLUMN_DURATION; role--)
         stated = columns[role].unit ? columns[role].unit : stated;
     layout->unit_assumed = !given && !stated;
-    const dhi_time_unit *fallback = given ? given : stated ? stated : dhi_time_unit_named("ticks");
+    const dhi_time_unit *fallback = given ? given : stated;
+    if (layout->unit_assumed)
+        fallback = dhi_time_unit_named("ticks");
     for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
         if (columns[role].unit)
             continue;
@@ -122,7 +124,7 @@ static dhm_status choose_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_t
 typedef struct survey {
     unsigned marks;
     size_t doubt_at; /* the first row with a comma in a time */
-    bool any_start;  /* is a number, and not a date, say */
+    bool any_start;  /* some start is a number, and not a date or other text */
 } survey;
 
 /* Looks over the rows, and puts the cursor back. */
@@ -146,15 +148,18 @@ static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
     return seen;
 }
 
-/* 0 where the numbers leave it open. Semicolons between cells go with decimal commas. */
+/* The decimal mark, or 0 where the numbers leave it open. `*doubtful` says that some of them
+ * could be read the other way. Semicolons between cells go with decimal commas. */
 static char decimal_mark_for(unsigned marks, char separator, bool *doubtful) {
     bool point = marks & DHI_MARK_POINT;
     bool comma = marks & DHI_MARK_COMMA;
     bool maybe_point = marks & DHI_MARK_MAYBE_POINT;
     bool maybe_comma = marks & DHI_MARK_MAYBE_COMMA;
+    if (point && comma)
+        return 0;
     if (point || comma) {
         *doubtful = point ? maybe_comma : maybe_point;
-        return (char)(point && comma ? 0 : point ? '.' : ',');
+        return point ? '.' : ',';
     }
     *doubtful = marks && separator == ';';
     if (!maybe_comma)

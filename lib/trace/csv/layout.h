@@ -1,4 +1,14 @@
-/* Settles how a table's rows are to be read: its header, units and decimal mark. */
+/* Detects how a table's rows are to be read: its header, units and decimal mark.
+ *
+ *     Benchmark of model 3
+ *     Op;Time (ms);Calls
+ *     conv;1,5;2
+ *
+ * The header is the first line that names an identifier and a time, which also gives the
+ * separator. The unit comes from the title, or a row of units under it, or the options. Then all
+ * the times are surveyed: "1,5" can only have a decimal comma. A table with only times like
+ * "1,234" is in doubt, so between semicolons it is read that way with a warning, and otherwise
+ * refused. The column of calls makes each row an aggregate. */
 #ifndef DHI_TRACE_CSV_LAYOUT_H
 #define DHI_TRACE_CSV_LAYOUT_H
 

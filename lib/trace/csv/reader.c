@@ -15,13 +15,14 @@ typedef struct table_reader {
     bool rounded;    /* a count of ticks or cycles had a fraction */
 } table_reader;
 
-/* A table with unknown titles, and a lookalike, are taken too, so that their error can be exact. */
 static bool has_header(const dhi_input *input) {
     dhi_cursor cursor = dhi_cursor_text(input, NULL);
     dhi_header header;
     return dhi_header_find(&cursor, &(dhm_profile_options){0}, &header);
 }
 
+/* A table with unknown titles, and a file that is known to be no profile, are taken too, so that
+ * their error can be exact. */
 static bool recognises(const dhi_input *input) {
     dhi_str start = dhi_str_trim(dhi_str_first(dhi_input_text(input), 512));
     if (!start.size || memchr(start.data, 0, start.size) || start.data[0] == '{')

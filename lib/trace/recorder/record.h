@@ -1,6 +1,7 @@
-/* The wire format of the recorder's stream, as docs/recorder.md describes it. */
-#ifndef DHI_RECORDER_RECORD_H
-#define DHI_RECORDER_RECORD_H
+/* The wire format of the recorder's stream, as docs/recorder.md describes it. A stream is one
+ * header and then records. This file only decodes them; stream.c gives them their meaning. */
+#ifndef DHI_TRACE_RECORDER_RECORD_H
+#define DHI_TRACE_RECORDER_RECORD_H
 
 #include "base/cursor.h"
 

@@ -58,9 +58,12 @@ static uint32_t add_clock(stream *in, size_t number) {
     dhi_clock clock = {.unit = stated->cycles ? DHM_UNIT_CYCLES : DHM_UNIT_TICKS,
                        .hz = in_ns ? 0 : (double)stated->hz};
     clock.unit = in_ns ? DHM_UNIT_NS : clock.unit;
-    clock.name = stated->name.size ? dhi_trace_keep(in->trace, stated->name)
-                 : number          ? dhi_arena_printf(&in->trace->arena, "recorder %zu", number)
-                                   : dhi_recorder_own_clock;
+    if (stated->name.size)
+        clock.name = dhi_trace_keep(in->trace, stated->name);
+    else if (number)
+        clock.name = dhi_arena_printf(&in->trace->arena, "recorder %zu", number);
+    else
+        clock.name = dhi_recorder_own_clock;
     return clock.name ? dhi_trace_clock(in->trace, clock) : DHI_NONE;
 }
 

@@ -1,6 +1,7 @@
-/* What the parts of the recorder's reader share. */
-#ifndef DHI_RECORDER_STREAM_H
-#define DHI_RECORDER_STREAM_H
+/* What the parts of the recorder's reader share. stream.c reads each stream, logged.c then nests
+ * the events that were logged after the fact, and threads.c joins the streams once all are read. */
+#ifndef DHI_TRACE_RECORDER_STREAM_H
+#define DHI_TRACE_RECORDER_STREAM_H
 
 #include "trace/trace.h"
 

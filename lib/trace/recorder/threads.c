@@ -1,4 +1,8 @@
-/* Joins the streams of worker threads to the runs of the thread that drove them. */
+/* Joins the streams of worker threads to the runs of the thread that drove them.
+ *
+ * If the main thread marks runs at 10-20 and 30-40, a worker's event that starts at 12 joins the
+ * first, with all that it holds. One at 25 lies in neither, and counts as loading. Where two
+ * runs overlap, an event in both is left in a run of its own. */
 #include "trace/recorder/stream.h"
 
 #include "base/number.h"

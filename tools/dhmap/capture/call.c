@@ -53,7 +53,7 @@ static void separate_marks(call *asked, const char *bytes, size_t size) {
             if (!asked->mark[++asked->matched]) {
                 asked->matched = 0;
                 if (++asked->marks_seen == 1)
-                    text_free(&asked->output); /* a login script's */
+                    text_free(&asked->output); /* What came before is a login script's. */
             }
         } else if (asked->matched) {
             deliver(asked, asked->mark, asked->matched);
@@ -181,7 +181,9 @@ static const char *flatten(char *words) {
             *to++ = *from;
         else if (to > words && to[-1] != ' ')
             *to++ = ' ';
-    to[to > words && to[-1] == ' ' ? -1 : 0] = '\0';
+    if (to > words && to[-1] == ' ')
+        to--;
+    *to = '\0';
     return words;
 }
 

@@ -1,4 +1,5 @@
-/* Messages, and the command's output on its way to the user. */
+/* Messages, and the command's output on its way to the user. A step that fails ends with `return
+ * say(...)`. What the device prints goes through a relay, so that it cannot act on the terminal. */
 #ifndef CAPTURE_CONSOLE_H
 #define CAPTURE_CONSOLE_H
 

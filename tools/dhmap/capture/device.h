@@ -1,4 +1,6 @@
-/* A device is anything with a POSIX shell that a client on this machine can reach.
+/* A device is anything with a POSIX shell that a client on the host can reach. Open it, make its
+ * directory, use it through call.h, and close it even after a failure.
+ *
  * Here and in the rest of this folder, a function that returns false has printed why. */
 #ifndef CAPTURE_DEVICE_H
 #define CAPTURE_DEVICE_H

@@ -1,4 +1,5 @@
-/* One run of the user's command on the device. */
+/* One run of the user's command on the device. Start it, wait for it once or many times, and
+ * always finish it, which stops whatever it left running. */
 #ifndef CAPTURE_JOB_H
 #define CAPTURE_JOB_H
 

@@ -1,4 +1,6 @@
-/* The spelling of paths, and the files and folders of this machine. */
+/* The spelling of paths, and the files and folders of the host. Names from the user or the
+ * device are tidied and checked here, so that a result neither leaves its folder nor overwrites
+ * an input. */
 #ifndef CAPTURE_PATHS_H
 #define CAPTURE_PATHS_H
 

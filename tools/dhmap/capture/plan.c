@@ -35,8 +35,11 @@ static bool parse_cpus(const char *list, unsigned char nibbles[MAX_CPUS / 4]) {
         if (!take_cpu(&list, &first))
             return false;
         unsigned long last = first;
-        if (*list == '-' && (list++, !take_cpu(&list, &last) || last < first))
-            return false;
+        if (*list == '-') {
+            list++;
+            if (!take_cpu(&list, &last) || last < first)
+                return false;
+        }
         for (unsigned long cpu = first; cpu <= last; cpu++)
             nibbles[cpu / 4] |= (unsigned char)(1U << cpu % 4);
     } while (*list++ == ',');
@@ -51,12 +54,13 @@ static bool make_mask(variant *made, const char *cpus) {
         text_add(&mask, "%s", cpus + 2 + strspn(cpus + 2, "0"));
     else if (parse_cpus(cpus, nibbles))
         for (size_t i = sizeof nibbles; i-- > 0;)
-            text_append(&mask, &"0123456789abcdef"[nibbles[i]], nibbles[i] || mask.size);
+            if (nibbles[i] || mask.size)
+                text_append(&mask, &"0123456789abcdef"[nibbles[i]], 1);
     made->mask = strings_take(&made->others, &mask);
-    return made->mask ? made->mask[0] || say("--cpus takes a list such as 4-7 or 0,2, or a mask "
-                                             "such as 0xf0, not '%s'",
-                                             cpus)
-                      : had_memory(true);
+    if (!made->mask)
+        return say("out of memory");
+    return made->mask[0] ||
+           say("--cpus takes a list such as 4-7 or 0,2, or a mask such as 0xf0, not '%s'", cpus);
 }
 
 static void fill_all(const plan *whole, size_t combination, const cli_words *patterns,

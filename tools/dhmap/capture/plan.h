@@ -1,4 +1,5 @@
-/* What the user asked for, checked before the device is touched. */
+/* What the user asked for, checked before the device is touched. plan_make turns the request
+ * into a plan, and variant_make fills in the words of one of its combinations. */
 #ifndef CAPTURE_PLAN_H
 #define CAPTURE_PLAN_H
 
@@ -33,7 +34,7 @@ typedef struct plan {
 /* One combination's words, filled in. */
 typedef struct variant {
     strings command, pushes, pulls, trace_names;
-    strings inputs; /* the files on this machine that no result may overwrite */
+    strings inputs; /* the files on the host that no result may overwrite */
     strings others; /* holds the next three, which may be NULL */
     const char *mask, *map, *program;
 } variant;

@@ -57,15 +57,16 @@ bool power_configure(power_meter *meter, const power_options *options, bool want
     meter->supply = options->supply ? options->supply : "/sys/class/power_supply";
     meter->interval = 1;
     meter->limit = 60;
-    if (!read_unit("--current-unit", options->current_unit, "A", &meter->amps_a_unit) ||
-        !read_unit("--voltage-unit", options->voltage_unit, "V", &meter->volts_a_unit) ||
+    if (!read_unit("--current-unit", options->current_unit, "A", &meter->amps_per_unit) ||
+        !read_unit("--voltage-unit", options->voltage_unit, "V", &meter->volts_per_unit) ||
         !cli_choice("--discharge-sign", options->sign, sign_name, &sign) ||
         !read_positive("--power-interval", options->interval, &meter->interval) ||
         !read_positive("--power-limit", options->limit, &meter->limit) ||
         !read_positive("--power-tolerance", options->tolerance, &milliamps) ||
         !cli_number("--power-window", options->window, POWER_MAX_WINDOW, &window))
         return false;
-    meter->sign = !options->sign ? 0 : sign ? -1 : 1;
+    if (options->sign)
+        meter->sign = sign ? -1 : 1;
     meter->tolerance_amps = milliamps / 1000;
     meter->window = (size_t)window;
     return window >= 2 || say("--power-window needs at least 2 readings to compare");
@@ -149,27 +150,30 @@ static double mean_current(const power_meter *meter, const power_phase *phase) {
 }
 
 /* No phone or board draws 10 A, and none that runs a command draws under 10 mA. */
-static double amps_a_unit(const power_meter *meter) {
+static double amps_per_unit(const power_meter *meter) {
     bool large = fabs(mean_current(meter, &meter->idle)) >= 10000 ||
                  fabs(mean_current(meter, &meter->load)) >= 10000;
-    return meter->amps_a_unit > 0 ? meter->amps_a_unit : large ? 1e-6 : 1e-3;
+    double detected = large ? 1e-6 : 1e-3;
+    return meter->amps_per_unit > 0 ? meter->amps_per_unit : detected;
 }
 
 /* A battery has between 1 V and 100 V. */
-static double volts_a_unit(const power_meter *meter) {
+static double volts_per_unit(const power_meter *meter) {
     double reading = meter->idle.voltages[0];
-    return meter->volts_a_unit > 0 ? meter->volts_a_unit
-           : reading >= 1e5        ? 1e-6
-           : reading >= 100        ? 1e-3
-                                   : 1;
+    if (meter->volts_per_unit > 0)
+        return meter->volts_per_unit;
+    if (reading >= 1e5)
+        return 1e-6;
+    return reading >= 100 ? 1e-3 : 1;
 }
 
 static void add_sample(power_meter *meter, power_phase *phase, double current, double voltage) {
     phase->currents[phase->count % meter->window] = current;
     phase->voltages[phase->count++ % meter->window] = voltage;
     spread currents = spread_of(meter, phase->currents, phase->count);
-    phase->steady = phase->count >= meter->window &&
-                    (currents.most - currents.least) * amps_a_unit(meter) <= meter->tolerance_amps;
+    phase->steady =
+        phase->count >= meter->window &&
+        (currents.most - currents.least) * amps_per_unit(meter) <= meter->tolerance_amps;
 }
 
 bool power_sample_idle(power_meter *meter, const device *target) {
@@ -207,13 +211,13 @@ bool power_sample_load(power_meter *meter, job *run) {
 }
 
 static power_reading reading_of(const power_meter *meter, const power_phase *phase, double sign) {
-    double amps = sign * mean_current(meter, phase) * amps_a_unit(meter);
-    double volts = spread_of(meter, phase->voltages, phase->count).mean * volts_a_unit(meter);
+    double amps = sign * mean_current(meter, phase) * amps_per_unit(meter);
+    double volts = spread_of(meter, phase->voltages, phase->count).mean * volts_per_unit(meter);
     return (power_reading){amps, volts, amps * volts};
 }
 
 static void print_result(const power_meter *meter, const power_result *result, double sign) {
-    double unit = amps_a_unit(meter);
+    double unit = amps_per_unit(meter);
     say("power: %.3f W = %.3f W under load (%.1f mA at %.3f V) - %.3f W idle (%.1f mA at %.3f V); "
         "the current was read as %sA, %s when discharging",
         result->watts, result->load.watts, result->load.amps * 1000, result->load.volts,

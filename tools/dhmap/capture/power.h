@@ -1,4 +1,6 @@
-/* Measures what a command draws from the battery, through Linux's power_supply class. */
+/* Measures what a command draws from the battery, through Linux's power_supply class. Configure
+ * the meter and find the battery once. For each run, sample the idle device, sample it under
+ * load, and report the difference. */
 #ifndef CAPTURE_POWER_H
 #define CAPTURE_POWER_H
 
@@ -24,7 +26,7 @@ typedef struct power_phase {
 
 typedef struct power_meter {
     const char *supply;
-    double amps_a_unit, volts_a_unit, sign; /* 0 to detect */
+    double amps_per_unit, volts_per_unit, sign; /* 0 to detect */
     double interval, tolerance_amps, limit;
     size_t window;
     text folder;

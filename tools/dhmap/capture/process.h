@@ -1,4 +1,6 @@
-/* Child processes on this machine, and the signals that interrupt waiting for them. */
+/* Child processes on the host, and the signals that interrupt waiting for them. Start one, and
+ * then wait for it or kill it; its output goes to a callback meanwhile. call.h runs the device's
+ * client this way. */
 #ifndef CAPTURE_PROCESS_H
 #define CAPTURE_PROCESS_H
 

@@ -1,4 +1,5 @@
-/* The CSV file with a row for each run. */
+/* The CSV file with a row for each run. Begin a row, set its figures while the command runs, and
+ * end it. Each row is written at once, so an interrupted capture keeps the runs that it had. */
 #ifndef CAPTURE_RESULTS_H
 #define CAPTURE_RESULTS_H
 

@@ -20,7 +20,7 @@ typedef struct runner {
     plan *plan;
     const device *device;
     results table;
-    strings pushed; /* the files of this machine that are on the device, unchanged */
+    strings pushed; /* the files of the host that are on the device, unchanged */
     strings stale;  /* names on the device that the next run must not find */
     size_t number, good;
     int exit_status;

@@ -1,4 +1,5 @@
-/* The runs of a capture: for each, push, run, pull and record. */
+/* The runs of a capture: for each, push, run, pull and record. capture.c calls this once the
+ * plan is checked and the device is ready. */
 #ifndef CAPTURE_RUNS_H
 #define CAPTURE_RUNS_H
 

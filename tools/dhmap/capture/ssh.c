@@ -59,7 +59,7 @@ bool ssh_open(device *target, const char *address, const cli_words *options) {
     target->transport = TRANSPORT_SSH;
     char *copy = strdup(address);
     if (!copy)
-        return had_memory(true);
+        return say("out of memory");
     location where = {0};
     bool parsed = parse_address(copy, &where);
     if (parsed)

@@ -1,4 +1,5 @@
-/* The report on what was pulled. */
+/* The report on what was pulled. Each run adds its traces to a list, and the repeats of one
+ * combination are then printed as one report. */
 #ifndef CAPTURE_SUMMARY_H
 #define CAPTURE_SUMMARY_H
 

@@ -8,7 +8,7 @@
 static bool add_name(sweep *varied, const char *bytes, size_t size) {
     const char *name = strings_add(&varied->names, bytes, size);
     if (!name)
-        return had_memory(true);
+        return say("out of memory");
     if (strpbrk(name, "{}"))
         return say("the name of what varies cannot hold braces, as %s does", name);
     for (size_t i = 0; i + 1 < varied->names.count; i++)
@@ -55,7 +55,7 @@ bool sweep_read(sweep *varied, const cli_words *lists, const char *path) {
     varied->count = 1;
     varied->values = calloc(lists->count + 1, sizeof *varied->values);
     if (!varied->values)
-        return had_memory(true);
+        return say("out of memory");
     varied->list_count = lists->count;
     bool read = !path || read_file(varied, path);
     for (size_t i = 0; read && i < lists->count; i++)

@@ -1,4 +1,5 @@
-/* The combinations of --vary and --vary-from. */
+/* The combinations of --vary and --vary-from. A combination is a number from 0, and sweep_fill
+ * puts its values into a word: with --vary n=1,2, combination 1 makes "-t{n}" into "-t2". */
 #ifndef CAPTURE_SWEEP_H
 #define CAPTURE_SWEEP_H
 

@@ -1,4 +1,5 @@
-/* Files and folders, to and from the directory on the device. */
+/* Files and folders, to and from the directory on the device. A run removes what the one before
+ * left, pushes its inputs, and pulls its results. The calls are the same for every transport. */
 #ifndef CAPTURE_TRANSFER_H
 #define CAPTURE_TRANSFER_H
 

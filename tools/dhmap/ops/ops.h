@@ -1,4 +1,5 @@
-/* What the subcommands of `dhmap ops` share. */
+/* What the subcommands of `dhmap ops` share. Each is a cli_command that ops.c dispatches to, and
+ * opens its lists with ops_open. */
 #ifndef OPS_H
 #define OPS_H
 
