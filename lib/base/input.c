@@ -14,8 +14,7 @@ typedef DHI_VEC(char) byte_vec;
 
 static dhm_status read_all(int descriptor, byte_vec *bytes, const char *name, dhm_error *error) {
     for (;;) {
-        if (!dhi_vec_reserve(bytes, 1 << 16))
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(dhi_vec_reserve(bytes, 1 << 16), error));
         ssize_t got = read(descriptor, bytes->items + bytes->count, bytes->capacity - bytes->count);
         if (got == 0)
             return DHM_OK;
@@ -92,8 +91,7 @@ static dhm_status decode_utf16(dhi_input *input, bool big_endian, dhm_error *err
         dhi_input_replace(input, text, (size_t)(end - text));
         return DHM_OK;
     }
-    if (!text)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(text, error));
     free(text);
     dhi_cursor cursor = dhi_cursor_binary(input, error);
     return dhi_cursor_fail(&cursor, input->size - unread, DHM_ERROR_MALFORMED,

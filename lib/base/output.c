@@ -23,8 +23,7 @@ dhm_status dhm_output_to_memory(dhm_output **output, dhm_error *error) {
     if (!output)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the place for the output is NULL");
     dhm_output *made = calloc(1, sizeof *made);
-    if (!made)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made, error));
     *output = made;
     return DHM_OK;
 }

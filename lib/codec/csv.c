@@ -108,6 +108,13 @@ size_t dhi_csv_column(const dhi_csv *csv, const char *title) {
     return DHI_NOWHERE;
 }
 
+bool dhi_csv_has_surplus(const dhi_csv *csv, size_t width) {
+    for (size_t i = width; i < csv->cells.count; i++)
+        if (csv->cells.items[i].size)
+            return true;
+    return false;
+}
+
 void dhi_csv_free(dhi_csv *csv) {
     free(csv->cells.items);
     free(csv->unquoted.items);

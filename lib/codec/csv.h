@@ -30,6 +30,9 @@ static inline dhi_str dhi_csv_cell(const dhi_csv *csv, size_t column) {
 /* The first cell of the current record that is `title`, in any case; or DHI_NOWHERE. */
 size_t dhi_csv_column(const dhi_csv *csv, const char *title);
 
+/* Whether the current record has any text beyond its first `width` cells. */
+bool dhi_csv_has_surplus(const dhi_csv *csv, size_t width);
+
 void dhi_csv_free(dhi_csv *csv);
 
 /* The next three look at one line and allocate nothing, so that they can search for a header. */

@@ -83,8 +83,7 @@ static dhm_status extract(dhi_zip *archive, const zip_stat_t *about, char *bytes
 dhm_status dhi_zip_read(dhi_zip *archive, const char *name, dhi_input *member, dhm_error *error) {
     const char *label = dhi_arena_printf(&archive->names, "%s(%s)", archive->input->name, name);
     *member = dhi_input_borrow(NULL, 0, label);
-    if (!label)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(label, error));
     zip_stat_t about;
     errno = 0;
     if (zip_stat(archive->zip, name, 0, &about) != 0)
@@ -93,8 +92,7 @@ dhm_status dhi_zip_read(dhi_zip *archive, const char *name, dhi_input *member, d
     DHI_TRY(dhi_error_in(error, dhi_check_inflation(archive->input->size, archive->inflated, error),
                          label));
     char *bytes = malloc((size_t)about.size + 1);
-    if (!bytes)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(bytes, error));
     dhi_input_replace(member, bytes, (size_t)about.size);
     if (!about.size)
         return DHM_OK;

@@ -144,8 +144,7 @@ static dhm_status take_file(finder *self, const char *given) {
     const char *path = join_path(self, given, "");
     dhi_file_role role = DHI_FILE_OTHER;
     bool is_program = false;
-    if (!path)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(path, self->error));
     if (self->options.path_count > 1 || self->options.ignores_traces)
         DHI_TRY(dhi_role_of_file(path, &role, self->error));
     if (role == DHI_FILE_OTHER && self->options.path_count > 1)
@@ -190,8 +189,7 @@ static dhm_status find_packed_program(finder *self, const char *sidecar, const c
     if (!dhi_str_strip_suffix(&stem, ".dhmap"))
         return DHM_OK;
     char *path = dhi_arena_alloc(&self->found->arena, stem.size + 1, 1);
-    if (!path)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(path, self->error));
     memcpy(path, stem.data, stem.size);
     struct stat about;
     *program = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? path : *program;
@@ -293,8 +291,7 @@ dhm_status dhm_files_find(const dhm_files_options *options, dhm_files **files, d
     if (!files)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the place for the files is NULL");
     self.found = calloc(1, sizeof *self.found);
-    if (!self.found)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(self.found, error));
     dhm_status status = find(&self);
     free_listing(&self.named);
     free_listing(&self.in_folders);

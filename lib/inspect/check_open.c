@@ -18,8 +18,7 @@ typedef struct opener {
 /* Stores `start` + `end` in `*found` where that is a file. Paths keep their bytes, UTF-8 or not. */
 static dhm_status try_path(opener *opening, dhi_str start, const char *end, const char **found) {
     char *path = dhi_arena_alloc(&opening->arena, start.size + strlen(end) + 1, 1);
-    if (!path)
-        return dhi_no_memory(opening->error);
+    DHI_TRY(dhi_allocated(path, opening->error));
     memcpy(path, start.data, start.size);
     memcpy(path + start.size, end, strlen(end) + 1);
     struct stat about;

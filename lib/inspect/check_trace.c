@@ -104,9 +104,8 @@ static void check_entries_logged(auditor *audit, const dhm_method *method,
     }
 }
 
-/* Whether the site could have been one of the call's entries. A backend with rules of its own
- * also logs names that it never registers: all of them where it has no entries, or the phases
- * around its numbered ones. */
+/* Whether the site looks like the call's entries, and so should have one. A known backend also
+ * logs names that it never registers, such as the phases around its numbered work. */
 static bool is_like_entries(const dhi_site *site, const dhm_instruction *call) {
     dhm_entry first;
     int64_t number;

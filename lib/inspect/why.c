@@ -157,8 +157,7 @@ static dhm_status explain(finder *find, const dhm_map *map, bool json, dhm_outpu
     /* Reports spell an op "aten.add", which would otherwise read as an overload of "aten". */
     if (dhi_str_starts(dhi_str_of(find->op), "aten."))
         find->op = dhi_operator_name(&find->arena, find->op);
-    if (!find->op)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(find->op, error));
     for (size_t i = 0; i < map->methods.count; i++)
         DHI_TRY(search_method(find, map->methods.items[i], error));
     return json ? print_json(find, output, error) : print_table(find, output, error);

@@ -67,8 +67,7 @@ dhm_status dhm_oplist_from_allow_list(const char *const *names, size_t count, bo
     if (!list || (!names && count))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the names or the place for the list is NULL");
     dhm_oplist *made = dhm_oplist_new();
-    if (!made)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made, error));
     made->flags[DHM_OPLIST_ALL_NON_OP_SELECTIVES] = true;
     dhm_status status = DHM_OK;
     for (size_t i = 0; i < count && status == DHM_OK; i++)
@@ -103,8 +102,7 @@ dhm_status dhm_oplist_merge(const dhm_oplist *const *lists, size_t count, dhm_op
     if (!merged || (!lists && count))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the lists or the place for the result is NULL");
     dhm_oplist *made = dhm_oplist_new();
-    if (!made)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made, error));
     made->is_of_program = count > 0;
     dhm_status status = DHM_OK;
     for (size_t i = 0; i < count && status == DHM_OK; i++)

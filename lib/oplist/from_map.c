@@ -36,8 +36,7 @@ dhm_status dhi_oplist_add_kernel(dhm_oplist *list, const dhm_map *map, const cha
 static dhm_status add_source_op(lister *listing, const char *op) {
     const char *name = dhi_operator_name(&listing->scratch, op);
     name = name ? dhi_arena_text(&listing->scratch, dhi_without_overload(name)) : NULL;
-    if (!name)
-        return dhi_no_memory(listing->error);
+    DHI_TRY(dhi_allocated(name, listing->error));
     listing->unnamed++;
     return add_operator(listing->list, listing->map, name, true, listing->error);
 }

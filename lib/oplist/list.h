@@ -83,7 +83,8 @@ dhi_str dhi_without_overload(const char *op);
 /* "6;0,1" for "v1/6;0,1". */
 dhi_str dhi_without_version(const char *kernel_key);
 
-/* Adds an operator with the flags that a program's own get; `kernel_key` may be NULL. */
+/* Adds a program's kernel, as a root operator that is used for training; `kernel_key` may be NULL.
+ */
 dhm_status dhi_oplist_add_kernel(dhm_oplist *list, const dhm_map *map, const char *op,
                                  const char *kernel_key, dhm_error *error);
 

@@ -1,5 +1,6 @@
-/* Where each node of a method runs: in a delegate, or left behind for a kernel. `show`, `ops
- * list` and `ops why` all start from dhi_place_nodes, so that they agree. */
+/* Where each node of a method runs: in a delegate, or left behind for a kernel.
+ *
+ * `show`, `ops list` and `ops why` all start from dhi_place_nodes, so that they agree. */
 #ifndef DHI_OPLIST_PLACEMENT_H
 #define DHI_OPLIST_PLACEMENT_H
 

@@ -19,8 +19,7 @@ static dhm_status read_last_pairs(reader *in, const cJSON *mapping, dhi_table *l
                                   pair_reader *read, void *context) {
     for (cJSON *pair = mapping->child; pair; pair = pair->next) {
         dhi_slot *slot = dhi_table_put(last, pair->string, strlen(pair->string), NULL);
-        if (!slot)
-            return dhi_no_memory(in->error);
+        DHI_TRY(dhi_allocated(slot, in->error));
         slot->pointer = pair;
     }
     for (const cJSON *pair = mapping->child; pair; pair = pair->next)
@@ -98,8 +97,7 @@ static dhm_status read_texts(reader *in, const cJSON *pair, bool is_debug_info) 
         return dhi_document_fail(&in->document, pair,
                                  "`%.200s` must be a list; write [] for an empty one", name);
     in->texts.count = 0;
-    if (!dhi_vec_reserve(&in->texts, 1))
-        return dhi_no_memory(in->error);
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&in->texts, 1), in->error));
     for (const cJSON *item = pair->child; item; item = item->next) {
         char digits[DHI_NUMBER_SIZE];
         bool is_text = cJSON_IsString(item) && !python_word(in, item, digits);

@@ -39,8 +39,8 @@ static bool same_key(const dhi_site_key *a, const dhi_site_key *b) {
            dhi_str_equal(a->name, b->name);
 }
 
-/* Returns the new site's position, or DHI_NONE when out of memory. */
-static uint32_t add_site(dhi_trace *trace, const dhi_site_key *key, const char *raw_name) {
+/* It fails only for want of memory. */
+static dhm_status add_site(dhi_trace *trace, const dhi_site_key *key, const char *raw_name) {
     dhi_site site = {.key = *key,
                      .clock = key->clock,
                      .parent_site = DHI_NONE,
@@ -53,9 +53,8 @@ static uint32_t add_site(dhi_trace *trace, const dhi_site_key *key, const char *
     site.what.instruction = key->instruction == DHI_NONE ? -1 : (int64_t)key->instruction;
     site.what.track = key->track == DHI_NONE ? NULL : trace->tracks.items[key->track];
     site.what.match = DHM_MATCH_UNKNOWN;
-    if (!site.what.name || trace->sites.count >= DHI_LOADING || !dhi_vec_push(&trace->sites, site))
-        return DHI_NONE;
-    return (uint32_t)trace->sites.count - 1;
+    bool may_add = site.what.name && trace->sites.count < DHI_LOADING;
+    return dhi_allocated(may_add && dhi_vec_push(&trace->sites, site), NULL);
 }
 
 static uint32_t intern_site(dhi_trace *trace, const dhi_site_key *key, bool *added) {
@@ -69,7 +68,7 @@ static uint32_t intern_site(dhi_trace *trace, const dhi_site_key *key, bool *add
         memcpy(trace->scratch.items + sizeof head, key->name.data, key->name.size);
     dhi_slot *slot = dhi_table_put(&trace->sites_by_key, trace->scratch.items, size, NULL);
     if (slot && !slot->number) {
-        *added = add_site(trace, key, dhi_table_key(slot) + sizeof head) != DHI_NONE;
+        *added = add_site(trace, key, dhi_table_key(slot) + sizeof head) == DHM_OK;
         slot->number = *added ? trace->sites.count : 0;
     }
     return slot && slot->number ? (uint32_t)slot->number - 1 : DHI_NONE;
@@ -226,8 +225,7 @@ dhm_status dhi_trace_group_runs(dhi_trace *trace, dhm_error *error) {
     if (ordered >= trace->events.count)
         return DHM_OK;
     uint32_t *places = dhi_calloc(trace->events.count, sizeof *places);
-    if (!places)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(places, error));
     regroup(trace, places);
     free(places);
     return DHM_OK;

@@ -14,8 +14,7 @@ static dhm_status add_nodes(dhi_trace *trace, const dhi_site *site, dhm_handle *
     trace->own_map = trace->own_map ? trace->own_map : dhm_map_new();
     dhm_method *method =
         trace->own_map ? dhi_map_method(trace->own_map, dhi_str_of(method_name)) : NULL;
-    if (!method)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(method, error));
     dhm_node_info info = {.size = sizeof info,
                           .op = site->type,
                           .has_handle = true,

@@ -40,8 +40,7 @@ static dhm_status attribute_site(dhi_partition *partition, dhi_site *site, dhm_e
     if (is_machinery(site->key.name))
         return dhi_site_decide(trace, site, DHM_MATCH_OVERHEAD, NULL, 0, error);
     site->type = dhi_tvm_ops(&trace->arena, site->what.name);
-    if (!site->type)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(site->type, error));
     if (site->key.ordinal != DHI_NONE && graph_call(partition->index))
         return attribute_node(partition, site, error);
     return DHM_OK;

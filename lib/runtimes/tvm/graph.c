@@ -154,8 +154,7 @@ static void read_nodes(graph_reader *reading) {
 static dhm_status add_functions(const graph_reader *reading, dhm_map *map, dhm_error *error) {
     dhi_instruction *instruction = dhi_method_instruction(reading->graph->method, 0, NULL);
     dhm_entries *entries = instruction ? dhi_instruction_entries(map, &instruction->call) : NULL;
-    if (!entries)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(entries, error));
     instruction->call.kind = DHM_INSTRUCTION_DELEGATE;
     instruction->call.backend = "tvm";
     for (size_t i = 0; i < reading->functions.count; i++) {

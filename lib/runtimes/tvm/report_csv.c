@@ -70,13 +70,6 @@ static char choose_mark(dhi_trace *trace, dhi_csv *csv) {
     return ',';
 }
 
-static bool has_surplus(const dhi_csv *csv, size_t width) {
-    for (size_t i = width; i < csv->cells.count; i++)
-        if (csv->cells.items[i].size)
-            return true;
-    return false;
-}
-
 static bool read_count(dhi_str text, char mark, uint32_t *count) {
     uint64_t thousandths = 1000;
     bool negative = false;
@@ -91,7 +84,7 @@ static bool read_call(dhi_csv *csv, const columns *at, char mark, dhi_tvm_call *
                            .device = dhi_csv_cell(csv, at->device)};
     dhi_str duration = dhi_csv_cell(csv, at->duration);
     bool negative;
-    if (has_surplus(csv, at->width))
+    if (dhi_csv_has_surplus(csv, at->width))
         dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
                         "this row has %zu cells, but the header has %zu; is a separator unquoted?",
                         csv->cells.count, at->width);

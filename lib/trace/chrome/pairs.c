@@ -1,8 +1,9 @@
 /* Pairs each thread's `B` and `E` marks, as brackets are paired.
  *
- * "B a, B b, E, E" closes b and then a. An `E` with a name may close a span further out: in "B
- * a, B b, E a, E b" the two overlap. Where the file's order does not pair cleanly, the marks are
- * sorted by time and paired again. */
+ *     B a, B b, E, E        closes b and then a
+ *     B a, B b, E a, E b    closes a first, since a named `E` may close a span further out
+ *
+ * Where the file's order does not pair cleanly, the marks are sorted by time and paired again. */
 #include "trace/chrome/reading.h"
 
 typedef struct pairer {

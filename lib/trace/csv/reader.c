@@ -175,12 +175,11 @@ static bool is_event(table_reader *table, bool is_first) {
 }
 
 static void check_width(table_reader *table) {
-    for (size_t i = table->layout.width; i < table->csv.cells.count; i++)
-        if (table->csv.cells.items[i].size)
-            dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-                            "this row has %zu cells, but the header has %zu; a name or number "
-                            "that holds the separator needs quotes",
-                            table->csv.cells.count, table->layout.width);
+    if (dhi_csv_has_surplus(&table->csv, table->layout.width))
+        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
+                        "this row has %zu cells, but the header has %zu; a name or number "
+                        "that holds the separator needs quotes",
+                        table->csv.cells.count, table->layout.width);
 }
 
 static void read_row(table_reader *table) {
