@@ -187,6 +187,11 @@ class Sweeps(Capture):
         self.assertEqual([row["status"] for row in self.rows()], ["ok", "error", "ok", "ok"])
         self.assertEqual([p.read_text() for p in sorted(self.out.glob("*/log"))], ["a", "c", "a"])
 
+    def test_each_combination_reports_its_own_trace(self):
+        script = "printf 'name,duration_us\\nop{n},{n}\\n' >t.csv"
+        done = self.shell(script, "--vary", "n=1,7", "--pull", "t.csv", "--by", "event")
+        self.assertEqual([done.stdout.count(name) for name in ("op1", "op7")], [1, 1])
+
     def test_a_timeout_costs_only_its_run(self):
         for timeout in TIMEOUTS:
             self.capture("--vary", "s=300,0", "--timeout", timeout, "--", "sleep", "{s}", status=1)

@@ -50,6 +50,8 @@ bool summary_print(const plan *whole, const variant *one, const strings *traces)
     }
     dhm_profile_free(reading->profile);
     dhm_map_free(reading->map);
+    dhm_files_free(reading->files);
+    reading->files = NULL;
     reading->profile = NULL;
     reading->map = NULL;
     reading->map_path = map_pattern;
