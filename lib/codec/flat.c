@@ -16,8 +16,7 @@ void dhi_flat_exhausted(dhi_flat *flat, size_t at) {
                     DHI_MAX_FLAT_EXPANSION, flat->cursor.packed_size ? "; unpack it first" : "");
 }
 
-bool dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position) {
+void dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position) {
     dhi_cursor_fail(&flat->cursor, vector.at, DHM_ERROR_MALFORMED,
                     "corrupt: item %" PRIu64 " is asked of a list of %zu", position, vector.count);
-    return true;
 }

@@ -96,7 +96,7 @@ static inline dhi_str dhi_flat_string(dhi_flat *flat, dhi_flat_table table, unsi
 }
 
 /* Fails the cursor for a position past the end, as a corrupt index gives. It is always true. */
-bool dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position);
+void dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position);
 
 static inline dhi_flat_table dhi_flat_table_at(dhi_flat *flat, dhi_flat_vector vector,
                                                uint64_t position) {

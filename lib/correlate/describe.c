@@ -31,7 +31,8 @@ static const char *op_of(const dhm_node *node) {
                                 : node->info.name;
 }
 
-static bool add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *node) {
+static dhm_status add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *node,
+                             dhm_error *error) {
     dhm_member *member = &scope->members[node->number];
     *member = (dhm_member){node->info.handle, node->info.module, op_of(node), 0};
     const char *key =
@@ -39,7 +40,7 @@ static bool add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *node) 
     dhi_slot *slot = key ? dhi_table_put(seen, key, strlen(key), NULL) : NULL;
     if (slot)
         member->occurrence = (uint32_t)slot->number++;
-    return slot != NULL;
+    return dhi_allocated(slot, error);
 }
 
 /* Mostly a handle is one source op. In a program that was exported twice it can be several, such as
@@ -55,16 +56,16 @@ static const dhm_node *first_of_its_op(const dhi_index *index, const dhm_node *n
     return dhi_principal_node(sharers);
 }
 
-static bool list_members(dhi_scope *scope, dhi_arena *arena) {
+static dhm_status list_members(dhi_scope *scope, dhi_arena *arena, dhm_error *error) {
     const dhi_node_vec *nodes = &scope->method->nodes;
     scope->members = dhi_arena_alloc(arena, nodes->count, sizeof *scope->members);
     dhi_table seen = {0};
-    bool listed = scope->members != NULL;
-    for (size_t i = 0; listed && i < nodes->count; i++)
+    dhm_status status = dhi_allocated(scope->members, error);
+    for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
         if (nodes->items[i] == first_of_its_op(&scope->index, nodes->items[i]))
-            listed = add_member(scope, &seen, nodes->items[i]);
+            status = add_member(scope, &seen, nodes->items[i], error);
     dhi_table_free(&seen);
-    return listed;
+    return status;
 }
 
 static const dhm_member *member_of_node(const dhi_scope *scope, const dhm_node *node) {
@@ -86,13 +87,14 @@ static int compare_by_number(const void *a, const void *b) {
     return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
 }
 
-bool dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what) {
+dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
+                          dhm_error *error) {
     size_t count = 0;
     for (size_t i = 0; scope->method && i < what->handle_count; i++)
         count += dhi_index_with_handle(&scope->index, what->handles[i]).count;
     const dhm_node **nodes = dhi_arena_alloc(arena, count, sizeof *nodes);
     if (!nodes)
-        return false;
+        return dhi_no_memory(error);
     what->nodes = nodes;
     what->node_count = 0;
     for (size_t i = 0; count && i < what->handle_count; i++) {
@@ -101,7 +103,7 @@ bool dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *w
             nodes[what->node_count++] = some.items[j];
     }
     dhi_sort((void *)nodes, count, sizeof *nodes, compare_by_number);
-    return true;
+    return DHM_OK;
 }
 
 /* Nodes that ride along speak only where there is nothing else. */
@@ -119,7 +121,8 @@ static dhi_str common_module(dhi_str a, dhi_str b) {
     return dhi_str_first(a, dot == DHI_NOWHERE ? 0 : dot);
 }
 
-static bool find_module(dhi_arena *arena, const dhm_node *lead, dhm_attribution *what) {
+static dhm_status find_module(dhi_arena *arena, const dhm_node *lead, dhm_attribution *what,
+                              dhm_error *error) {
     dhi_str module = {0};
     for (size_t i = 0; i < what->node_count; i++) {
         dhi_str own = dhi_str_of(what->nodes[i]->info.module);
@@ -127,7 +130,7 @@ static bool find_module(dhi_arena *arena, const dhm_node *lead, dhm_attribution 
             module = module.data ? common_module(module, own) : own;
     }
     what->module = module.data ? dhi_arena_text(arena, module) : NULL;
-    return !module.data || what->module;
+    return dhi_allocated(!module.data || what->module, error);
 }
 
 /* A model taken whole from a package has no frame of the user's, so its own code stands in. */
@@ -165,38 +168,41 @@ static const char *name_ops(const dhi_scope *scope, dhi_arena *arena, const dhm_
     return text;
 }
 
-bool dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what) {
+dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
+                              dhm_error *error) {
     const dhm_node *lead = dhi_principal_node((dhi_nodes){what->nodes, what->node_count});
     if (!lead)
-        return true;
+        return DHM_OK;
     what->op = name_ops(scope, arena, lead, what);
     what->frame = frame_of(lead);
     if (what->frame)
         what->source = dhi_arena_printf(arena, "%s:%" PRIu32, dhi_base_name(what->frame->file),
                                         what->frame->line);
-    return what->op && (!what->frame || what->source) && find_module(arena, lead, what);
+    DHI_TRY(dhi_allocated(what->op && (!what->frame || what->source), error));
+    return find_module(arena, lead, what, error);
 }
 
 /* Overhead has no op of its own, but is shown with the one that it serves. */
-static bool describe_served(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what) {
+static dhm_status describe_served(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
+                                  dhm_error *error) {
     dhm_attribution served = {.handles = what->serves, .handle_count = what->serves_count};
-    if (!dhi_find_nodes(scope, arena, &served) || !dhi_describe_nodes(scope, arena, &served))
-        return false;
+    DHI_TRY(dhi_find_nodes(scope, arena, &served, error));
+    DHI_TRY(dhi_describe_nodes(scope, arena, &served, error));
     what->module = served.module;
     what->op = served.op ? dhi_arena_printf(arena, "for %s", served.op) : NULL;
-    return !served.op || what->op;
+    return dhi_allocated(!served.op || what->op, error);
 }
 
-static bool describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_site *site) {
+static dhm_status describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_site *site,
+                                dhm_error *error) {
     dhm_attribution *what = &site->what;
     what->method = scope->name;
     what->phase = scope->phase;
     if (what->serves_count)
-        return describe_served(scope, arena, what);
-    if (what->handle_count && !what->node_count && !dhi_find_nodes(scope, arena, what))
-        return false;
-    if (!dhi_describe_nodes(scope, arena, what))
-        return false;
+        return describe_served(scope, arena, what, error);
+    if (what->handle_count && !what->node_count)
+        DHI_TRY(dhi_find_nodes(scope, arena, what, error));
+    DHI_TRY(dhi_describe_nodes(scope, arena, what, error));
     if (!dhi_is_claim(what->match)) { /* a partition's time is not that of its first op */
         what->op = what->source = NULL;
         what->frame = NULL;
@@ -204,11 +210,11 @@ static bool describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_site *si
     /* With no source op, what the program or the producer calls it is the next best thing. */
     if (!what->op && (site->kernel || (site->handler && what->match == DHM_MATCH_UNKNOWN)))
         what->op = site->kernel ? site->kernel : site->type;
-    return true;
+    return DHM_OK;
 }
 
 /* An unmatched event inside a delegate call still lies within the module that holds the call. */
-static bool share_partition_modules(dhi_trace *trace) {
+static dhm_status share_partition_modules(dhi_trace *trace, dhm_error *error) {
     dhi_table modules = {0};
     bool shared = true;
     for (int pass = 0; pass < 2; pass++)
@@ -225,20 +231,20 @@ static bool share_partition_modules(dhi_trace *trace) {
                 site->what.module = ((const dhi_site *)slot->pointer)->what.module;
         }
     dhi_table_free(&modules);
-    return shared;
+    return dhi_allocated(shared, error);
 }
 
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error) {
     dhi_trace *trace = &profile->trace;
     for (size_t i = 0; i < profile->ran.count; i++) {
         dhi_scope *scope = profile->methods.items[profile->ran.items[i]];
-        if (scope->method && !list_members(scope, &trace->arena))
-            return dhi_no_memory(error);
+        if (scope->method)
+            DHI_TRY(list_members(scope, &trace->arena, error));
     }
     for (size_t i = 0; i < trace->sites.count; i++) {
         const dhi_scope *scope = dhi_scope_of(profile, trace->sites.items[i].method);
-        if (scope && !describe_site(scope, &trace->arena, &trace->sites.items[i]))
-            return dhi_no_memory(error);
+        if (scope)
+            DHI_TRY(describe_site(scope, &trace->arena, &trace->sites.items[i], error));
     }
-    return share_partition_modules(trace) ? DHM_OK : dhi_no_memory(error);
+    return share_partition_modules(trace, error);
 }

@@ -108,10 +108,12 @@ const dhm_node *dhi_principal_node(dhi_nodes nodes);
 const dhm_member *dhi_member_of(const dhi_scope *scope, const dhm_attribution *what,
                                 dhm_handle handle);
 
-/* Fills `op`, `module`, `frame` and `source` from `nodes`. False when out of memory. */
-bool dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what);
+/* Fills `op`, `module`, `frame` and `source` from `nodes`. */
+dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
+                              dhm_error *error);
 
-/* Fills `nodes` from `handles`. False when out of memory. */
-bool dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what);
+/* Fills `nodes` from `handles`. */
+dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
+                          dhm_error *error);
 
 #endif

@@ -46,8 +46,7 @@ static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node 
 
 static dhm_status add_hit(finder *find, dhm_hit one) {
     dhm_attribution what = {.nodes = &one.node, .node_count = one.node != NULL};
-    if (!dhi_describe_nodes(&find->scope, &find->scope.index.arena, &what))
-        return dhi_no_memory(find->error);
+    DHI_TRY(dhi_describe_nodes(&find->scope, &find->scope.index.arena, &what, find->error));
     one.frame = what.frame;
     return dhi_allocated(dhi_vec_push(&find->hits->list, one), find->error);
 }

@@ -17,8 +17,8 @@ static size_t count_delegates(const dhm_method *method) {
 static void add_source(dhi_grid *grid, const dhi_scope *scope, const dhm_handle *handles,
                        size_t count) {
     dhm_attribution what = {.handles = handles, .handle_count = count};
-    if (!dhi_find_nodes(scope, &grid->arena, &what) ||
-        !dhi_describe_nodes(scope, &grid->arena, &what))
+    if (dhi_find_nodes(scope, &grid->arena, &what, NULL) != DHM_OK ||
+        dhi_describe_nodes(scope, &grid->arena, &what, NULL) != DHM_OK)
         dhi_output_no_memory(grid->output);
     dhi_grid_handles(grid, handles, count);
     dhi_grid_ops(grid, what.op);

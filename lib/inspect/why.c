@@ -43,7 +43,7 @@ static dhm_status add_use(finder *find, use one, const dhm_node *node) {
         DHI_TRY(dhi_allocated(one.what.nodes, find->error));
         one.what.node_count = 1;
     }
-    DHI_TRY(dhi_allocated(dhi_describe_nodes(&find->scope, &find->arena, &one.what), find->error));
+    DHI_TRY(dhi_describe_nodes(&find->scope, &find->arena, &one.what, find->error));
     return dhi_allocated(dhi_vec_push(&find->uses, one), find->error);
 }
 

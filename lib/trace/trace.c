@@ -132,18 +132,19 @@ dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t ru
     return event;
 }
 
-bool dhi_trace_annotate(dhi_trace *trace, dhi_event *event, uint32_t weight, dhi_str metadata) {
+void dhi_trace_annotate(dhi_trace *trace, dhi_cursor *cursor, dhi_event *event, uint32_t weight,
+                        dhi_str metadata) {
     if (weight == 1 && !metadata.size)
-        return true;
+        return;
     dhi_extra extra = {trace->metadata.count, (uint32_t)metadata.size, weight};
-    if (metadata.size > UINT32_MAX || !dhi_vec_reserve(&trace->metadata, metadata.size) ||
-        !dhi_vec_push(&trace->extras, extra))
-        return false;
+    if (!dhi_cursor_allocated(cursor, metadata.size <= UINT32_MAX &&
+                                          dhi_vec_reserve(&trace->metadata, metadata.size) &&
+                                          dhi_vec_push(&trace->extras, extra)))
+        return;
     if (metadata.size)
         memcpy(trace->metadata.items + trace->metadata.count, metadata.data, metadata.size);
     trace->metadata.count += metadata.size;
     event->extra = (uint32_t)trace->extras.count - 1;
-    return true;
 }
 
 dhi_str dhi_event_metadata(const dhi_trace *trace, const dhi_event *event) {

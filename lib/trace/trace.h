@@ -160,8 +160,9 @@ dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t ru
                                uint64_t start, uint64_t duration);
 
 /* Makes the event stand for `weight` occurrences that took its duration in all, and keeps a copy
- * of its metadata. False when out of memory. */
-bool dhi_trace_annotate(dhi_trace *trace, dhi_event *event, uint32_t weight, dhi_str metadata);
+ * of its metadata. On failure the cursor stops. */
+void dhi_trace_annotate(dhi_trace *trace, dhi_cursor *cursor, dhi_event *event, uint32_t weight,
+                        dhi_str metadata);
 
 static inline uint32_t dhi_event_weight(const dhi_trace *trace, const dhi_event *event) {
     return event->extra == DHI_NONE ? 1 : trace->extras.items[event->extra].weight;

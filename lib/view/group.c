@@ -130,9 +130,8 @@ static dhm_status finish_row(grouper *self, dhi_row *row, const dhi_handle_vec *
     /* The members go by the nodes that the row's first site ran, before those become all. */
     if (dhi_view_has(view, DHI_VIEW_OF_MEMBERS))
         DHI_TRY(list_members(self, row, scope));
-    if (row->what.handle_count && !dhi_find_nodes(scope, &view->arena, &row->what))
-        return dhi_no_memory(self->error);
-    return DHM_OK;
+    return row->what.handle_count ? dhi_find_nodes(scope, &view->arena, &row->what, self->error)
+                                  : DHM_OK;
 }
 
 /* The time of events is listed with the summaries and counters that were logged among them. */

@@ -285,7 +285,7 @@ const dhi_flow_verdict *dhi_match_flow(const dhi_fitter *fitter, const dhi_flow 
     const dhm_method *method = fitter->index->method;
     dhi_matcher matcher = {.fitter = fitter, .flow = flow, .arena = arena};
     matcher.budget = BASE_BUDGET + (uint64_t)BUDGET_EACH * (method->nodes.count + flow->ops.count);
-    matcher.failed = !dhi_source_build(&matcher.source, method);
+    matcher.failed = dhi_source_build(&matcher.source, method, NULL) != DHM_OK;
     matcher.units = dhi_matcher_alloc(&matcher, flow->ops.count, sizeof *matcher.units);
     matcher.root_of = dhi_matcher_alloc(&matcher, flow->values.count, sizeof *matcher.root_of);
     matcher.roots = dhi_matcher_alloc(&matcher, flow->values.count, sizeof *matcher.roots);

@@ -36,11 +36,12 @@ uint32_t dhi_source_find(const dhi_source *source, const char *name) {
     return slot ? (uint32_t)slot->number : DHI_FLOW_NONE;
 }
 
-static bool name_value(dhi_source *source, const char *name, uint32_t value) {
+static dhm_status name_value(dhi_source *source, const char *name, uint32_t value,
+                             dhm_error *error) {
     dhi_slot *slot = dhi_table_put(&source->by_name, name, strlen(name), NULL);
     if (slot)
         slot->number = value;
-    return slot != NULL;
+    return dhi_allocated(slot, error);
 }
 
 const dhi_shape *dhi_shape_named(const dhm_method *method, const char *name) {
@@ -49,14 +50,14 @@ const dhi_shape *dhi_shape_named(const dhm_method *method, const char *name) {
 }
 
 /* Gives the value itself as its root unless it has one. */
-static bool add_value(dhi_source *source, const dhm_method *method, const char *name,
-                      dhi_source_value value) {
+static dhm_status add_value(dhi_source *source, const dhm_method *method, const char *name,
+                            dhi_source_value value, dhm_error *error) {
     uint32_t number = (uint32_t)source->values.count;
     value.described = dhm_graph_find_value(&method->graph, name);
     value.shape = dhi_shape_named(method, name);
     value.root = value.root == DHI_FLOW_NONE ? number : value.root;
-    return number != DHI_FLOW_NONE && dhi_vec_push(&source->values, value) &&
-           name_value(source, name, number);
+    DHI_TRY(dhi_allocated(number != DHI_FLOW_NONE && dhi_vec_push(&source->values, value), error));
+    return name_value(source, name, number, error);
 }
 
 /* The arguments are added first. Of the other names that no node makes, those with a shape are
@@ -69,34 +70,34 @@ static bool is_weight(const dhm_method *method, const char *name) {
     return has_prefix || (method->signature.arguments.count && dhi_shape_named(method, name));
 }
 
-static bool note_reader(dhi_source *source, const dhi_source_node *node, uint32_t operand) {
+static dhm_status note_reader(dhi_source *source, const dhi_source_node *node, uint32_t operand,
+                              dhm_error *error) {
     source->values.items[operand].uses++;
     dhi_source_value *root = &source->values.items[source->values.items[operand].root];
     if (node->move || !node->result_count || (root->readers && root->readers->node == node))
-        return true;
+        return DHM_OK;
     dhi_source_reader link = {node, root->readers};
     root->readers = dhi_arena_copy(&source->arena, &link, 1, sizeof link);
-    return root->readers != NULL;
+    return dhi_allocated(root->readers, error);
 }
 
-static bool link_operands(dhi_source *source, const dhm_method *method, dhi_source_node *node) {
+static dhm_status link_operands(dhi_source *source, const dhm_method *method, dhi_source_node *node,
+                                dhm_error *error) {
     const dhm_node_info *info = &node->node->info;
     uint32_t *operands = dhi_arena_alloc(&source->arena, info->input_count, sizeof *operands);
     node->operands = operands;
     for (size_t i = 0; operands && i < info->input_count; i++) {
         const char *name = info->inputs[i];
         dhi_source_value input = {.root = DHI_FLOW_NONE, .is_optional = is_weight(method, name)};
-        if (!dhi_table_find(&source->by_name, name, strlen(name)) &&
-            !add_value(source, method, name, input))
-            return false;
+        if (!dhi_table_find(&source->by_name, name, strlen(name)))
+            DHI_TRY(add_value(source, method, name, input, error));
         uint32_t operand = dhi_source_find(source, name);
         if (operand == DHI_FLOW_NONE)
             continue;
         operands[node->operand_count++] = operand;
-        if (!note_reader(source, node, operand))
-            return false;
+        DHI_TRY(note_reader(source, node, operand, error));
     }
-    return operands != NULL;
+    return dhi_allocated(operands, error);
 }
 
 static dhi_source_value result_of(const dhi_source *source, const dhi_source_node *node) {
@@ -111,7 +112,8 @@ static dhi_source_value result_of(const dhi_source *source, const dhi_source_nod
                               .is_optional = reads_only_weights || node->node->mutates};
 }
 
-static bool add_node(dhi_source *source, const dhm_method *method, const dhm_node *from) {
+static dhm_status add_node(dhi_source *source, const dhm_method *method, const dhm_node *from,
+                           dhm_error *error) {
     dhi_source_node *node = &source->nodes[from->number];
     const char *const *names = from->info.output_count ? from->info.outputs : &from->info.name;
     size_t count = from->info.output_count ? from->info.output_count : 1;
@@ -119,34 +121,32 @@ static bool add_node(dhi_source *source, const dhm_method *method, const dhm_nod
     bool gives_size = dhi_node_is_bookkeeping(from) || dhi_str_is(node->stem, "local_scalar_dense");
     node->move = dhi_move_of(node->stem, from->info.input_count);
     node->result_count = gives_size ? 0 : count;
-    if (!link_operands(source, method, node))
-        return false;
+    DHI_TRY(link_operands(source, method, node, error));
     node->first_result = (uint32_t)source->values.count;
     dhi_source_value result = result_of(source, node);
     for (size_t i = 0; i < count; i++)
-        if (!(gives_size ? name_value(source, names[i], DHI_FLOW_NONE)
-                         : add_value(source, method, names[i], result)))
-            return false;
-    return true;
+        DHI_TRY(gives_size ? name_value(source, names[i], DHI_FLOW_NONE, error)
+                           : add_value(source, method, names[i], result, error));
+    return DHM_OK;
 }
 
-static bool add_argument(dhi_source *source, const dhm_method *method, const char *name) {
+static dhm_status add_argument(dhi_source *source, const dhm_method *method, const char *name,
+                               dhm_error *error) {
     if (!dhi_shape_named(method, name))
-        return name_value(source, name, DHI_FLOW_NONE);
-    return add_value(source, method, name, (dhi_source_value){.root = DHI_FLOW_NONE});
+        return name_value(source, name, DHI_FLOW_NONE, error);
+    return add_value(source, method, name, (dhi_source_value){.root = DHI_FLOW_NONE}, error);
 }
 
-bool dhi_source_build(dhi_source *source, const dhm_method *method) {
+dhm_status dhi_source_build(dhi_source *source, const dhm_method *method, dhm_error *error) {
     *source = (dhi_source){0};
     source->nodes = dhi_arena_alloc(&source->arena, method->nodes.count, sizeof *source->nodes);
-    bool built = source->nodes != NULL;
-    for (size_t i = 0; built && i < method->signature.arguments.count; i++) {
-        const char *name = method->signature.arguments.items[i];
-        built = !name || add_argument(source, method, name);
-    }
-    for (size_t i = 0; built && i < method->graph.nodes.count; i++)
-        built = add_node(source, method, method->graph.nodes.items[i]);
-    return built;
+    DHI_TRY(dhi_allocated(source->nodes, error));
+    for (size_t i = 0; i < method->signature.arguments.count; i++)
+        if (method->signature.arguments.items[i])
+            DHI_TRY(add_argument(source, method, method->signature.arguments.items[i], error));
+    for (size_t i = 0; i < method->graph.nodes.count; i++)
+        DHI_TRY(add_node(source, method, method->graph.nodes.items[i], error));
+    return DHM_OK;
 }
 
 void dhi_source_free(dhi_source *source) {

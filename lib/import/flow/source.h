@@ -57,8 +57,8 @@ typedef struct dhi_source {
     dhi_arena arena;
 } dhi_source;
 
-/* False when out of memory. Free the source even then. */
-bool dhi_source_build(dhi_source *source, const dhm_method *method);
+/* Free the source even after a failure. */
+dhm_status dhi_source_build(dhi_source *source, const dhm_method *method, dhm_error *error);
 void dhi_source_free(dhi_source *source);
 
 /* DHI_FLOW_NONE where no node reads or writes a tensor of that name. */

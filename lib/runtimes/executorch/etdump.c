@@ -167,7 +167,7 @@ static void read_event(dump *in, dhi_flat_table event) {
     dhi_str metadata = dhi_flat_string(flat, event, METADATA);
     dhi_event *added = dhi_trace_add_event(in->trace, &flat->cursor, run, site, start, duration);
     if (added && metadata.size)
-        dhi_cursor_allocated(&flat->cursor, dhi_trace_annotate(in->trace, added, 1, metadata));
+        dhi_trace_annotate(in->trace, &flat->cursor, added, 1, metadata);
 }
 
 static void read_block(dump *in, dhi_flat_table block) {

@@ -108,8 +108,7 @@ static void read_inputs(draft *node) {
 
 static void read_stack_trace(draft *node) {
     dhi_str traceback = dhi_json_string(node->json);
-    dhi_cursor_allocated(&node->json->cursor,
-                         dhi_read_traceback(&node->arena, traceback, &node->frames));
+    dhi_read_traceback(&node->json->cursor, &node->arena, traceback, &node->frames);
 }
 
 static void read_handle(draft *node) {
@@ -249,16 +248,17 @@ static void replace_lowered_call(draft *call, place into) {
             backend = read_lowered_module(call, text, into);
     }
     if (cursor->status == DHM_OK)
-        dhi_cursor_allocated(
-            cursor, dhi_nested_note_call(into.calls, into.graph, &call->info, backend, first));
+        dhi_cursor_check(cursor, dhi_nested_note_call(into.calls, into.graph, &call->info, backend,
+                                                      first, cursor->error));
 }
 
 static void add_node(draft *node, place into) {
     dhi_cursor *cursor = &node->json->cursor;
     dhm_node *added = NULL;
-    bool is_ready = into.host ? dhi_nested_adopt(&node->info, into.host, &node->arena)
-                              : dhi_nested_note_op(into.calls, into.graph, &node->info);
-    if (dhi_cursor_allocated(cursor, is_ready))
+    dhm_status status =
+        into.host ? dhi_nested_adopt(&node->info, into.host, &node->arena, cursor->error)
+                  : dhi_nested_note_op(into.calls, into.graph, &node->info, cursor->error);
+    if (dhi_cursor_check(cursor, status))
         dhi_cursor_check(cursor, dhm_graph_add(into.graph, &node->info, &added, cursor->error));
     if (added)
         added->mutates = node->mutates;

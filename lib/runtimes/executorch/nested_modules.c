@@ -20,30 +20,38 @@ static size_t latest_input(const dhi_nested_calls *calls, const dhm_node_info *n
     return latest;
 }
 
-static bool note_results(dhi_nested_calls *calls, const dhm_node_info *node, size_t latest) {
+static dhm_status note_results(dhi_nested_calls *calls, const dhm_node_info *node, size_t latest,
+                               dhm_error *error) {
     const char *const *names = node->output_count ? node->outputs : &node->name;
     for (size_t i = 0; latest && i < (node->output_count ? node->output_count : 1); i++) {
         dhi_slot *slot = dhi_table_put(&calls->latest, names[i], strlen(names[i]), NULL);
         if (!slot)
-            return false;
+            return dhi_no_memory(error);
         slot->number = latest;
     }
-    return true;
+    return DHM_OK;
 }
 
-bool dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph, const dhm_node_info *op) {
-    return !calls->list.count || graph->parent || note_results(calls, op, latest_input(calls, op));
+dhm_status dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph,
+                              const dhm_node_info *op, dhm_error *error) {
+    if (!calls->list.count || graph->parent)
+        return DHM_OK;
+    return note_results(calls, op, latest_input(calls, op), error);
 }
 
-bool dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
-                          const dhm_node_info *call, const char *backend, size_t first) {
+dhm_status dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
+                                const dhm_node_info *call, const char *backend, size_t first,
+                                dhm_error *error) {
     size_t number = calls->list.count;
     dhi_nested_call noted = {first, graph->method->nodes.count, NULL, !graph->parent, number};
     if (number && noted.is_top_level && latest_input(calls, call) == number)
         noted.chain = calls->list.items[number - 1].chain;
-    return dhi_arena_keep(&graph->method->map->arena, backend, &noted.backend) &&
-           dhi_vec_push(&calls->list, noted) &&
-           (!noted.is_top_level || note_results(calls, call, number + 1));
+    if (!dhi_arena_keep(&graph->method->map->arena, backend, &noted.backend) ||
+        !dhi_vec_push(&calls->list, noted))
+        return dhi_no_memory(error);
+    if (!noted.is_top_level)
+        return DHM_OK;
+    return note_results(calls, call, number + 1, error);
 }
 
 void dhi_nested_free(dhi_nested_calls *calls) {
@@ -60,18 +68,20 @@ static const char *const *qualify(const char *const *names, size_t count, const 
     return qualified;
 }
 
-static bool join_modules(dhm_node_info *op, const char *outer, dhi_arena *arena) {
+static dhm_status join_modules(dhm_node_info *op, const char *outer, dhi_arena *arena,
+                               dhm_error *error) {
     if (!op->module || !op->module[0]) {
         op->module = outer ? outer : op->module;
-        return true;
+        return DHM_OK;
     }
     if (outer && outer[0])
         op->module = dhi_arena_printf(arena, "%s.%s", outer, op->module);
-    return op->module != NULL;
+    return dhi_allocated(op->module, error);
 }
 
 /* Each op repeats the call's frames, so only the innermost of those are kept. */
-static bool join_frames(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena) {
+static dhm_status join_frames(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena,
+                              dhm_error *error) {
     enum { MOST_OUTER_FRAMES = 16 };
     size_t outer = host->frame_count < MOST_OUTER_FRAMES ? host->frame_count : MOST_OUTER_FRAMES;
     dhm_frame *frames = dhi_arena_alloc(arena, outer + op->frame_count, sizeof *frames);
@@ -79,11 +89,12 @@ static bool join_frames(dhm_node_info *op, const dhm_node_info *host, dhi_arena 
         frames[i] = i < outer ? host->frames[host->frame_count - outer + i] : op->frames[i - outer];
     op->frames = frames;
     op->frame_count += outer;
-    return frames != NULL;
+    return dhi_allocated(frames, error);
 }
 
 /* The op keeps its name, which its backend may log. Its values must not pass for the model's. */
-bool dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena) {
+dhm_status dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena,
+                            dhm_error *error) {
     if (!op->output_count) {
         op->outputs = &op->name;
         op->output_count = 1;
@@ -92,9 +103,10 @@ bool dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *a
     op->outputs = qualify(op->outputs, op->output_count, host->name, arena);
     if (op->has_handle &&
         !(op->origin = dhi_arena_printf(arena, ORIGIN "%.200s#%" PRIu32, host->name, op->handle)))
-        return false;
-    return op->inputs && op->outputs && join_modules(op, host->module, arena) &&
-           join_frames(op, host, arena);
+        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(op->inputs && op->outputs, error));
+    DHI_TRY(join_modules(op, host->module, arena, error));
+    return join_frames(op, host, arena, error);
 }
 
 /* How far an adopted op's handle has moved; 0 for any other op. */

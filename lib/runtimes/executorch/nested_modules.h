@@ -27,18 +27,20 @@ typedef struct dhi_nested_calls {
     dhi_table latest; /* for each value of the top graph, 1 + the last call that it depends on */
 } dhi_nested_calls;
 
-/* While a graph is read, each of its nodes goes through one of the next three functions. They are
- * false when out of memory. */
+/* While a graph is read, each of its nodes goes through one of the next three functions. */
 
 /* Notes which calls an op of the model itself depends on. */
-bool dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph, const dhm_node_info *op);
+dhm_status dhi_nested_note_op(dhi_nested_calls *calls, const dhm_graph *graph,
+                              const dhm_node_info *op, dhm_error *error);
 
 /* Gives an op of the module that `host` calls the module path and frames of that call. */
-bool dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena);
+dhm_status dhi_nested_adopt(dhm_node_info *op, const dhm_node_info *host, dhi_arena *arena,
+                            dhm_error *error);
 
 /* Notes a call whose ops have just been added, from the method's node `first` on. */
-bool dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
-                          const dhm_node_info *call, const char *backend, size_t first);
+dhm_status dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
+                                const dhm_node_info *call, const char *backend, size_t first,
+                                dhm_error *error);
 
 void dhi_nested_free(dhi_nested_calls *calls);
 

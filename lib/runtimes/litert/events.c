@@ -102,8 +102,7 @@ static dhi_event *add_row(dhi_litert_run *run, const dhi_litert_table *table,
     }
     dhi_event *event = dhi_trace_add_event(trace, run->cursor, run->number, site, 0, row->time);
     if (event)
-        dhi_cursor_allocated(run->cursor,
-                             dhi_trace_annotate(trace, event, row->calls, (dhi_str){0}));
+        dhi_trace_annotate(trace, run->cursor, event, row->calls, (dhi_str){0});
     return event;
 }
 

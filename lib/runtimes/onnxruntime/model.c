@@ -57,7 +57,7 @@ static dhi_str metadata(model_reader *onnx, dhi_str node, const char *key) {
 static void list_frames(model_reader *onnx, dhi_str node) {
     dhi_str stack = metadata(onnx, node, "pkg.torch.onnx.stack_trace");
     onnx->frames.count = 0;
-    dhi_cursor_allocated(&onnx->cursor, dhi_read_traceback(&onnx->scratch, stack, &onnx->frames));
+    dhi_read_traceback(&onnx->cursor, &onnx->scratch, stack, &onnx->frames);
 }
 
 /* PyTorch's list of scopes is surer than the node's name. NULL where neither gives a module. */

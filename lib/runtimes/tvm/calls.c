@@ -28,5 +28,5 @@ void dhi_tvm_add_call(dhi_trace *trace, dhi_cursor *cursor, uint32_t run,
                       const dhi_tvm_call *call) {
     dhi_event *event = dhi_trace_add_event(trace, cursor, run, site_of(trace, call), 0, call->ns);
     if (event)
-        dhi_cursor_allocated(cursor, dhi_trace_annotate(trace, event, call->count, (dhi_str){0}));
+        dhi_trace_annotate(trace, cursor, event, call->count, (dhi_str){0});
 }

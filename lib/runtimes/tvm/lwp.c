@@ -214,8 +214,7 @@ static void add_event(lwp_reader *reading, uint32_t run, const execution *one) {
     own->event = (uint32_t)trace->events.count - 1;
     reading->scaled += own->executions > own->recorded;
     uint32_t weight = own->is_summed ? (uint32_t)own->executions : 1;
-    dhi_cursor_allocated(&reading->json.cursor,
-                         dhi_trace_annotate(trace, event, weight, (dhi_str){0}));
+    dhi_trace_annotate(trace, &reading->json.cursor, event, weight, (dhi_str){0});
 }
 
 static dhm_status warn_of_losses(lwp_reader *reading, const char *file, dhm_error *error) {

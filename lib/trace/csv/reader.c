@@ -191,8 +191,7 @@ static void read_row(table_reader *table) {
     dhi_event *event =
         dhi_trace_add_event(table->trace, &table->cursor, run, site_of_row(table), start, duration);
     if (event)
-        dhi_cursor_allocated(&table->cursor,
-                             dhi_trace_annotate(table->trace, event, weight, (dhi_str){0}));
+        dhi_trace_annotate(table->trace, &table->cursor, event, weight, (dhi_str){0});
 }
 
 static dhm_status read_rows(table_reader *table, const dhi_input *input, dhm_error *error) {

@@ -122,9 +122,9 @@ static uint32_t add_event(stream *in, uint32_t run, uint32_t site, uint64_t star
     in->backwards += backwards;
     dhi_event *event =
         dhi_trace_add_event(in->trace, in->cursor, run, site, start, backwards ? 0 : duration);
-    if (!event ||
-        !dhi_cursor_allocated(in->cursor, dhi_trace_annotate(in->trace, event, 1, metadata)))
+    if (!event)
         return DHI_NONE;
+    dhi_trace_annotate(in->trace, in->cursor, event, 1, metadata);
     return (uint32_t)in->trace->events.count - 1;
 }
 
