@@ -24,7 +24,7 @@ test: all
 	@meson test -C $(BUILD) --print-errorlogs
 
 interop: all
-	tests/runtimes/executorch/interop/run.sh $(DHMAP)
+	tests/runtimes/interop.sh $(DHMAP) $(RUNTIMES)
 
 bench: all
 	@.ci/packages time jq xxhash g++ libsimdjson-dev

@@ -82,7 +82,8 @@ def measure_in_turn(first: Command, second: Command, runs: int = 9) -> tuple[Cos
 def executorch_python() -> Optional[Path]:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     python = (
-        Path(os.environ.get("DHMAP_INTEROP_ENV") or cache / "dhmap" / "interop") / "bin" / "python"
+        Path(os.environ.get("DHMAP_INTEROP_ENV", f"{cache}/dhmap/interop") + "-executorch")
+        / "bin/python"
     )
     return python if python.exists() else None
 
