@@ -138,8 +138,8 @@ static dhm_status merge_from(loader *load, cJSON *mapping, const cJSON *source, 
         return dhi_document_fail(load->document, source, "`<<` takes a mapping or a list of them");
     for (const cJSON *item = source->child; item; item = item->next) {
         bool added;
-        if (!dhi_table_put(present, item->string, strlen(item->string), &added))
-            return dhi_no_memory(load->document->error);
+        DHI_TRY(dhi_allocated(dhi_table_put(present, item->string, strlen(item->string), &added),
+                              load->document->error));
         if (added)
             DHI_TRY(copy_value(load, mapping, item->string, item, depth + 1));
     }
@@ -150,8 +150,8 @@ static dhm_status merge_from(loader *load, cJSON *mapping, const cJSON *source, 
 static dhm_status merge_all(loader *load, cJSON *mapping, const cJSON *merges, dhi_table *present,
                             int depth) {
     for (const cJSON *item = mapping->child; item; item = item->next)
-        if (!dhi_table_put(present, item->string, strlen(item->string), NULL))
-            return dhi_no_memory(load->document->error);
+        DHI_TRY(dhi_allocated(dhi_table_put(present, item->string, strlen(item->string), NULL),
+                              load->document->error));
     for (const cJSON *merge = merges->child; merge; merge = merge->next) {
         if (!cJSON_IsArray(merge))
             DHI_TRY(merge_from(load, mapping, merge, present, depth));

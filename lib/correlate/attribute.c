@@ -73,8 +73,7 @@ static dhm_status choose_kernels_nodes(attributor *self, const dhi_index *index,
     if (all.count < 2)
         return DHM_OK;
     const dhm_node **alike = dhi_arena_alloc(&self->trace->arena, all.count, sizeof *alike);
-    if (!alike)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(alike, self->error));
     for (size_t i = 0; i < all.count; i++)
         if (dhi_kernel_is_node(site->kernel, all.items[i]))
             alike[site->what.node_count++] = all.items[i];

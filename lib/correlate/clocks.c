@@ -139,8 +139,7 @@ static dhm_status warn_of_idle_options(dhi_trace *trace, dhm_error *error) {
 
 dhm_status dhi_convert_clocks(dhi_trace *trace, dhm_error *error) {
     double *rates = dhi_calloc(trace->sites.count, sizeof *rates);
-    if (!rates)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(rates, error));
     /* The general rate is for the clocks that lack one. Only where none does is it the platform's.
      */
     bool any_lacks_rate = false;

@@ -93,8 +93,7 @@ dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribut
     for (size_t i = 0; scope->method && i < what->handle_count; i++)
         count += dhi_index_with_handle(&scope->index, what->handles[i]).count;
     const dhm_node **nodes = dhi_arena_alloc(arena, count, sizeof *nodes);
-    if (!nodes)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(nodes, error));
     what->nodes = nodes;
     what->node_count = 0;
     for (size_t i = 0; count && i < what->handle_count; i++) {

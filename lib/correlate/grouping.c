@@ -46,8 +46,7 @@ static dhm_status fill_partitions(dhi_grouping *grouping, dhi_trace *trace, cons
         dhi_sites *sites = &grouping->partitions.items[i].sites;
         sites->items = dhi_arena_alloc(&grouping->arena, sites->count, sizeof(dhi_site *));
         sites->count = 0;
-        if (!sites->items)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(sites->items, error));
     }
     for (size_t i = 0; i < count; i++) {
         dhi_partition *partition = &grouping->partitions.items[grouping->partition_of[order[i]]];
@@ -64,8 +63,7 @@ dhm_status dhi_group_sites(dhi_grouping *grouping, dhm_profile *profile, dhm_err
     grouping->partition_of =
         dhi_arena_alloc(&grouping->arena, trace->sites.count, sizeof(uint32_t));
     uint32_t *order = dhi_arena_alloc(&grouping->arena, trace->sites.count, sizeof *order);
-    if (!grouping->partition_of || !order)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(grouping->partition_of && order, error));
     size_t wanted = 0;
     for (size_t i = 0; i < trace->sites.count; i++) {
         grouping->partition_of[i] = DHI_NONE;

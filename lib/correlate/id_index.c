@@ -9,8 +9,7 @@ static dhm_status add_holder(dhi_table *table, const dhm_instruction *instructio
     char digits[DHI_ID_TEXT_SIZE];
     const char *spelling = dhi_id_text(id, digits);
     dhi_slot *slot = dhi_table_put(table, spelling, strlen(spelling), NULL);
-    if (!slot)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(slot, error));
     dhi_id_holder link = {instruction, slot->pointer};
     if (!link.next || link.next->instruction != instruction)
         slot->pointer = dhi_arena_copy(&table->arena, &link, 1, sizeof link);

@@ -93,8 +93,7 @@ dhm_status dhi_filter_methods(dhi_method_filter *filter, const dhm_profile *prof
     }
     bool narrows = fewest.count < all;
     filter->methods.count = 0;
-    if (!dhi_vec_reserve(&filter->methods, all))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&filter->methods, all), error));
     uint32_t *methods = filter->methods.items;
     size_t count = 0;
     for (; !narrows && count < all; count++)

@@ -27,9 +27,9 @@ typedef struct sorter {
 static dhm_status add_scope(sorter *self, const char *name, const dhm_method *method,
                             const char *phase) {
     dhi_scope *scope = dhi_arena_alloc(&self->trace->arena, 1, sizeof *scope);
-    if (!scope || !dhi_arena_keep(&self->trace->arena, name, &scope->name) ||
-        !dhi_vec_push(&self->profile->methods, scope))
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(scope && dhi_arena_keep(&self->trace->arena, name, &scope->name) &&
+                              dhi_vec_push(&self->profile->methods, scope),
+                          self->error));
     scope->method = method;
     scope->phase = phase;
     return DHM_OK;
@@ -38,8 +38,7 @@ static dhm_status add_scope(sorter *self, const char *name, const dhm_method *me
 /* A method that is known by name alone, or not at all. */
 static dhm_status mapless_method(sorter *self, const char *name, uint32_t *method) {
     dhi_slot *slot = dhi_table_put(&self->others, name, name ? strlen(name) + 1 : 0, NULL);
-    if (!slot)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot, self->error));
     if (!slot->number) {
         DHI_TRY(add_scope(self, name, NULL, NULL));
         slot->number = self->profile->methods.count;
@@ -54,8 +53,7 @@ static dhm_status enter_phase(sorter *self, const char *phase, uint32_t *method)
     const char *key =
         dhi_arena_printf(&self->phases.arena, "%lu %s", (unsigned long)*method, phase);
     dhi_slot *slot = key ? dhi_table_put(&self->phases, key, strlen(key), NULL) : NULL;
-    if (!slot)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot, self->error));
     if (!slot->number) {
         DHI_TRY(add_scope(self, whole->name, whole->method, phase));
         slot->number = self->profile->methods.count;
@@ -78,17 +76,17 @@ static dhm_status outline_run(sorter *self, const dhi_run *run, const dhm_method
     dhi_trace *trace = self->trace;
     uint32_t mark = (uint32_t)(run - trace->runs.items) + 1;
     self->outline.count = self->key.count = 0;
-    if (!dhi_vec_push(&self->key, stated ? (uint32_t)stated->number : DHI_NONE) ||
-        !dhi_vec_push(&self->key, run->unfinished))
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(dhi_vec_push(&self->key, stated ? (uint32_t)stated->number : DHI_NONE) &&
+                              dhi_vec_push(&self->key, run->unfinished),
+                          self->error));
     for (size_t i = run->first; i < run->first + run->count; i++) {
         uint32_t site = trace->events.items[i].site;
         if (self->last_run[site] == mark)
             continue;
         self->last_run[site] = mark;
-        if (!dhi_vec_push(&self->outline, &trace->sites.items[site]) ||
-            !dhi_vec_push(&self->key, site))
-            return dhi_no_memory(self->error);
+        DHI_TRY(dhi_allocated(dhi_vec_push(&self->outline, &trace->sites.items[site]) &&
+                                  dhi_vec_push(&self->key, site),
+                              self->error));
     }
     return DHM_OK;
 }
@@ -99,12 +97,10 @@ static dhm_status choose_by_outline(sorter *self, const dhi_run *run, const dhm_
     DHI_TRY(outline_run(self, run, stated));
     dhi_slot *slot = dhi_table_put(&self->outlines, self->key.items,
                                    self->key.count * sizeof *self->key.items, NULL);
-    if (!slot)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot, self->error));
     if (!slot->pointer) {
         slot->pointer = dhi_arena_alloc(&self->outlines.arena, 1, sizeof **choice);
-        if (!slot->pointer)
-            return dhi_no_memory(self->error);
+        DHI_TRY(dhi_allocated(slot->pointer, self->error));
         DHI_TRY(dhi_method_of_outline(self->profile, &self->filter, run, stated,
                                       (dhi_sites){self->outline.items, self->outline.count},
                                       slot->pointer, self->error));
@@ -146,8 +142,7 @@ static dhm_status find_method(sorter *self, dhi_run *run, size_t place, const ch
 static dhm_status skip_warm_up(sorter *self, dhi_run *run) {
     const uint32_t key[] = {run->source, run->method};
     dhi_slot *slot = dhi_table_put(&self->seen, key, sizeof key, NULL);
-    if (!slot)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot, self->error));
     if (slot->number++ < self->trace->options.skip) {
         self->warming++;
         run->method = DHI_NONE;
@@ -223,8 +218,7 @@ static dhm_status place_runs(sorter *self) {
     dhi_trace *trace = self->trace;
     size_t *counts = dhi_arena_alloc(&trace->arena, trace->sources.count, sizeof *counts);
     size_t most = 0;
-    if (!counts)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(counts, self->error));
     for (size_t i = 0; i < trace->runs.count; i++) {
         dhi_run *run = &trace->runs.items[i];
         if (run->loading)
@@ -290,8 +284,7 @@ static dhm_status claim_site(sorter *self, dhi_event *event, uint32_t method) {
         if (trace->sites.count < DHI_LOADING && dhi_vec_push(&trace->sites, copy))
             slot->number = trace->sites.count;
     }
-    if (!slot || !slot->number)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot && slot->number, self->error));
     event->site = (uint32_t)slot->number - 1;
     return DHM_OK;
 }

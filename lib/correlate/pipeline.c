@@ -6,8 +6,7 @@
 static dhm_status start(const dhm_profile_options *options, dhm_profile **profile,
                         dhm_error *error) {
     *profile = calloc(1, sizeof **profile);
-    if (!*profile)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(*profile, error));
     dhi_trace *trace = &(*profile)->trace;
     DHI_TRY(dhi_copy_options(&trace->options, sizeof trace->options, options, error));
     DHI_TRY(dhi_check_clock_options(&trace->options, error));

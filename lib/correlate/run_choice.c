@@ -63,8 +63,7 @@ dhm_status dhi_run_choice_read(dhi_run_choice *choice, dhi_trace *trace, dhm_err
     if (choice->word_count && !choice->words)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "`runs` is NULL");
     choice->is_used = dhi_arena_alloc(&trace->arena, choice->word_count, sizeof(bool));
-    if (!choice->is_used)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(choice->is_used, error));
     for (size_t i = 0; i < choice->word_count; i++)
         DHI_TRY(read_word(choice, i, trace, error));
     return DHM_OK;

@@ -17,8 +17,7 @@ static dhm_status match_node(search *self, dhi_site *site, const char *name, boo
     if (!node)
         return DHM_OK;
     site->what.nodes = dhi_arena_copy(&trace->arena, &node, 1, sizeof(dhm_node *));
-    if (!site->what.nodes)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(site->what.nodes, self->error));
     site->what.node_count = 1;
     return dhi_site_decide(trace, site, DHM_MATCH_EXACT, &node->info.handle, 1, self->error);
 }

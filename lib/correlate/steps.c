@@ -111,8 +111,7 @@ static dhm_status give_step(step_aligner *self, uint32_t *site, size_t position)
     const uint32_t key[] = {*site, (uint32_t)position};
     bool added;
     dhi_slot *slot = dhi_table_put(&self->copies, key, sizeof key, &added);
-    if (!slot)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot, self->error));
     if (added) {
         placed_step found = self->list->steps.items[position];
         dhi_site copy = trace->sites.items[*site];
@@ -140,8 +139,7 @@ static dhm_status align_pass(step_aligner *self, uint32_t *sites, size_t count) 
     size_t step_count = self->list->steps.count;
     uint8_t *steps = dhi_arena_alloc(&self->arena, step_count, 1);
     dhi_align_event *events = dhi_arena_alloc(&self->arena, count, sizeof *events);
-    if (!steps || !events)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(steps && events, self->error));
     memset(steps, DHI_ALIGN_OPTIONAL, step_count);
     for (size_t i = 0; i < count; i++)
         events[i].kind = i;
@@ -220,8 +218,7 @@ static dhm_status close_stream(step_aligner *self) {
         dhi_table_put(&self->outcomes, self->sites.items, count * sizeof(uint32_t), &added);
     if (slot && added)
         slot->pointer = dhi_arena_copy(&self->arena, self->sites.items, count, sizeof(uint32_t));
-    if (!slot || !slot->pointer)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(slot && slot->pointer, self->error));
     if (added)
         DHI_TRY(align_sites(self, slot->pointer, count));
     for (size_t i = 0; i < count; i++)
@@ -258,8 +255,7 @@ static dhm_status align_all(step_aligner *self) {
     size_t site_count = self->trace->sites.count;
     step_list **list_of = dhi_arena_alloc(&self->arena, site_count, sizeof(step_list *));
     bool any = false;
-    if (!list_of)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(list_of, self->error));
     DHI_TRY(find_lists(self, list_of, &any));
     if (!any)
         return DHM_OK;

@@ -160,8 +160,7 @@ static dhm_status compare(dhm_diff *diff, const dhm_diff_options *options, dhm_e
     bool done = pair_methods(diff, &methods) && dhi_diff_group(diff) && dhi_diff_label(diff) &&
                 count_runs(diff, &methods);
     dhi_table_free(&methods);
-    if (!done)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(done, error));
     DHI_TRY(check_overlap(diff, error));
     judge_and_rank(&diff->methods);
     judge_and_rank(&diff->rows);
@@ -173,8 +172,7 @@ dhm_status dhm_diff_new(const dhm_timings *old_side, const dhm_timings *new_side
     if (!old_side || !new_side || !diff)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "a side or the place for the diff is NULL");
     dhm_diff *made = calloc(1, sizeof *made);
-    if (!made)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made, error));
     made->sides[DHI_OLD] = old_side;
     made->sides[DHI_NEW] = new_side;
     dhm_status status = compare(made, options, error);

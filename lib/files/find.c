@@ -120,8 +120,9 @@ static dhm_status take_folder(finder *self, const char *folder, listing *files) 
     DHI_TRY(list_folder(self, folder, files));
     for (size_t role = DHI_FILE_PROGRAM; role <= DHI_FILE_RECORD; role++)
         for (size_t i = 0; i < files->paths[role].count; i++)
-            if (!dhi_vec_push(&self->in_folders.paths[role], files->paths[role].items[i]))
-                return dhi_no_memory(self->error);
+            DHI_TRY(dhi_allocated(
+                dhi_vec_push(&self->in_folders.paths[role], files->paths[role].items[i]),
+                self->error));
     const path_vec *traces = &files->paths[DHI_FILE_TRACE];
     const char *trace = NULL;
     if (!self->options.ignores_traces)

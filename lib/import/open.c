@@ -34,8 +34,8 @@ static dhm_status open_input(dhi_input *input, const char *path, const void *byt
 static dhm_status import(const dhi_importer *importer, const dhi_input *input, dhm_map **map,
                          dhm_error *error) {
     *map = dhm_map_new();
-    if (!*map || !dhi_arena_keep(&(*map)->arena, input->name, &(*map)->file))
-        return dhi_no_memory(error);
+    DHI_TRY(
+        dhi_allocated(*map && dhi_arena_keep(&(*map)->arena, input->name, &(*map)->file), error));
     return dhi_error_in(error, importer->read(input, *map, error), input->name);
 }
 

@@ -22,8 +22,7 @@ static dhm_status share_with_origin(assignment *self, const dhm_node *node, uint
         return DHM_OK;
     bool added;
     dhi_slot *slot = dhi_table_put(&self->by_origin, origin, strlen(origin), &added);
-    if (!slot)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(slot, error));
     if (added)
         slot->number = (size_t)*handle;
     *handle = slot->number;

@@ -45,8 +45,7 @@ static dhm_status choose_id(const dhm_builder *builder, dhm_id *id, dhm_error *e
 
 /* Turns an insert of nodes into one of their handles. */
 static dhm_status gather_handles(dhm_builder *builder, dhm_insert *insert, dhm_error *error) {
-    if (!dhi_vec_reserve(&builder->scratch, insert->node_count))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&builder->scratch, insert->node_count), error));
     for (size_t i = 0; i < insert->node_count; i++) {
         if (!insert->nodes[i])
             return refuse(error, DHM_ERROR_NULL_NODE, insert->id, "one of its nodes is null");

@@ -36,8 +36,7 @@ dhm_status dhi_findings_new(const dhm_check_options *options, dhm_findings **fin
         made.ignored[code] = true;
     }
     *findings = malloc(sizeof made);
-    if (!*findings)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(*findings, error));
     **findings = made;
     return DHM_OK;
 }

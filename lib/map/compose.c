@@ -21,8 +21,7 @@ static dhm_status unite_handles(composer *self, const dhm_instruction *earlier,
                                 const dhm_instruction *later, dhm_instruction *call) {
     size_t count = earlier->handle_count + later->handle_count;
     dhm_handle *handles = dhi_arena_alloc(&self->map->arena, count, sizeof *handles);
-    if (!handles)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(handles, self->error));
     for (size_t i = 0; i < count; i++)
         handles[i] = i < earlier->handle_count ? earlier->handles[i]
                                                : later->handles[i - earlier->handle_count];
@@ -35,8 +34,7 @@ static dhm_status join_entries(composer *self, const char *method, const dhm_ins
                                const dhm_instruction *later, dhm_instruction *call) {
     if (call->kind != DHM_INSTRUCTION_DELEGATE)
         return DHM_OK;
-    if (!dhi_instruction_entries(self->map, call))
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(dhi_instruction_entries(self->map, call), self->error));
     if (!dhm_entries_count(later->entries))
         return dhi_entries_copy(call->entries, earlier->entries, self->error);
     self->has_links |= later->entries->links.count > 0;
@@ -61,16 +59,16 @@ static dhm_status join_instruction(composer *self, dhm_method *method,
                         method->name, later->index, dhi_instruction_kind_names[later->kind],
                         dhi_instruction_kind_names[earlier->kind], dhi_map_label(self->first));
     dhi_instruction *made = dhi_method_instruction(method, oldest->call.index, NULL);
-    if (!made)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(made, self->error));
     dhm_instruction *call = &made->call;
     made->basis = oldest->basis;
     call->kind = oldest->call.kind;
     call->target = oldest->call.target;
-    if (!keep_latest(self, earlier->backend, later->backend, &call->backend) ||
-        !keep_latest(self, earlier->op, later->op, &call->op) ||
-        !keep_latest(self, earlier->kernel_key, later->kernel_key, &call->kernel_key))
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(
+        keep_latest(self, earlier->backend, later->backend, &call->backend) &&
+            keep_latest(self, earlier->op, later->op, &call->op) &&
+            keep_latest(self, earlier->kernel_key, later->kernel_key, &call->kernel_key),
+        self->error));
     DHI_TRY(unite_handles(self, earlier, later, call));
     DHI_TRY(join_entries(self, method->name, earlier, later, call));
     const dhm_instruction *runs =
@@ -136,8 +134,7 @@ static dhm_status join_method(composer *self, const char *name) {
     second = second ? second : &nothing;
     DHI_TRY(check_same_graph(self, first, second));
     dhm_method *method = dhi_map_method(self->map, dhi_str_of(name));
-    if (!method)
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(method, self->error));
     method->listing = first->listing > second->listing ? first->listing : second->listing;
     DHI_TRY(dhi_graph_copy(&method->graph, first->nodes.count ? &first->graph : &second->graph,
                            self->error));
@@ -155,9 +152,10 @@ static dhm_status take_stage(composer *self, const dhm_map *stage) {
 
 static dhm_status compose(composer *self) {
     dhm_map *map = self->map;
-    if (!map || !dhi_arena_keep(&map->arena, self->second->file, &map->file) ||
-        !dhi_arena_keep(&map->arena, self->second->program_name, &map->program_name))
-        return dhi_no_memory(self->error);
+    DHI_TRY(dhi_allocated(
+        map && dhi_arena_keep(&map->arena, self->second->file, &map->file) &&
+            dhi_arena_keep(&map->arena, self->second->program_name, &map->program_name),
+        self->error));
     map->has_fingerprint = self->second->has_fingerprint;
     map->fingerprint = self->second->fingerprint;
     DHI_TRY(take_stage(self, self->first));

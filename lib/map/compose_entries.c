@@ -51,9 +51,9 @@ static dhm_status take(dhi_resolver *resolver, const dhm_entry *entry, dhi_links
                         "the links lead to more than the limit of %u handles and identifiers",
                         DHI_MAX_COMPOSED);
     resolver->copied += count;
-    if (!dhi_vec_reserve(&resolver->handles, entry->handle_count) ||
-        !dhi_vec_reserve(&resolver->links, links.count))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&resolver->handles, entry->handle_count) &&
+                              dhi_vec_reserve(&resolver->links, links.count),
+                          error));
     for (size_t i = 0; i < entry->handle_count; i++)
         resolver->handles.items[resolver->handles.count++] = entry->handles[i];
     for (size_t i = 0; i < links.count; i++)

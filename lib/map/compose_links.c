@@ -28,14 +28,13 @@ static dhm_status add_link(dhm_entries *entries, const dhm_link *link, dhm_error
 /* The instruction is placed last, so that a failure leaves no half of one behind. */
 static dhm_status fill_and_place(dhm_method *method, dhm_instruction *call, const dhm_link *links,
                                  size_t count, dhm_error *error) {
-    if (!dhi_arena_keep(&method->map->arena, call->backend, &call->backend) ||
-        !dhi_instruction_entries(method->map, call))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_arena_keep(&method->map->arena, call->backend, &call->backend) &&
+                              dhi_instruction_entries(method->map, call),
+                          error));
     for (size_t i = 0; i < count; i++)
         DHI_TRY(add_link(call->entries, &links[i], error));
     dhi_instruction *slot = dhi_method_instruction(method, call->index, NULL);
-    if (!slot)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(slot, error));
     slot->call = *call;
     return DHM_OK;
 }

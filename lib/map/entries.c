@@ -61,8 +61,7 @@ static dhm_status claim(dhm_entries *entries, dhm_id id, dhi_stored_entry *store
     if (added && (is_text || id.number != (int64_t)position)) {
         slot = is_text ? dhi_table_put(&entries->by_text, id.text, strlen(id.text), &added)
                        : dhi_table_put(&entries->by_number, &id.number, sizeof id.number, NULL);
-        if (!slot)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(slot, error));
     }
     char spelling[DHI_ID_TEXT_SIZE];
     if (!added)
@@ -91,8 +90,7 @@ dhm_status dhi_entries_add(dhm_entries *entries, dhm_id id, const dhm_handle *ha
                            dhm_error *error) {
     DHI_TRY(check_id(id, error));
     dhm_handle *staged = stage(&entries->handles, handles, count);
-    if (!staged || !dhi_vec_reserve(&entries->stored, 1))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(staged && dhi_vec_reserve(&entries->stored, 1), error));
     dhi_stored_entry stored = {.first_handle = (uint32_t)entries->handles.count,
                                .handle_count = (uint32_t)dhi_handles_normalise(staged, count)};
     DHI_TRY(claim(entries, id, &stored, error));
@@ -104,11 +102,9 @@ dhm_status dhi_entries_add(dhm_entries *entries, dhm_id id, const dhm_handle *ha
 dhm_status dhi_entries_link_last(dhm_entries *entries, const dhm_id *ids, size_t count,
                                  dhm_error *error) {
     dhm_id *copy = dhi_arena_copy(&entries->arena, ids, count, sizeof *ids);
-    if (!copy)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(copy, error));
     for (size_t i = 0; i < count; i++)
-        if (!dhi_arena_keep(&entries->arena, ids[i].text, &copy[i].text))
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(dhi_arena_keep(&entries->arena, ids[i].text, &copy[i].text), error));
     while (entries->links.count < entries->stored.count)
         if (!dhi_vec_push(&entries->links, (dhi_links){0}))
             return dhi_no_memory(error);

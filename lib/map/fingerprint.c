@@ -32,8 +32,7 @@ dhm_status dhi_fingerprint_input(const dhi_input *input, dhm_fingerprint *finger
                                  dhm_error *error) {
     const size_t chunk = (size_t)8 << 20;
     XXH3_state_t *state = XXH3_createState();
-    if (!state)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(state, error));
     XXH3_128bits_reset(state);
     for (size_t at = 0; at < input->size; at += chunk) {
         size_t size = input->size - at < chunk ? input->size - at : chunk;
@@ -62,8 +61,7 @@ dhm_status dhm_map_set_program(dhm_map *map, const char *path, dhm_error *error)
     dhm_fingerprint fingerprint;
     DHI_TRY(dhm_fingerprint_file(path, &fingerprint, error));
     const char *name;
-    if (!dhi_arena_keep(&map->arena, dhi_base_name(path), &name))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_arena_keep(&map->arena, dhi_base_name(path), &name), error));
     map->program_name = name;
     map->fingerprint = fingerprint;
     map->has_fingerprint = true;

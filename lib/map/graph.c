@@ -71,8 +71,8 @@ dhm_status dhm_graph_add(dhm_graph *graph, const dhm_node_info *info, dhm_node *
     dhi_arena *arena = &method->map->arena;
     dhm_node *kept =
         keep_info(arena, &made.info) ? dhi_arena_copy(arena, &made, 1, sizeof made) : NULL;
-    if (!kept || !dhi_vec_reserve(&method->nodes, 1) || !dhi_vec_push(&graph->nodes, kept))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(
+        kept && dhi_vec_reserve(&method->nodes, 1) && dhi_vec_push(&graph->nodes, kept), error));
     method->nodes.items[method->nodes.count++] = kept;
     if (node)
         *node = kept;
@@ -88,8 +88,7 @@ dhm_status dhm_node_add_subgraph(dhm_node *node, dhm_graph **subgraph, dhm_error
                         DHI_MAX_GRAPH_DEPTH);
     dhm_method *method = node->graph->method;
     dhm_graph *made = dhi_arena_alloc(&method->map->arena, 1, sizeof *made);
-    if (!made || !dhi_vec_push(&node->subgraphs, made))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made && dhi_vec_push(&node->subgraphs, made), error));
     *made = (dhm_graph){.method = method, .parent = node, .depth = node->graph->depth + 1};
     *subgraph = made;
     return DHM_OK;

@@ -11,15 +11,13 @@ static dhm_status index_handles_and_names(dhi_index *index, dhm_error *error) {
     const dhi_node_vec *nodes = &index->method->nodes;
     const dhm_node **sorted = dhi_arena_alloc(&index->arena, nodes->count, sizeof *sorted);
     size_t count = 0;
-    if (!sorted)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(sorted, error));
     for (size_t i = 0; i < nodes->count; i++) {
         dhm_node *node = nodes->items[i];
         bool added;
         dhi_slot *slot =
             dhi_table_put(&index->by_name, node->info.name, strlen(node->info.name), &added);
-        if (!slot)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(slot, error));
         slot->pointer = added ? node : NULL;
         if (node->info.has_handle)
             sorted[count++] = node;
@@ -41,8 +39,7 @@ static dhm_status link_node(dhi_index *index, dhi_table *scope, dhm_node *node, 
     const dhm_node_info *info = &node->info;
     const dhm_node **producers =
         dhi_arena_alloc(&index->arena, info->input_count, sizeof *producers);
-    if (!producers)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(producers, error));
     for (size_t i = 0; i < info->input_count; i++) {
         const dhi_slot *slot = dhi_table_find(scope, info->inputs[i], strlen(info->inputs[i]));
         producers[i] = slot ? slot->pointer : NULL;
@@ -77,8 +74,7 @@ static dhm_status fill_consumers(dhi_index *index, dhm_error *error) {
         dhi_nodes *consumers = &index->consumers[i];
         consumers->items = dhi_arena_alloc(&index->arena, consumers->count, sizeof(dhm_node *));
         consumers->count = 0;
-        if (!consumers->items)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(consumers->items, error));
     }
     for (size_t i = 0; i < nodes->count; i++)
         for (size_t j = 0; j < index->producers[i].count; j++) {

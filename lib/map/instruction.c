@@ -89,11 +89,9 @@ static bool keep_step(dhi_arena *arena, dhm_step *step) {
 dhm_status dhi_instruction_set_steps(dhm_map *map, dhm_instruction *instruction,
                                      const dhm_step *steps, size_t count, dhm_error *error) {
     dhm_step *copy = dhi_arena_copy(&map->arena, steps, count, sizeof *steps);
-    if (!copy)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(copy, error));
     for (size_t i = 0; i < count; i++)
-        if (!keep_step(&map->arena, &copy[i]))
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(keep_step(&map->arena, &copy[i]), error));
     instruction->steps = copy;
     instruction->step_count = count;
     return DHM_OK;
@@ -108,8 +106,7 @@ static dhm_status place(dhm_map *map, const char *name, const dhm_instruction *c
     bool added;
     dhi_instruction *slot =
         dhi_method_instruction(map->methods.items[found->number], call->index, &added);
-    if (!slot)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(slot, error));
     if (!added)
         return dhi_fail(error, DHM_ERROR_DUPLICATE, "method %s already has an instruction %" PRIu32,
                         name, call->index);
@@ -119,9 +116,9 @@ static dhm_status place(dhm_map *map, const char *name, const dhm_instruction *c
 
 static dhm_status fill_delegate(dhm_map *map, dhm_instruction *call, const char *backend,
                                 const dhm_builder *builder, dhm_error *error) {
-    if (!dhi_arena_keep(&map->arena, backend, &call->backend) ||
-        !dhi_instruction_entries(map, call))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_arena_keep(&map->arena, backend, &call->backend) &&
+                              dhi_instruction_entries(map, call),
+                          error));
     DHI_TRY(dhi_entries_copy(call->entries, dhm_builder_entries(builder), error));
     return dhi_instruction_unite_handles(map, call, error);
 }
@@ -144,9 +141,10 @@ dhm_status dhm_map_add_kernel(dhm_map *map, const char *method, uint32_t index, 
     if (!map || !method)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the method's name is NULL");
     dhm_instruction call = {.index = index, .kind = DHM_INSTRUCTION_KERNEL};
-    if (!dhi_arena_keep(&map->arena, op, &call.op) ||
-        !dhi_handles_keep(&map->arena, &handle, 1, &call.handles, &call.handle_count))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(
+        dhi_arena_keep(&map->arena, op, &call.op) &&
+            dhi_handles_keep(&map->arena, &handle, 1, &call.handles, &call.handle_count),
+        error));
     return place(map, method, &call, error);
 }
 

@@ -68,8 +68,7 @@ dhm_status dhm_map_add_method(dhm_map *map, const char *name, dhm_graph **graph,
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the map or the method's name is NULL");
     size_t before = map->methods.count;
     dhm_method *method = dhi_map_method(map, dhi_str_of(name));
-    if (!method)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(method, error));
     if (map->methods.count == before)
         return dhi_fail(error, DHM_ERROR_DUPLICATE, "the map already has a method %s", name);
     if (graph)

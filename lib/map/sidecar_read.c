@@ -73,8 +73,9 @@ static dhm_status read_map(dhi_fields *fields, dhi_input *input, dhm_error *erro
     DHI_TRY(dhi_document_parse(&fields->document, input, error));
     DHI_TRY(check_header(&fields->document));
     fields->map = dhm_map_new();
-    if (!fields->map || !dhi_arena_keep(&fields->map->arena, input->name, &fields->map->file))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(fields->map &&
+                              dhi_arena_keep(&fields->map->arena, input->name, &fields->map->file),
+                          error));
     const cJSON *root = fields->document.root;
     dhi_fields_object(fields, root, "the map", " format version program methods ");
     const cJSON *program = dhi_fields_get(fields, root, "program");

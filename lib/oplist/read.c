@@ -105,8 +105,7 @@ static dhm_status read_texts(reader *in, const cJSON *pair, bool is_debug_info) 
             return dhi_document_fail(&in->document, item, "each item of `%.200s` must be text",
                                      name);
         const char *text = is_text ? item->valuestring : stringify(in, item);
-        if (!text || !dhi_vec_push(&in->texts, text))
-            return dhi_no_memory(in->error);
+        DHI_TRY(dhi_allocated(text && dhi_vec_push(&in->texts, text), in->error));
     }
     return DHM_OK;
 }

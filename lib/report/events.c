@@ -228,8 +228,7 @@ dhm_status dhm_events_print(const dhm_profile *profile, const char *format, dhm_
         .output = output,
         .grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)}};
     list.attributions = dhi_arena_alloc(&list.arena, profile->trace.sites.count, sizeof(dhi_str));
-    if (!list.attributions)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(list.attributions, error));
     if (visit == list_as_csv)
         write_csv_header(output);
     dhm_status status = dhi_walk_events(profile, visit, &list, error);

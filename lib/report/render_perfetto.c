@@ -170,8 +170,7 @@ static dhm_status name_tracks(writer *self, dhm_error *error) {
             lane->adrift ? "unknown" : self->profile->trace.clocks.items[lane->site->clock].name);
         if (name && lane->number)
             name = dhi_arena_printf(&self->arena, "%s, overlap %" PRIu32, name, lane->number);
-        if (!name)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(name, error));
         if (!named[what->unit])
             write_name(self, "process_name", what->unit, 0, processes[what->unit]);
         named[what->unit] = true;
@@ -192,8 +191,7 @@ static dhm_status make_titles(writer *self, dhm_error *error) {
         bool op_leads = dhi_is_claim(what->match);
         self->titles[i] = dhi_arena_printf(&self->arena, "%s | %s", op_leads ? what->op : name,
                                            op_leads ? name : what->op);
-        if (!self->titles[i])
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(self->titles[i], error));
     }
     return dhi_allocated(self->titles, error);
 }

@@ -66,13 +66,11 @@ static bool put_inside(dhi_box *outer, dhi_box *inner, uint64_t slack) {
 static dhm_status put_in_lane(dhi_timeline *timeline, uint32_t event) {
     dhi_box *place = &timeline->places[event];
     place->track = track_of(timeline, event);
-    if (place->track == DHI_NONE)
-        return dhi_no_memory(timeline->error);
+    DHI_TRY(dhi_allocated(place->track != DHI_NONE, timeline->error));
     dhi_box *outer = place_around(timeline, event);
     if (!outer || !put_inside(outer, place, slack_of(timeline, event)))
         place->lane = free_lane(timeline, place, outer != NULL);
-    if (place->lane == DHI_NONE)
-        return dhi_no_memory(timeline->error);
+    DHI_TRY(dhi_allocated(place->lane != DHI_NONE, timeline->error));
     dhi_lane *lane = &timeline->lanes.items[place->lane];
     if (lane->run != timeline->run)
         lane->levels = 0;

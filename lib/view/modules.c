@@ -58,8 +58,7 @@ static dhm_status add_to_ancestors(tree *modules, dhi_row row) {
     for (dhi_str path = dhi_str_of(row.what.module); beside || path.size; beside = false) {
         path = beside ? path : parent_of(path);
         dhi_row *above = module_row(modules, &row, path);
-        if (!above)
-            return dhi_no_memory(modules->error);
+        DHI_TRY(dhi_allocated(above, modules->error));
         above->row.total = dhi_add_capped(above->row.total, row.row.self);
         if (!above->row.count && row.what.match > above->what.match)
             above->what.match = row.what.match;
@@ -76,8 +75,7 @@ static dhm_status total_modules(tree *modules) {
         if (!row->what.module || !dhi_is_claim(row->what.match))
             continue;
         dhi_slot *slot = slot_of(modules, row, dhi_str_of(row->what.module));
-        if (!slot)
-            return dhi_no_memory(modules->error);
+        DHI_TRY(dhi_allocated(slot, modules->error));
         slot->number = i + 1;
     }
     for (size_t i = 0; i < count; i++)

@@ -88,8 +88,7 @@ static dhm_status sample(dhm_view *view, tally *tallies, dhm_error *error) {
     }
     view->samples = dhi_calloc(all + most, sizeof *view->samples);
     view->sample_runs = dhi_calloc(all, sizeof *view->sample_runs);
-    if (!view->samples || !view->sample_runs)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(view->samples && view->sample_runs, error));
     deal_samples(view, tallies);
     for (size_t i = 0; i < view->rows.count; i++) {
         dhi_row *made = &view->rows.items[i];

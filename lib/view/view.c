@@ -60,8 +60,7 @@ static dhm_status keep_top(dhm_view *view, size_t first, size_t end, size_t *kep
 
 static dhm_status rank_rows(dhm_view *view, dhm_error *error) {
     uint32_t *final_of = dhi_arena_alloc(&view->arena, view->rows.count, sizeof *final_of);
-    if (!final_of)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(final_of, error));
     dhi_sort(view->rows.items, view->rows.count, sizeof(dhi_row), compare_rows);
     size_t kept = 0;
     for (size_t first = 0, end = 0; first < view->rows.count; first = end) {
@@ -121,8 +120,7 @@ dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *opti
     if (!profile || !view)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the profile or the place for the view is NULL");
     dhm_view *made = calloc(1, sizeof *made);
-    if (!made)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(made, error));
     *made = (dhm_view){.profile = profile, .measure = measure};
     dhm_status status = build(made, options, error);
     if (status == DHM_OK)

@@ -35,8 +35,7 @@ static dhm_status find_cutoff(const dhi_timeline *timeline, size_t most, uint64_
     if (count <= most)
         return DHM_OK;
     uint64_t *lengths = dhi_calloc(count, sizeof *lengths);
-    if (!lengths)
-        return dhi_no_memory(NULL);
+    DHI_TRY(dhi_allocated(lengths, NULL));
     for (size_t i = 0; i < count; i++)
         lengths[i] = timeline->places[i].end - timeline->places[i].start;
     dhi_sort(lengths, count, sizeof *lengths, compare_descending);

@@ -73,8 +73,7 @@ static dhm_status open_folders(finder *self, dhm_error *error) {
         DHI_TRY(open_folder(self, options->source_root, &self->root, error));
     self->targets =
         dhi_arena_alloc(&self->sources->arena, options->source_prefix_count, sizeof *self->targets);
-    if (!self->targets)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(self->targets, error));
     for (size_t i = 0; i < options->source_prefix_count; i++) {
         const dhm_source_prefix *prefixes = options->source_prefixes;
         if (!prefixes || !prefixes[i].from || !prefixes[i].to)

@@ -77,8 +77,9 @@ static dhm_status list_steps(matcher *matching, bool constants) {
             (class == DHI_ARMNN_CONSTANT) != constants)
             continue;
         uint8_t flags = constants || class == DHI_ARMNN_OPTIONAL ? DHI_ALIGN_OPTIONAL : 0;
-        if (!dhi_vec_push(&matching->steps, node) || !dhi_vec_push(&matching->flags, flags))
-            return dhi_no_memory(matching->error);
+        DHI_TRY(dhi_allocated(dhi_vec_push(&matching->steps, node) &&
+                                  dhi_vec_push(&matching->flags, flags),
+                              matching->error));
     }
     return DHM_OK;
 }

@@ -169,8 +169,7 @@ static dhm_status add_node(dot_reader *dot, const layer *own, dhm_error *error) 
                           .outputs = &own->result,
                           .output_count = own->result != own->node_name,
                           .module = dhi_module_of_path(&dot->arena, path_of(own->node_name))};
-    if (!info.op || !info.module)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(info.op && info.module, error));
     if (dhi_str_is(own->type, "Input"))
         info.kind = DHM_NODE_INPUT;
     else if (dhi_str_is(own->type, "Output"))

@@ -91,10 +91,10 @@ static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *a
     dhm_instruction *call = &dhi_method_find(method, actual->index)->call;
     call->kind = actual->kind;
     call->target = actual->target;
-    if (!dhi_arena_keep(arena, actual->op, &call->op) ||
-        !dhi_arena_keep(arena, actual->kernel_key, &call->kernel_key) ||
-        !dhi_arena_keep(arena, actual->backend, &call->backend))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_arena_keep(arena, actual->op, &call->op) &&
+                              dhi_arena_keep(arena, actual->kernel_key, &call->kernel_key) &&
+                              dhi_arena_keep(arena, actual->backend, &call->backend),
+                          error));
     if (actual->kind == DHM_INSTRUCTION_DELEGATE && keeps_own_steps(call, actual))
         return DHM_OK;
     return dhi_instruction_set_steps(method->map, call, actual->steps, actual->step_count, error);

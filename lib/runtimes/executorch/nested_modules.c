@@ -25,8 +25,7 @@ static dhm_status note_results(dhi_nested_calls *calls, const dhm_node_info *nod
     const char *const *names = node->output_count ? node->outputs : &node->name;
     for (size_t i = 0; latest && i < (node->output_count ? node->output_count : 1); i++) {
         dhi_slot *slot = dhi_table_put(&calls->latest, names[i], strlen(names[i]), NULL);
-        if (!slot)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(slot, error));
         slot->number = latest;
     }
     return DHM_OK;
@@ -46,9 +45,9 @@ dhm_status dhi_nested_note_call(dhi_nested_calls *calls, const dhm_graph *graph,
     dhi_nested_call noted = {first, graph->method->nodes.count, NULL, !graph->parent, number};
     if (number && noted.is_top_level && latest_input(calls, call) == number)
         noted.chain = calls->list.items[number - 1].chain;
-    if (!dhi_arena_keep(&graph->method->map->arena, backend, &noted.backend) ||
-        !dhi_vec_push(&calls->list, noted))
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(dhi_arena_keep(&graph->method->map->arena, backend, &noted.backend) &&
+                              dhi_vec_push(&calls->list, noted),
+                          error));
     if (!noted.is_top_level)
         return DHM_OK;
     return note_results(calls, call, number + 1, error);

@@ -26,8 +26,7 @@ static dhm_status add_nodes(dhi_trace *trace, const dhi_site *site, dhm_handle *
     for (dhi_str source; dhi_litert_next_source(&tensors, &source);) {
         info.name = dhi_trace_keep(trace, source);
         info.module = dhi_module_of_path(&trace->arena, source);
-        if (!info.name || !info.module)
-            return dhi_no_memory(error);
+        DHI_TRY(dhi_allocated(info.name && info.module, error));
         DHI_TRY(dhm_graph_add(&method->graph, &info, NULL, error));
         *handle = info.handle;
     }

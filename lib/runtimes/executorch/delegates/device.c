@@ -3,8 +3,7 @@
 dhm_status dhi_site_on_device(dhi_partition *partition, dhi_site *site, dhi_clock clock,
                               const dhi_site *parent, dhm_error *error) {
     uint32_t position = dhi_trace_clock(partition->trace, clock);
-    if (position == DHI_NONE)
-        return dhi_no_memory(error);
+    DHI_TRY(dhi_allocated(position != DHI_NONE, error));
     site->clock = position;
     if (parent)
         site->parent_site = dhi_site_number(partition->trace, parent);
