@@ -13,7 +13,8 @@ extern "C" {
 /* The `version` of JSON diffs. */
 #define DHM_DIFF_VERSION 1
 
-/* One side of a comparison: each op's time a run, and how much that varies. It borrows nothing. */
+/* One side of a comparison: each op's time per run, and how much that varies. It borrows nothing.
+ */
 typedef struct dhm_timings dhm_timings;
 
 /* The caller frees what each of these three yields. */
@@ -43,6 +44,17 @@ typedef enum dhm_trend {
 /* "unchanged", "slower" and so on, or NULL past the last. The string is static. */
 const char *dhm_trend_name(dhm_trend trend);
 
+/* Whether a method's time per run grew by more than the limit. */
+typedef enum dhm_gate {
+    DHM_GATE_NONE = 0, /* there is no limit */
+    DHM_GATE_PASSED = 1,
+    DHM_GATE_INCONCLUSIVE = 2, /* the runs cannot tell */
+    DHM_GATE_FAILED = 3
+} dhm_gate;
+
+/* "passed" and so on; NULL for none and past the last. The string is static. */
+const char *dhm_gate_name(dhm_gate gate);
+
 /* How one method, or one group of its ops, changed. Only the library makes these, so that later
  * releases can append fields. */
 typedef struct dhm_change {
@@ -55,11 +67,14 @@ typedef struct dhm_change {
     const char *old_backend, *new_backend; /* NULL where there is none, or there are several */
     size_t old_runs, new_runs;             /* of the method */
     dhm_unit unit;
-    double old_time, new_time; /* a run; 0 on the side that lacks it */
-    bool has_noise;            /* false where neither side has two samples to compare */
-    double noise;              /* a difference up to this size may be chance */
+    double old_time, new_time; /* per run; 0 on the side that lacks it */
+    bool has_noise;            /* false where neither side has two runs to compare */
+    double noise;              /* a difference of medians up to this size may be chance */
     bool estimate;             /* a producer modelled some of the time */
     dhm_trend trend;
+    dhm_gate gate; /* for a method in the main unit; otherwise DHM_GATE_NONE */
+    size_t
+        runs_needed; /* on each side, where the gate is inconclusive; 0 where no number would do */
 } dhm_change;
 
 /* Whether a diff can be by this view. */
@@ -69,7 +84,10 @@ typedef struct dhm_diff_options {
     size_t size; /* sizeof(dhm_diff_options) */
     dhm_by by;   /* DHM_BY_OP or DHM_BY_MODULE */
     bool has_limit;
-    double fail_above; /* the limit, in percent, for dhm_diff_regressed */
+    double fail_above; /* the limit, in percent, for dhm_diff_gate */
+    /* May be NULL. The statistic is the median unless it names another, or a side is a report of
+     * the first release, which has only its methods' means. Verdicts go by ranks whatever it is. */
+    const dhm_selection *selection;
 } dhm_diff_options;
 
 #define DHM_DIFF(...) (&(const dhm_diff_options){.size = sizeof(dhm_diff_options), __VA_ARGS__})
@@ -93,8 +111,10 @@ const dhm_change *dhm_diff_row(const dhm_diff *diff, size_t position);
 /* Those of reading either side, and of comparing them. */
 const char *dhm_diff_warning(const dhm_diff *diff, size_t position);
 
-/* Whether there is a limit, and some method's time a run, in the main unit, grew by more than the
- * limit and beyond the noise. */
+/* The worst of the methods' gates. */
+dhm_gate dhm_diff_gate(const dhm_diff *diff);
+
+/* Whether that is DHM_GATE_FAILED. */
 bool dhm_diff_regressed(const dhm_diff *diff);
 
 typedef struct dhm_diff_print_options {

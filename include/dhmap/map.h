@@ -24,7 +24,8 @@ void dhm_map_free(dhm_map *map);
 dhm_status dhm_map_add_method(dhm_map *map, const char *name, dhm_graph **graph, dhm_error *error);
 
 /* Records that instruction `index` of `method` calls `backend`, with a copy of the builder's
- * entries. Fails with DHM_ERROR_NOT_FOUND or DHM_ERROR_DUPLICATE. */
+ * entries; a backend that has only steps passes an empty builder. Fails with DHM_ERROR_NOT_FOUND or
+ * DHM_ERROR_DUPLICATE. */
 dhm_status dhm_map_add_delegate(dhm_map *map, const char *method, uint32_t index,
                                 const char *backend, const dhm_builder *builder, dhm_error *error);
 
@@ -92,7 +93,8 @@ typedef struct dhm_step {
 /* Gives a delegate call that was added before a copy of its backend's operators, in the order in
  * which they run, and adds their handles to the call's. A step with no handles is overhead. Events
  * that are logged under a step's name or type are then matched with it by their order. Fails with
- * DHM_ERROR_NOT_FOUND where there is no such call, DHM_ERROR_DUPLICATE where it has steps, and
+ * DHM_ERROR_NOT_FOUND where there is no such call, DHM_ERROR_DUPLICATE where it has steps,
+ * DHM_ERROR_NO_HANDLES where all of a step's handles are DHM_NO_HANDLE, and
  * DHM_ERROR_ARGUMENT where a step has no type or a list that is NULL. */
 dhm_status dhm_map_add_steps(dhm_map *map, const char *method, uint32_t index,
                              const dhm_step *steps, size_t count, dhm_error *error);

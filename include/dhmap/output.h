@@ -15,8 +15,9 @@ extern "C" {
 
 typedef struct dhm_output dhm_output;
 
-/* The caller frees each output. `path` changes only when dhm_output_finish succeeds; a link to a
- * file is followed, and a device or pipe is written in place. `stream` stays the caller's. Each
+/* The caller frees each output. `path` changes only when dhm_output_finish succeeds, and never
+ * where it is read-only. A link is followed, even one that dangles. A device, a pipe, or a name for
+ * an open descriptor such as /dev/stdout is written in place. `stream` stays the caller's. Each
  * fails with DHM_ERROR_ARGUMENT for NULL, and the first with DHM_ERROR_IO. */
 dhm_status dhm_output_to_file(const char *path, dhm_output **output, dhm_error *error);
 dhm_status dhm_output_to_stream(FILE *stream, dhm_output **output, dhm_error *error);
@@ -34,6 +35,10 @@ dhm_status dhm_output_finish(dhm_output *output, dhm_error *error);
 /* What a finished memory output holds, with a NUL after it. Owned by the output, and valid
  * until the next write. `size` may be NULL. */
 const char *dhm_output_bytes(const dhm_output *output, size_t *size);
+
+/* The file that holds what is written until it is put in place, for a program that removes it on a
+ * signal; or NULL where there is none. The path lasts until the output is freed. */
+const char *dhm_output_temporary(const dhm_output *output);
 
 /* Discards an unfinished file. NULL is harmless. */
 void dhm_output_free(dhm_output *output);

@@ -73,6 +73,7 @@ typedef struct dhm_profile_options {
      * they are. Any other labels a phase, which is reported apart. With none, every run is kept. */
     const char *const *runs;
     size_t run_count;
+    bool keeps_cut_runs; /* keep a run that the profiler cut off, which would lower every mean */
 } dhm_profile_options;
 
 #define DHM_PROFILE(...)                                                                           \
@@ -117,8 +118,8 @@ const char *dhm_profile_phase(const dhm_profile *profile, size_t position);
 /* Times summed over all runs, loading apart. */
 typedef struct dhm_totals {
     dhm_unit unit;
-    uint64_t wall;  /* of the outermost events */
-    uint64_t total; /* of every event's self time */
+    uint64_t wall;  /* elapsed: each run's own span, or else the union of its spans */
+    uint64_t total; /* of every event's self time; it exceeds `wall` where tracks work at once */
     uint64_t accounted[DHM_MATCH_COUNT];
 } dhm_totals;
 

@@ -19,7 +19,8 @@ dhm_records *dhm_records_new(void);
 void dhm_records_free(dhm_records *records);
 
 /* Reads a file ("-" is standard input) whose first record names the columns. Commas, semicolons,
- * tabs or bars may separate cells. The caller frees the table. Fails with DHM_ERROR_IO, or with
+ * tabs or bars may separate cells; a title or a "sep=" line above, empty columns at the end and a
+ * repeated header are passed over. The caller frees the table. Fails with DHM_ERROR_IO, or with
  * DHM_ERROR_MALFORMED for an empty or repeated name, a record of another width, or a NUL. */
 dhm_status dhm_records_read(const char *path, dhm_records **records, dhm_error *error);
 

@@ -35,6 +35,8 @@ typedef struct dhm_report_options {
     /* Told of each file that is left out. `message` is not escaped, and lasts for the call. */
     void (*warn)(void *context, const char *message);
     void *warn_context;
+
+    const dhm_selection *selection; /* may be NULL */
 } dhm_report_options;
 
 #define DHM_REPORT(...)                                                                            \

@@ -1,6 +1,7 @@
 /* The data types and shapes of the values that a graph's nodes read and write.
  *
- * A value goes by the name that nodes give it in their `inputs` and `outputs`, within one graph.
+ * A value goes by the name that nodes give it in their `inputs` and `outputs`, within one graph: a
+ * subgraph describes the values that it uses itself.
  * Describing values is optional, and may come before or after adding the nodes. Values belong to
  * their map and live until it is freed. See error.h for errors and threads. */
 #ifndef DHMAP_VALUE_H
@@ -17,7 +18,7 @@ typedef struct dhm_value dhm_value;
 /* The size of a dimension that is not fixed, and the rank of a value whose shape is not known. */
 #define DHM_UNKNOWN_SIZE (-1)
 
-/* Only `size` and `name` are required. With no `sizes`, the value is a scalar. */
+/* Only `size` and `name` are required. With no `rank` and no `sizes`, the value is a scalar. */
 typedef struct dhm_value_info {
     size_t size; /* sizeof(dhm_value_info) */
     const char *name;
@@ -25,7 +26,7 @@ typedef struct dhm_value_info {
     int64_t rank;         /* or DHM_UNKNOWN_SIZE */
     const int64_t *sizes; /* one for each dimension: 0 or more, or DHM_UNKNOWN_SIZE */
     /* NULL, or one for each dimension: what an unknown size is called, such as "batch" or "2*s0".
-     * Those of fixed sizes are ignored. */
+     * Those of fixed sizes are ignored, as is one that is empty or a number. */
     const char *const *symbols;
 } dhm_value_info;
 

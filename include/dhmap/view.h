@@ -21,11 +21,26 @@ typedef enum dhm_by {
 /* "op", "event" and so on, or NULL past the last. The string is static. */
 const char *dhm_by_name(dhm_by by);
 
+/* What to see of a profile, for views, reports and diffs alike. Everything but `size` may be left
+ * zero. It and its strings are borrowed for the call. */
+typedef struct dhm_selection {
+    size_t size; /* sizeof(dhm_selection) */
+    /* One of dhm_stat_name's: what ranks the rows and stands for their time per run. NULL is
+     * "mean", except in a diff. */
+    const char *stat;
+} dhm_selection;
+
+#define DHM_SELECTION(...) (&(const dhm_selection){.size = sizeof(dhm_selection), __VA_ARGS__})
+
+/* "mean", "median" and "min", then NULL. The strings are static. */
+const char *dhm_stat_name(size_t position);
+
 typedef struct dhm_view_options {
     size_t size; /* sizeof(dhm_view_options) */
     dhm_by by;
     size_t top;   /* keep this many rows of each unit, and one for the rest; 0 keeps all */
     bool loading; /* view the events of loading, not those of the runs */
+    const dhm_selection *selection; /* may be NULL */
 } dhm_view_options;
 
 #define DHM_VIEW(...) (&(const dhm_view_options){.size = sizeof(dhm_view_options), __VA_ARGS__})
@@ -61,6 +76,7 @@ typedef struct dhm_row {
     bool has_spread; /* false for aggregates and the rest: the figures below are then 0 */
     uint64_t min, max;
     double p10, p50, p90, stddev;
+    double per_run; /* its self time in a run, by the selection's statistic */
 } dhm_row;
 
 typedef struct dhm_view dhm_view;
@@ -70,7 +86,7 @@ dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *opti
                         dhm_view **view, dhm_error *error);
 void dhm_view_free(dhm_view *view);
 
-/* Rows come by unit, the main one first, and then by self time. The view owns them. */
+/* Rows come by unit, the main one first, and then by `per_run` times `runs`. The view owns them. */
 size_t dhm_view_row_count(const dhm_view *view);
 const dhm_row *dhm_view_row(const dhm_view *view, size_t position);
 

@@ -38,16 +38,28 @@ static bool try_map(dhi_input *input, int descriptor) {
     return true;
 }
 
+/* Any bytes may be a program, so a checkout without Git LFS would otherwise pass for one. */
+static dhm_status refuse_pointer(dhi_input *input, dhm_error *error) {
+    if (!dhi_str_starts(dhi_input_text(input), "version https://git-lfs.github.com/spec/"))
+        return DHM_OK;
+    dhi_input_close(input);
+    dhi_error_set(error, DHM_ERROR_UNRECOGNISED,
+                  "this is a Git LFS pointer and not the file itself; run git lfs pull");
+    dhi_error_in(error, DHM_ERROR_UNRECOGNISED, input->name);
+    return DHM_ERROR_UNRECOGNISED;
+}
+
 static dhm_status load(dhi_input *input, int descriptor, dhm_error *error) {
     if (try_map(input, descriptor))
-        return DHM_OK;
+        return refuse_pointer(input, error);
     byte_vec bytes = {0};
     dhm_status status = read_all(descriptor, &bytes, input->name, error);
-    if (status == DHM_OK)
-        dhi_input_replace(input, bytes.items, bytes.count);
-    else
+    if (status != DHM_OK) {
         free(bytes.items);
-    return status;
+        return status;
+    }
+    dhi_input_replace(input, bytes.items, bytes.count);
+    return refuse_pointer(input, error);
 }
 
 dhm_status dhi_input_open(dhi_input *input, const char *path, dhm_error *error) {
@@ -141,9 +153,13 @@ void dhi_input_close(dhi_input *input) {
     *input = dhi_input_borrow(NULL, 0, input->name);
 }
 
+static bool look_up(const char *path, struct stat *about) {
+    return path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, about) : stat(path, about)) == 0;
+}
+
 bool dhi_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
-    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return look_up(a, &first) && look_up(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }

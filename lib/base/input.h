@@ -41,7 +41,7 @@ void dhi_input_release(const dhi_input *input, size_t from, size_t to);
 
 void dhi_input_close(dhi_input *input);
 
-/* Whether both paths exist and lead to one file. */
+/* Whether both paths exist and lead to one file; "-" is what standard input reads. */
 bool dhi_same_file(const char *a, const char *b);
 
 #endif

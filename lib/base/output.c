@@ -1,10 +1,12 @@
 #include "base/output.h"
 
 #include "base/arena.h"
+#include "base/number.h"
 #include "base/vec.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,16 +62,57 @@ static const char *copy_path(dhm_output *output, const char *path) {
     return path ? dhi_arena_copy(&output->arena, path, strlen(path) + 1, 1) : NULL;
 }
 
+/* The descriptor that a path such as /dev/fd/1 stands for, or -1. */
+static int descriptor_named(const char *path) {
+    char own[48];
+    (void)snprintf(own, sizeof own, "/proc/%ld/fd/", (long)getpid());
+    dhi_str rest = dhi_str_of(path);
+    int64_t number;
+    bool is_listed = dhi_str_strip_prefix(&rest, "/dev/fd/") ||
+                     dhi_str_strip_prefix(&rest, "/proc/self/fd/") ||
+                     dhi_str_strip_prefix(&rest, own);
+    return is_listed && dhi_parse_canonical(rest, &number) && number <= INT_MAX ? (int)number : -1;
+}
+
+/* Follows links by hand, since realpath fails on one that dangles and sees through one that names
+ * a descriptor. NULL, with errno set, where they cannot be followed. */
+static const char *follow_links(dhm_output *output, const char *path) {
+    enum { MOST_LINKS = 40 };
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char target[PATH_MAX];
+        ssize_t size = descriptor_named(path) < 0 ? readlink(path, target, sizeof target) : -1;
+        if (size <= 0)
+            return path;
+        const char *slash = target[0] == '/' ? NULL : strrchr(path, '/');
+        size_t folder = slash ? (size_t)(slash + 1 - path) : 0;
+        char *next = dhi_arena_alloc(&output->arena, folder + (size_t)size + 1, 1);
+        errno = ENOMEM;
+        if (!next)
+            return NULL;
+        memcpy(next, path, folder);
+        memcpy(next + folder, target, (size_t)size);
+        path = next;
+    }
+    errno = ELOOP;
+    return NULL;
+}
+
 /* Returns a descriptor, or -1 with errno set. */
 static int open_destination(dhm_output *output) {
+    output->target = follow_links(output, output->name);
+    if (!output->target)
+        return -1;
+    if (descriptor_named(output->target) >= 0)
+        return fcntl(descriptor_named(output->target), F_DUPFD_CLOEXEC, 0);
     struct stat about;
     bool exists = stat(output->name, &about) == 0;
     if (exists && !S_ISREG(about.st_mode))
         return open(output->name, O_WRONLY | O_CLOEXEC);
-    char *resolved = exists ? realpath(output->name, NULL) : NULL;
-    output->target = exists ? copy_path(output, resolved) : output->name;
-    free(resolved);
-    int descriptor = output->target ? create_temporary(output) : -1;
+    /* A rename would replace a read-only file, and root may write to any. */
+    errno = EACCES;
+    if (exists && (!(about.st_mode & 0222) || access(output->target, W_OK) != 0))
+        return -1;
+    int descriptor = create_temporary(output);
     if (descriptor >= 0 && exists)
         (void)fchmod(descriptor, about.st_mode & 0777); /* some file systems have no modes */
     return descriptor;
@@ -199,6 +242,10 @@ const char *dhm_output_bytes(const dhm_output *output, size_t *size) {
     if (size)
         *size = output ? output->memory.count : 0;
     return output && output->memory.items ? output->memory.items : "";
+}
+
+const char *dhm_output_temporary(const dhm_output *output) {
+    return output ? output->temporary : NULL;
 }
 
 void dhm_output_free(dhm_output *output) {

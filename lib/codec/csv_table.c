@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "codec/csv.h"
 #include "codec/csv_write.h"
+#include "codec/unpack.h"
 
 /* A row is as long as its last cell that was set. */
 typedef DHI_VEC(char *) row_cells;
@@ -105,6 +106,9 @@ dhm_status dhm_records_set(dhm_records *records, size_t row, const char *column,
 }
 
 static void read_header(dhm_records *records, dhi_csv *csv) {
+    /* Spreadsheets save the empty columns that were once touched. */
+    while (csv->cells.count && !csv->cells.items[csv->cells.count - 1].size)
+        csv->cells.count--;
     for (size_t i = 0; i < csv->cells.count && csv->cursor->status == DHM_OK; i++) {
         dhi_str name = csv->cells.items[i];
         if (!name.size)
@@ -118,35 +122,66 @@ static void read_header(dhm_records *records, dhi_csv *csv) {
     }
 }
 
+static bool repeats_header(const dhm_records *records, const dhi_csv *csv) {
+    for (size_t i = 0; i < records->columns.count; i++) {
+        dhi_str cell = dhi_csv_cell(csv, i);
+        dhi_str_strip_prefix(&cell, "\xef\xbb\xbf");
+        if (!dhi_str_is(cell, records->columns.items[i]))
+            return false;
+    }
+    return records->rows.count > 0;
+}
+
 static void read_row(dhm_records *records, dhi_csv *csv) {
-    if (csv->cells.count != records->columns.count) {
+    size_t width = records->columns.count;
+    if (repeats_header(records, csv))
+        return;
+    if (csv->cells.count < width || dhi_csv_has_surplus(csv, width)) {
         dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
                         "this record has %zu cells, but the header has %zu", csv->cells.count,
                         records->columns.count);
         return;
     }
     bool stored = dhi_vec_push(&records->rows, (row_cells){0});
-    for (size_t i = 0; stored && i < csv->cells.count; i++)
+    for (size_t i = 0; stored && i < width; i++)
         stored = keep_cell(&records->rows.items[records->rows.count - 1], i, csv->cells.items[i]);
     dhi_cursor_allocated(csv->cursor, stored);
 }
 
-static char separator_of(dhi_cursor cursor) {
-    dhi_str line = {0};
-    while (!line.size && dhi_cursor_line(&cursor, &line))
-        line = dhi_str_trim(line);
-    char separator = dhi_csv_sniff(line);
-    return (char)(separator ? separator : ',');
+/* Moves the cursor to the header: past Excel's "sep=;", and past comments and any title above a
+ * table of several columns. Returns the separator. */
+static char find_header(dhi_cursor *cursor) {
+    dhi_cursor ahead = *cursor;
+    dhi_str first = {0};
+    for (dhi_str line; dhi_cursor_line(&ahead, &line);) {
+        dhi_str text = dhi_str_trim(line);
+        if (!first.data && dhi_str_strip_prefix(&line, "sep=") && line.size == 1) {
+            cursor->at = ahead.at;
+            return line.data[0];
+        }
+        if (!text.size || (!first.data && dhi_str_starts(text, "# ")))
+            continue;
+        char separator = dhi_csv_sniff(text);
+        if (separator && (!first.data || memchr(first.data, ' ', first.size))) {
+            cursor->at = dhi_cursor_place(cursor, line);
+            return separator;
+        }
+        if (first.data)
+            break;
+        first = line;
+    }
+    cursor->at = first.data ? dhi_cursor_place(cursor, first) : cursor->at;
+    return ',';
 }
 
 static dhm_status read_table(dhm_records *records, dhi_input *input, dhm_error *error) {
-    DHI_TRY(dhi_input_decode(input, error));
+    DHI_TRY(dhi_input_unpack(input, error));
     dhi_cursor cursor = dhi_cursor_text(input, error);
     const uint8_t *nul = memchr(input->data, 0, input->size);
     if (nul)
         return dhi_cursor_fail(&cursor, (size_t)(nul - input->data), DHM_ERROR_MALFORMED,
                                "not a CSV file: it holds a NUL byte");
-    dhi_csv csv = {.cursor = &cursor, .separator = separator_of(cursor)};
+    dhi_csv csv = {.cursor = &cursor, .separator = find_header(&cursor)};
     if (dhi_csv_next(&csv))
         read_header(records, &csv);
     else

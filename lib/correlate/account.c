@@ -3,22 +3,14 @@
 
 #include "base/number.h"
 
-/* Leaves in each event's `self` the time of its children, and adds the outermost events to `wall`.
- */
-static void sum_children(dhm_profile *profile, dhm_totals totals[DHI_TIME_UNITS]) {
-    dhi_trace *trace = &profile->trace;
+/* Leaves in each event's `self` the time of its children. */
+static void sum_children(dhi_trace *trace) {
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
-        const dhi_site *site = &trace->sites.items[event->site];
         dhi_event *parent = event->parent == DHI_NONE ? NULL : &trace->events.items[event->parent];
-        if (parent && dhi_comparable(site, &trace->sites.items[parent->site])) {
+        if (parent &&
+            dhi_comparable(&trace->sites.items[event->site], &trace->sites.items[parent->site]))
             parent->self = dhi_add_capped(parent->self, event->duration);
-        } else if (dhi_is_timed(site->what.kind) && site->method != DHI_LOADING) {
-            uint64_t *own = &profile->methods.items[site->method]->wall[site->what.unit];
-            *own = dhi_add_capped(*own, event->duration);
-            totals[site->what.unit].wall =
-                dhi_add_capped(totals[site->what.unit].wall, event->duration);
-        }
     }
 }
 
@@ -72,6 +64,17 @@ static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[DHI_TIME_UNITS],
     return DHM_OK;
 }
 
+static dhm_status note_concurrency(dhm_profile *profile, dhm_error *error) {
+    const dhm_totals *totals = &profile->totals[0];
+    double ratio = totals->wall ? (double)totals->total / (double)totals->wall : 0;
+    char text[DHI_NUMBER_SIZE];
+    if (!profile->has_tracks || ratio < 1.005)
+        return DHM_OK;
+    return dhi_trace_note(&profile->trace, error,
+                          "several tracks work at once, so the rows sum to %s times the wall time",
+                          dhi_format_fixed(ratio, 2, text));
+}
+
 dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
     dhi_trace *trace = &profile->trace;
     for (size_t i = 0; i < trace->sites.count; i++)
@@ -80,7 +83,12 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
     dhm_totals totals[DHI_TIME_UNITS] = {
         {.unit = DHM_UNIT_NS}, {.unit = DHM_UNIT_CYCLES}, {.unit = DHM_UNIT_TICKS}};
     bool used[DHI_TIME_UNITS] = {0};
-    sum_children(profile, totals);
+    sum_children(trace);
+    DHI_TRY(dhi_measure_walls(profile, error));
+    for (size_t i = 0; i < profile->methods.count; i++)
+        for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
+            totals[unit].wall =
+                dhi_add_capped(totals[unit].wall, profile->methods.items[i]->wall[unit]);
     DHI_TRY(subtract_children(trace, error));
     DHI_TRY(sum_sites(trace, totals, used, error));
     for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
@@ -93,7 +101,7 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
             trace, error,
             "some events count %s, and are kept apart from the %s; --clock-hz converts them",
             dhm_unit_name(profile->totals[i].unit), dhm_unit_name(profile->totals[0].unit)));
-    return DHM_OK;
+    return note_concurrency(profile, error);
 }
 
 uint64_t dhi_loading_time(const dhm_profile *profile, dhm_unit *unit) {

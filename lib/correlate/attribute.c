@@ -182,7 +182,8 @@ static dhm_status warn_of_doubts(attributor *self, const dhm_profile *profile) {
     bool any_unknown = false;
     for (size_t i = 0; i < self->trace->sites.count; i++) {
         const dhi_site *site = &self->trace->sites.items[i];
-        any_match |= dhi_is_claim(site->what.match) || site->key.instruction != DHI_NONE;
+        any_match |=
+            dhi_is_claim(site->what.match) || site->key.instruction != DHI_NONE || site->names_step;
         any_unknown |= site->method != DHI_NONE && site->what.match == DHM_MATCH_UNKNOWN;
     }
     if (profile->map && any_unknown && !any_match)

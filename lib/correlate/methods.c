@@ -17,10 +17,11 @@ typedef struct sorter {
     DHI_VEC(dhi_site *) outline;
     DHI_VEC(uint32_t) key;
     dhi_method_filter filter;
-    const dhi_method_choice *tie; /* the first that was met */
-    DHI_VEC(dhi_tied_run) tied;   /* its runs, in the first trace that has any */
-    size_t contested;             /* runs that --method took although they tie */
-    size_t unwanted, warming;     /* runs that --method and --skip dropped */
+    const dhi_method_choice *tie;  /* the first that was met */
+    DHI_VEC(const dhi_run *) tied; /* its runs, in the first trace that has any */
+    size_t contested;              /* runs that --method took although they tie */
+    size_t cut_off;
+    size_t unwanted, warming; /* runs that --method and --skip dropped */
     dhm_error *error;
 } sorter;
 
@@ -110,19 +111,19 @@ static dhm_status choose_by_outline(sorter *self, const dhi_run *run, const dhm_
 }
 
 /* A tie between methods that the user did not ask for does not matter: the run is dropped. */
-static dhm_status note_tie(sorter *self, const dhi_method_choice *choice, dhi_tied_run tied) {
+static dhm_status note_tie(sorter *self, const dhi_method_choice *choice, const dhi_run *tied) {
     const char *wanted = self->trace->options.method;
     if (wanted && !dhi_same(wanted, self->profile->methods.items[choice->method]->name))
         return DHM_OK;
     self->tie = self->tie ? self->tie : choice;
     self->contested += wanted != NULL;
     bool is_like_first = !wanted && dhi_same(self->tie->names, choice->names) &&
-                         (!self->tied.count || self->tied.items[0].run->source == tied.run->source);
+                         (!self->tied.count || self->tied.items[0]->source == tied->source);
     return !is_like_first || dhi_vec_push(&self->tied, tied) ? DHM_OK : dhi_no_memory(self->error);
 }
 
 /* `stated` is the method that the trace or the user gives the run, or NULL. */
-static dhm_status find_method(sorter *self, dhi_run *run, size_t place, const char *stated) {
+static dhm_status find_method(sorter *self, dhi_run *run, const char *stated) {
     const dhm_map *map = self->profile->map;
     const dhm_profile_options *options = &self->trace->options;
     if (!map || !map->methods.count)
@@ -134,7 +135,7 @@ static dhm_status find_method(sorter *self, dhi_run *run, size_t place, const ch
     DHI_TRY(choose_by_outline(self, run, dhm_map_find_method(map, stated), &choice));
     run->method = choice->method;
     if (choice->rival != DHI_NONE)
-        return note_tie(self, choice, (dhi_tied_run){run, place});
+        return note_tie(self, choice, run);
     return run->method == DHI_NONE ? mapless_method(self, NULL, &run->method) : DHM_OK;
 }
 
@@ -158,15 +159,15 @@ static dhm_status count_run(sorter *self, dhi_run *run) {
     return dhi_scope_prepare(scope, self->error);
 }
 
-static dhm_status place_run(sorter *self, dhi_run *run, size_t place) {
+static dhm_status place_run(sorter *self, dhi_run *run) {
     const dhm_profile_options *options = &self->trace->options;
     const dhm_map *map = self->profile->map;
     const char *name;
-    if (!dhi_run_is_chosen(&self->chosen, place, &name))
+    if (!dhi_run_is_chosen(&self->chosen, run->place, &name))
         return DHM_OK;
     bool names_method =
         name && (dhi_same(name, run->method_name) || (map && dhm_map_find_method(map, name)));
-    DHI_TRY(find_method(self, run, place, names_method ? name : run->method_name));
+    DHI_TRY(find_method(self, run, names_method ? name : run->method_name));
     if (options->method &&
         !dhi_same(self->profile->methods.items[run->method]->name, options->method)) {
         self->unwanted++;
@@ -199,10 +200,10 @@ static dhm_status explain_drops(sorter *self) {
 
 /* `counts` has the number of runs in each trace. */
 static dhm_status explain_ties(sorter *self, const size_t *counts) {
-    const dhi_tied_run *tied = self->tied.items;
+    const dhi_run *const *tied = self->tied.items;
     if (self->tied.count)
         return dhi_report_tie(self->profile, self->tie, tied, self->tied.count,
-                              counts[tied->run->source] > self->tied.count, self->error);
+                              counts[tied[0]->source] > self->tied.count, self->error);
     if (!self->contested)
         return DHM_OK;
     const char *wanted = self->trace->options.method;
@@ -214,6 +215,35 @@ static dhm_status explain_ties(sorter *self, const size_t *counts) {
                           self->profile->methods.items[self->tie->rival]->name, wanted);
 }
 
+/* The nearest run of the same file, in the direction of `step`; or NULL. */
+static const dhi_run *neighbour(const dhi_trace *trace, size_t position, int step) {
+    uint32_t source = trace->runs.items[position].source;
+    for (size_t at = position + (size_t)step;
+         at < trace->runs.count && trace->runs.items[at].source == source; at += (size_t)step)
+        if (!trace->runs.items[at].loading && trace->runs.items[at].count)
+            return &trace->runs.items[at];
+    return NULL;
+}
+
+/* Some producers never say that a run ended, so the lack means something only beside runs that did.
+ */
+static bool is_cut_off(const dhi_trace *trace, size_t position) {
+    if (!trace->runs.items[position].unfinished || trace->options.keeps_cut_runs)
+        return false;
+    const dhi_run *before = neighbour(trace, position, -1);
+    const dhi_run *after = neighbour(trace, position, 1);
+    return before && !before->unfinished && (!after || !after->unfinished);
+}
+
+static dhm_status leave_out_cut_run(sorter *self, const dhi_run *run) {
+    if (self->cut_off++)
+        return DHM_OK;
+    return dhi_trace_warn(self->trace, self->error,
+                          "%s ends within a run, which is left out; if the profiler's buffer was "
+                          "full, record fewer runs",
+                          self->trace->sources.items[run->source]);
+}
+
 static dhm_status place_runs(sorter *self) {
     dhi_trace *trace = self->trace;
     size_t *counts = dhi_arena_alloc(&trace->arena, trace->sources.count, sizeof *counts);
@@ -221,10 +251,11 @@ static dhm_status place_runs(sorter *self) {
     DHI_TRY(dhi_allocated(counts, self->error));
     for (size_t i = 0; i < trace->runs.count; i++) {
         dhi_run *run = &trace->runs.items[i];
-        if (run->loading)
-            run->method = DHI_LOADING;
-        else if (run->count)
-            DHI_TRY(place_run(self, run, counts[run->source]++));
+        run->method = run->loading ? DHI_LOADING : DHI_NONE;
+        if (run->loading || !run->count)
+            continue;
+        run->place = (uint32_t)counts[run->source]++;
+        DHI_TRY(is_cut_off(trace, i) ? leave_out_cut_run(self, run) : place_run(self, run));
         most = counts[run->source] > most ? counts[run->source] : most;
     }
     DHI_TRY(dhi_run_choice_check(&self->chosen, most, self->error));
@@ -317,7 +348,7 @@ dhm_status dhi_choose_methods(dhm_profile *profile, dhm_error *error) {
     free(self.last_run);
     free(self.outline.items);
     free(self.key.items);
-    free(self.tied.items);
+    free((void *)self.tied.items);
     free(self.chosen.ranges.items);
     dhi_table_free(&self.phases);
     dhi_table_free(&self.seen);

@@ -29,7 +29,8 @@ static dhm_status correlate(dhm_profile *profile, dhm_error *error) {
     DHI_TRY(dhi_convert_clocks(&profile->trace, error));
     DHI_TRY(dhi_account_time(profile, error));
     DHI_TRY(dhi_describe_sites(profile, error));
-    return dhi_advise_on_files(profile, error);
+    DHI_TRY(dhi_advise_on_files(profile, error));
+    return dhi_review_runs(profile, error);
 }
 
 static dhm_status finish(dhm_profile *made, dhm_status status, dhm_profile **profile,
@@ -61,17 +62,23 @@ dhm_status dhm_profile_read(const char *const *paths, size_t path_count,
     return finish(made, status, profile, error);
 }
 
+dhm_status dhi_profile_from_input(dhi_input *input, const dhm_profile_options *options,
+                                  dhm_profile **profile, dhm_error *error) {
+    dhm_profile *made;
+    dhm_status status = start(options, &made, error);
+    if (status == DHM_OK)
+        status = dhi_trace_read(&made->trace, input, error);
+    return finish(made, status, profile, error);
+}
+
 dhm_status dhm_profile_parse(const void *bytes, size_t size, const char *name,
                              const dhm_profile_options *options, dhm_profile **profile,
                              dhm_error *error) {
     if ((!bytes && size) || !profile)
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
                         "the bytes or the place for the profile is NULL");
-    dhm_profile *made;
     dhi_input input = dhi_input_borrow(bytes, size, name ? name : "the trace");
-    dhm_status status = start(options, &made, error);
-    if (status == DHM_OK)
-        status = dhi_trace_read(&made->trace, &input, error);
+    dhm_status status = dhi_profile_from_input(&input, options, profile, error);
     dhi_input_close(&input);
-    return finish(made, status, profile, error);
+    return status;
 }

@@ -12,6 +12,13 @@
 
 #include <dhmap/view.h>
 
+/* Runs that are so slow that they should not be averaged with the others. */
+typedef struct dhi_odd_runs {
+    const char *message; /* with the option to type; NULL where there are none */
+    bool are_first;      /* as a warm-up is */
+    double excess;       /* what they add to the mean */
+} dhi_odd_runs;
+
 /* A method that runs may belong to, or one phase of it. */
 typedef struct dhi_scope {
     const char *name;         /* NULL where unknown */
@@ -24,6 +31,10 @@ typedef struct dhi_scope {
     dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
     size_t runs;
     uint64_t wall[DHI_TIME_UNITS]; /* of all its runs, by unit */
+    bool has_unit[DHI_TIME_UNITS];
+    const dhi_run **run_list;        /* by their number */
+    double fastest, median, slowest; /* wall times, in the profile's main unit */
+    dhi_odd_runs odd_runs;
 } dhi_scope;
 
 struct dhm_profile {
@@ -33,7 +44,13 @@ struct dhm_profile {
     DHI_VEC(uint32_t) ran;        /* those with runs, in order of their first */
     dhm_totals totals[DHI_TIME_UNITS];
     size_t unit_count;
+    bool has_tracks; /* some run has events on several */
 };
+
+/* As dhm_profile_parse, but a mapped file's pages are let go as it is read. The caller closes it.
+ */
+dhm_status dhi_profile_from_input(dhi_input *input, const dhm_profile_options *options,
+                                  dhm_profile **profile, dhm_error *error);
 
 /* Finds each run's method, drops the runs that are not wanted, and gives each method its own sites.
  */
@@ -54,11 +71,18 @@ dhm_status dhi_convert_clocks(dhi_trace *trace, dhm_error *error);
 /* Works out self times, and the sums for each site and for the profile. */
 dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error);
 
+/* A step of that, while each event's `self` holds what is to be taken off its duration: finds each
+ * run's wall time, and adds there the time that a span only waited for other tracks. */
+dhm_status dhi_measure_walls(dhm_profile *profile, dhm_error *error);
+
 /* Turns each site's handles into nodes, ops, a module and a line. */
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error);
 
 /* Notes which file would give rows the source ops that they lack. */
 dhm_status dhi_advise_on_files(dhm_profile *profile, dhm_error *error);
+
+/* Finds each method's median run, and notes a warm-up or runs of two kinds. */
+dhm_status dhi_review_runs(dhm_profile *profile, dhm_error *error);
 
 dhm_status dhi_scope_prepare(dhi_scope *scope, dhm_error *error);
 

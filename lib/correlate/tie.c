@@ -2,64 +2,17 @@
  * parted into the slow and the fast, as an example for the user to check. */
 #include "correlate/tie.h"
 
-#include <math.h>
+#include "correlate/run_kinds.h"
+
 #include <stdio.h>
 
-enum { RANGES_SIZE = 160 };
-
-/* The logarithm of its longest event, which spans the whole run where any does. */
-static double pace_of(const dhi_trace *trace, const dhi_run *run) {
-    uint64_t longest = 1;
+/* Its longest event spans the whole run where any does. Wall times are not known yet. */
+static uint64_t length_of(const dhi_trace *trace, const dhi_run *run) {
+    uint64_t longest = 0;
     for (size_t i = run->first; i < run->first + run->count; i++)
-        longest =
-            trace->events.items[i].duration > longest ? trace->events.items[i].duration : longest;
-    return log((double)longest);
-}
-
-static int compare_paces(const void *a, const void *b) {
-    return DHI_ORDER(*(const double *)a, *(const double *)b);
-}
-
-/* The least pace of the slow runs, at the cut that parts the two kinds most clearly; or HUGE_VAL
- * where no runs take twice as long as the others. `paces` is sorted here. */
-static double slow_from(double *paces, size_t count) {
-    dhi_sort(paces, count, sizeof *paces, compare_paces);
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += paces[i];
-    double cut = HUGE_VAL;
-    double best = 0;
-    double below = 0;
-    for (size_t i = 1; i < count; i++) {
-        below += paces[i - 1];
-        double gap = (total - below) / (double)(count - i) - below / (double)i;
-        double clarity = gap * gap * (double)i * (double)(count - i);
-        if (gap > log(2) && clarity > best && paces[i] > paces[i - 1]) {
-            best = clarity;
-            cut = paces[i];
-        }
-    }
-    return cut;
-}
-
-/* Spells the places of the runs of one kind. False where they do not fit. */
-static bool spell_ranges(const dhi_tied_run *runs, const bool *is_slow, size_t count, bool slow,
-                         char text[RANGES_SIZE]) {
-    size_t used = 0;
-    for (size_t first = 0, end = 0; first < count && used < RANGES_SIZE; first = end) {
-        end = first + 1;
-        while (end < count && is_slow[end] == is_slow[first] &&
-               runs[end].place == runs[end - 1].place + 1)
-            end++;
-        if (is_slow[first] != slow)
-            continue;
-        char last[32] = "";
-        if (end - first > 1)
-            (void)snprintf(last, sizeof last, ":%zu", runs[end - 1].place + 1);
-        used += (size_t)snprintf(text + used, RANGES_SIZE - used, "%s%zu%s", used ? "," : "",
-                                 runs[first].place, last);
-    }
-    return used < RANGES_SIZE;
+        if (trace->events.items[i].duration > longest)
+            longest = trace->events.items[i].duration;
+    return longest;
 }
 
 static bool sounds_slow(const char *method) {
@@ -67,48 +20,50 @@ static bool sounds_slow(const char *method) {
 }
 
 static void write_example(const dhm_profile *profile, const dhi_method_choice *tie,
-                          const dhi_tied_run *runs, const bool *is_slow, size_t count,
-                          char *example, size_t size) {
+                          const dhi_run_kinds *kinds, char *example, size_t size) {
     const char *names[] = {dhi_scope_of(profile, tie->method)->name,
                            dhi_scope_of(profile, tie->rival)->name};
     size_t slower = sounds_slow(names[1]);
-    char slow[RANGES_SIZE] = "";
-    char fast[RANGES_SIZE] = "";
-    if (!spell_ranges(runs, is_slow, count, true, slow) ||
-        !spell_ranges(runs, is_slow, count, false, fast))
-        (void)snprintf(example, size, "--runs %.56s=%zu --runs %.56s=%zu:", names[slower],
-                       runs[0].place, names[!slower], runs[0].place + 1);
+    size_t first = kinds->runs.items[0].place;
+    char slow[DHI_RANGES_SIZE];
+    char fast[DHI_RANGES_SIZE];
+    if (!dhi_spell_ranges(kinds, true, slow) || !dhi_spell_ranges(kinds, false, fast))
+        dhi_append(example, size, "", "--runs %.56s=%zu --runs %.56s=%zu:", names[slower], first,
+                   names[!slower], first + 1);
     else if (slow[0])
-        (void)snprintf(example, size, "--runs %.56s=%s --runs %.56s=%s", names[slower], slow,
-                       names[!slower], fast);
+        dhi_append(example, size, "", "--runs %.56s=%s --runs %.56s=%s", names[slower], slow,
+                   names[!slower], fast);
     else
-        (void)snprintf(example, size, "--runs %.56s=%s", names[!slower], fast);
+        dhi_append(example, size, "", "--runs %.56s=%s", names[!slower], fast);
+}
+
+/* The runs that do not tie stay chosen as they were. */
+static void keep_others(const dhm_profile_options *options, char *example, size_t size) {
+    for (size_t i = 0; i < options->run_count; i++)
+        dhi_append(example, size, " ", "--runs %s", options->runs[i]);
+    if (!options->run_count)
+        dhi_append(example, size, " ", "--runs 0:");
 }
 
 dhm_status dhi_report_tie(const dhm_profile *profile, const dhi_method_choice *tie,
-                          const dhi_tied_run *runs, size_t count, bool has_others,
+                          const dhi_run *const *runs, size_t count, bool has_others,
                           dhm_error *error) {
     const dhi_trace *trace = &profile->trace;
-    double *paces = dhi_calloc(count, sizeof *paces);
-    bool *is_slow = dhi_calloc(count, sizeof *is_slow);
-    dhm_status status = paces && is_slow ? DHM_ERROR_AMBIGUOUS : dhi_no_memory(error);
-    if (paces && is_slow) {
-        for (size_t i = 0; i < count; i++)
-            paces[i] = pace_of(trace, runs[i].run);
-        double cut = slow_from(paces, count);
-        for (size_t i = 0; i < count; i++)
-            is_slow[i] = pace_of(trace, runs[i].run) >= cut;
-        char example[2 * RANGES_SIZE + 160];
-        write_example(profile, tie, runs, is_slow, count, example, sizeof example);
-        dhi_error_set(error, status,
-                      "a tie: the methods %s fit %zu run%s equally well, and the trace names none; "
-                      "say whose they are, %sas in %s%s, or take them all for one with --method",
-                      tie->names, count, count == 1 ? "" : "s",
-                      cut < HUGE_VAL ? "here with the slower first, " : "", example,
-                      has_others ? " --runs 0:" : "");
-        dhi_error_in(error, status, trace->sources.items[runs[0].run->source]);
-    }
-    free(paces);
-    free(is_slow);
-    return status;
+    dhi_run_kinds kinds = {0};
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&kinds.runs, count), error));
+    for (size_t i = 0; i < count; i++)
+        kinds.runs.items[kinds.runs.count++] =
+            (dhi_paced_run){runs[i]->place, length_of(trace, runs[i])};
+    dhi_part_runs(&kinds);
+    char example[2 * DHI_RANGES_SIZE + 260] = "";
+    write_example(profile, tie, &kinds, example, sizeof example);
+    if (has_others)
+        keep_others(&trace->options, example, sizeof example);
+    dhi_error_set(error, DHM_ERROR_AMBIGUOUS,
+                  "a tie: the methods %s fit %zu run%s equally well, and the trace names none; "
+                  "say whose they are, %sas in %s, or take them all for one with --method",
+                  tie->names, count, count == 1 ? "" : "s",
+                  kinds.slow_count ? "here with the slower first, " : "", example);
+    free(kinds.runs.items);
+    return dhi_error_in(error, DHM_ERROR_AMBIGUOUS, trace->sources.items[runs[0]->source]);
 }

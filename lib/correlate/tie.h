@@ -5,15 +5,10 @@
 
 #include "correlate/method_match.h"
 
-typedef struct dhi_tied_run {
-    const dhi_run *run;
-    size_t place; /* in its trace */
-} dhi_tied_run;
-
 /* `runs`, of which there is at least one, are all of one trace and in order. `has_others` says that
  * it has further runs. Returns DHM_ERROR_AMBIGUOUS, or DHM_ERROR_MEMORY. */
 dhm_status dhi_report_tie(const dhm_profile *profile, const dhi_method_choice *tie,
-                          const dhi_tied_run *runs, size_t count, bool has_others,
+                          const dhi_run *const *runs, size_t count, bool has_others,
                           dhm_error *error);
 
 #endif

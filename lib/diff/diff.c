@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-static bool warn(dhm_diff *diff, const char *format, ...) DHI_PRINTF(2, 3);
+static dhm_status warn(dhm_diff *diff, dhm_error *error, const char *format, ...) DHI_PRINTF(3, 4);
 
-static bool warn(dhm_diff *diff, const char *format, ...) {
+static dhm_status warn(dhm_diff *diff, dhm_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *warning = dhi_arena_vprintf(&diff->arena, format, arguments);
     va_end(arguments);
-    return warning && dhi_vec_push(&diff->warnings, warning);
+    return dhi_allocated(warning && dhi_vec_push(&diff->warnings, warning), error);
 }
 
 /* NULL where it ran several. */
@@ -26,7 +26,7 @@ static dhi_slot *slot_of(dhi_table *methods, const char *method, dhm_unit unit) 
 }
 
 /* `methods` gets 1 + the position of each. */
-static bool pair_methods(dhm_diff *diff, dhi_table *methods) {
+static dhm_status pair_methods(dhm_diff *diff, dhi_table *methods, dhm_error *error) {
     for (int side = 0; side < DHI_SIDES; side++)
         for (size_t i = 0; i < diff->sides[side]->paces.count; i++) {
             const dhi_pace *pace = &diff->sides[side]->paces.items[i];
@@ -34,27 +34,27 @@ static bool pair_methods(dhm_diff *diff, dhi_table *methods) {
             dhi_change fresh = {.change = {.method = name, .name = name, .unit = pace->unit}};
             dhi_slot *slot = slot_of(methods, name, pace->unit);
             if (!slot || (!slot->number && !dhi_vec_push(&diff->methods, fresh)))
-                return false;
+                return dhi_no_memory(error);
             slot->number = slot->number ? slot->number : diff->methods.count;
             dhi_change *made = &diff->methods.items[slot->number - 1];
-            made->sides[side] = (dhi_amount){true, pace->mean, pace->noise, 1};
+            made->sides[side] = (dhi_amount){1, pace->noise};
             *(side == DHI_OLD ? &made->change.old_runs : &made->change.new_runs) = pace->runs;
         }
-    return true;
+    return DHM_OK;
 }
 
-static bool count_runs(dhm_diff *diff, dhi_table *methods) {
+static dhm_status count_runs(dhm_diff *diff, dhi_table *methods, dhm_error *error) {
     for (size_t i = 0; i < diff->rows.count; i++) {
         dhm_change *row = &diff->rows.items[i].change;
         const dhi_slot *slot = slot_of(methods, row->method, row->unit);
         if (!slot)
-            return false;
+            return dhi_no_memory(error);
         const dhm_change *method =
             slot->number ? &diff->methods.items[slot->number - 1].change : row;
         row->old_runs = method->old_runs;
         row->new_runs = method->new_runs;
     }
-    return true;
+    return DHM_OK;
 }
 
 static int compare_changes(const void *a, const void *b) {
@@ -67,16 +67,12 @@ static int compare_changes(const void *a, const void *b) {
     return order ? order : DHI_ORDER(left->born, right->born);
 }
 
-static void judge_and_rank(dhi_change_vec *changes) {
+static void judge_and_rank(const dhm_diff *diff, dhi_change_vec *changes) {
     for (size_t i = 0; i < changes->count; i++) {
         changes->items[i].born = i;
-        dhi_change_judge(&changes->items[i]);
+        dhi_change_judge(diff, &changes->items[i]);
     }
     dhi_sort(changes->items, changes->count, sizeof(dhi_change), compare_changes);
-}
-
-static bool is_on_both_sides(const dhi_change *made) {
-    return made->sides[DHI_OLD].present && made->sides[DHI_NEW].present;
 }
 
 static bool has_members(const dhm_timings *timings) {
@@ -86,32 +82,35 @@ static bool has_members(const dhm_timings *timings) {
     return false;
 }
 
-static bool add_warnings(dhm_diff *diff) {
-    static const char *const words[] = {"old", "new"};
-    bool added = true;
-    for (int side = 0; side < DHI_SIDES; side++) {
-        const dhm_timings *own = diff->sides[side];
-        for (size_t i = 0; added && i < own->warnings.count; i++)
-            added = warn(diff, "%s side: %s", words[side], own->warnings.items[i]);
-        if (added && diff->has_opaque_events[side])
-            added = warn(
-                diff,
-                "the %s side has delegate calls whose events name no source op, so each is one group; some backends need the program for that",
-                words[side]);
-        if (added && !has_members(own) && has_members(diff->sides[1 - side]))
-            added = warn(
-                diff,
+static dhm_status warn_of_side(dhm_diff *diff, int side, dhm_error *error) {
+    const char *name = side == DHI_OLD ? "old" : "new";
+    const dhm_timings *own = diff->sides[side];
+    for (size_t i = 0; i < own->warnings.count; i++)
+        DHI_TRY(warn(diff, error, "%s side: %s", name, own->warnings.items[i]));
+    if (diff->has_opaque_events[side])
+        DHI_TRY(warn(diff, error,
+                     "the %s side has delegate calls whose events name no source op, so each is "
+                     "one group; some backends need the program for that",
+                     name));
+    if (has_members(own) || !has_members(diff->sides[1 - side]))
+        return DHM_OK;
+    return warn(diff, error,
                 "the %s side has no source ops, so few of its rows can be paired; give it a map",
-                words[side]);
-    }
-    for (size_t i = 0; added && i < diff->methods.count; i++) {
+                name);
+}
+
+static dhm_status add_warnings(dhm_diff *diff, dhm_error *error) {
+    for (int side = 0; side < DHI_SIDES; side++)
+        DHI_TRY(warn_of_side(diff, side, error));
+    for (size_t i = 0; i < diff->methods.count; i++) {
         const dhi_change *method = &diff->methods.items[i];
-        if (is_on_both_sides(method) && !method->change.has_noise)
-            added = warn(
-                diff, "method %s has one sample on each side, so no change can be told from noise",
-                method->change.method);
+        if (dhi_is_on_both_sides(method) && !method->change.has_noise)
+            DHI_TRY(
+                warn(diff, error,
+                     "method %s has one sample on each side, so no change can be told from noise",
+                     method->change.method));
     }
-    return added;
+    return DHM_OK;
 }
 
 bool dhm_diff_groups_by(dhm_by by) {
@@ -140,7 +139,7 @@ static dhm_status check(const dhm_diff *diff, dhm_error *error) {
 
 static dhm_status check_overlap(const dhm_diff *diff, dhm_error *error) {
     for (size_t i = 0; i < diff->methods.count; i++)
-        if (is_on_both_sides(&diff->methods.items[i]))
+        if (dhi_is_on_both_sides(&diff->methods.items[i]))
             return DHM_OK;
     const dhm_timings *const *sides = diff->sides;
     return dhi_fail(error, DHM_ERROR_MISMATCH,
@@ -149,22 +148,34 @@ static dhm_status check_overlap(const dhm_diff *diff, dhm_error *error) {
                     sides[DHI_NEW]->name, sides[DHI_NEW]->paces.items[0].method);
 }
 
+static dhm_status make_changes(dhm_diff *diff, dhi_table *methods, dhm_error *error) {
+    DHI_TRY(pair_methods(diff, methods, error));
+    DHI_TRY(dhi_diff_group(diff, error));
+    DHI_TRY(dhi_diff_label(diff, error));
+    return count_runs(diff, methods, error);
+}
+
 static dhm_status compare(dhm_diff *diff, const dhm_diff_options *options, dhm_error *error) {
     DHI_TRY(dhi_copy_options(&diff->options, sizeof diff->options, options, error));
     DHI_TRY(check(diff, error));
+    DHI_TRY(dhi_selection_read(&diff->selection, diff->options.selection, error));
+    if (!diff->selection.has_stat && !diff->sides[DHI_OLD]->lacks_medians &&
+        !diff->sides[DHI_NEW]->lacks_medians)
+        diff->selection.stat = DHI_STAT_MEDIAN;
     const char *old_name = only_method_of(diff->sides[DHI_OLD]);
     const char *new_name = only_method_of(diff->sides[DHI_NEW]);
     if (old_name && new_name)
         diff->only_method = dhi_same(new_name, "unknown") ? old_name : new_name;
     dhi_table methods = {0};
-    bool done = pair_methods(diff, &methods) && dhi_diff_group(diff) && dhi_diff_label(diff) &&
-                count_runs(diff, &methods);
+    dhm_status status = make_changes(diff, &methods, error);
     dhi_table_free(&methods);
-    DHI_TRY(dhi_allocated(done, error));
+    DHI_TRY(status);
     DHI_TRY(check_overlap(diff, error));
-    judge_and_rank(&diff->methods);
-    judge_and_rank(&diff->rows);
-    return add_warnings(diff) ? DHM_OK : dhi_no_memory(error);
+    judge_and_rank(diff, &diff->methods);
+    judge_and_rank(diff, &diff->rows);
+    for (size_t i = 0; i < diff->methods.count; i++)
+        dhi_method_gate(diff, &diff->methods.items[i]);
+    return add_warnings(diff, error);
 }
 
 dhm_status dhm_diff_new(const dhm_timings *old_side, const dhm_timings *new_side,

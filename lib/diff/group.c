@@ -159,9 +159,10 @@ static void add_to_group(grouper *self, int side, const dhi_timing *row, size_t 
     if (self->failed)
         return;
     dhi_change part = {.change = {.source = row->source, .estimate = row->estimate}};
-    part.sides[side] = (dhi_amount){true, row->mean, row->noise, 1};
+    part.sides[side] = (dhi_amount){1, row->noise};
     part.change.old_backend = part.change.new_backend = row->backend;
-    dhi_change_absorb(&rows->items[root->group - 1], &part);
+    self->failed =
+        dhi_change_absorb(&rows->items[root->group - 1], &part, &self->diff->arena, NULL) != DHM_OK;
 }
 
 static dhm_change *change_of(grouper *self, size_t at) {
@@ -170,7 +171,7 @@ static dhm_change *change_of(grouper *self, size_t at) {
 }
 
 /* The first pass counts each group's members, and the second lists them. */
-static bool list_members(grouper *self) {
+static dhm_status list_members(grouper *self, dhm_error *error) {
     for (size_t i = 0; i < self->atoms.count; i++)
         if (change_of(self, i))
             change_of(self, i)->member_count++;
@@ -181,15 +182,15 @@ static bool list_members(grouper *self) {
                 dhi_arena_alloc(&self->diff->arena, change->member_count, sizeof(dhm_member));
             change->member_count = 0;
             if (!change->members)
-                return false;
+                return dhi_no_memory(error);
         }
         if (change)
             ((dhm_member *)change->members)[change->member_count++] = *self->atoms.items[i].member;
     }
-    return true;
+    return DHM_OK;
 }
 
-static bool group(grouper *self) {
+static dhm_status group(grouper *self, dhm_error *error) {
     const dhm_timings *const *sides = self->diff->sides;
     /* The new side goes first, so that its order and its source lines are the ones shown. */
     for (int side = DHI_NEW; side >= DHI_OLD; side--) {
@@ -199,20 +200,23 @@ static bool group(grouper *self) {
     for (int side = DHI_NEW; side >= DHI_OLD; side--)
         for (size_t i = 0; !self->failed && i < sides[side]->rows.count; i++)
             add_to_group(self, side, &sides[side]->rows.items[i], self->atom_of[side][i]);
-    return !self->failed && list_members(self);
+    if (self->failed)
+        return dhi_no_memory(error);
+    return list_members(self, error);
 }
 
-bool dhi_diff_group(dhm_diff *diff) {
+dhm_status dhi_diff_group(dhm_diff *diff, dhm_error *error) {
     grouper self = {.diff = diff};
     for (int side = 0; side < DHI_SIDES; side++)
         self.atom_of[side] = dhi_calloc(diff->sides[side]->rows.count, sizeof(size_t));
     /* Atom 0 stands in for any that could not be made. */
-    bool grouped = self.atom_of[DHI_OLD] && self.atom_of[DHI_NEW] &&
-                   dhi_vec_push(&self.atoms, (atom){0}) && group(&self);
+    bool is_ready =
+        self.atom_of[DHI_OLD] && self.atom_of[DHI_NEW] && dhi_vec_push(&self.atoms, (atom){0});
+    dhm_status status = is_ready ? group(&self, error) : dhi_no_memory(error);
     free(self.atom_of[DHI_OLD]);
     free(self.atom_of[DHI_NEW]);
     free(self.atoms.items);
     dhi_table_free(&self.atoms_by_key);
     dhi_arena_free(&self.scratch);
-    return grouped;
+    return status;
 }

@@ -1,5 +1,6 @@
-/* Tells a change from noise, by Welch's t-test at 95%. */
+/* Adds up changes, and gives each its times, its trend and, for a method, its gate. */
 #include "diff/diff.h"
+#include "diff/ranks.h"
 
 #include <math.h>
 
@@ -8,92 +9,87 @@ const char *dhm_trend_name(dhm_trend trend) {
     return (size_t)trend < DHI_COUNT(names) ? names[trend] : NULL;
 }
 
-/* A run that is slow in one part tends to be slow in all, so errors add in full, not as squares. */
-static void add_amount(dhi_amount *sum, dhi_amount part) {
-    bool dominates = part.noise.error > sum->noise.error || sum->noise.freedom == 0;
-    sum->present |= part.present;
-    sum->mean += part.mean;
-    sum->terms += part.terms;
-    sum->noise.error += part.noise.error;
-    sum->noise.freedom = dominates ? part.noise.freedom : sum->noise.freedom;
+const char *dhm_gate_name(dhm_gate gate) {
+    static const char *const names[] = {NULL, "passed", "inconclusive", "failed"};
+    return (size_t)gate < DHI_COUNT(names) ? names[gate] : NULL;
 }
 
-void dhi_change_absorb(dhi_change *sum, const dhi_change *part) {
+dhm_status dhi_change_absorb(dhi_change *sum, const dhi_change *part, dhi_arena *arena,
+                             dhm_error *error) {
     const char **ours[] = {&sum->change.old_backend, &sum->change.new_backend};
     const char *theirs[] = {part->change.old_backend, part->change.new_backend};
     for (int side = 0; side < DHI_SIDES; side++) {
-        if (!part->sides[side].present)
+        dhi_amount *amount = &sum->sides[side];
+        if (!part->sides[side].terms)
             continue;
-        bool agree = !sum->sides[side].present || dhi_same(*ours[side], theirs[side]);
-        *ours[side] = agree ? theirs[side] : NULL;
-        add_amount(&sum->sides[side], part->sides[side]);
+        *ours[side] = !amount->terms || dhi_same(*ours[side], theirs[side]) ? theirs[side] : NULL;
+        amount->terms += part->sides[side].terms;
+        DHI_TRY(dhi_noise_add(&amount->noise, &part->sides[side].noise, arena, error));
     }
     sum->change.source = sum->change.source ? sum->change.source : part->change.source;
     sum->change.estimate |= part->change.estimate;
+    return DHM_OK;
 }
 
-/* Student's t at 97.5%, as a series in 1/freedom whose last term is fitted to the value at 1. */
-static double critical_value(double freedom) {
-    double x = freedom > 1 ? 1 / freedom : 1;
-    return 1.95996 + x * (2.37227 + x * (2.82250 + x * (2.55585 + x * (1.58953 + x * 1.40609))));
-}
-
-/* A lone sample is no surer than one run of the other side, whose spread it is taken to share. */
-static double noise_of_lone_sample(dhi_noise other, size_t other_runs) {
-    return critical_value(other.freedom) * other.error * sqrt(1 + (double)other_runs);
-}
-
-static double noise_between(const dhi_change *made) {
-    const size_t runs[DHI_SIDES] = {made->change.old_runs, made->change.new_runs};
-    double variance = 0;
-    double divisor = 0;
-    for (int side = 0; side < DHI_SIDES; side++) {
-        dhi_noise noise = made->sides[side].noise;
-        const dhi_amount *other = &made->sides[1 - side];
-        if (noise.freedom == 0)
-            continue;
-        if (other->present && other->noise.freedom == 0)
-            return noise_of_lone_sample(noise, runs[side]);
-        variance += noise.error * noise.error;
-        divisor += pow(noise.error, 4) / noise.freedom;
-    }
-    return divisor > 0 ? critical_value(variance * variance / divisor) * sqrt(variance) : 0;
-}
-
-/* Reports round each mean, and a trace must not differ from its own report. */
-static bool differ_by_rounding(const dhi_amount *a, const dhi_amount *b) {
+/* Reports round each time, and a trace must not differ from its own report. */
+static double growth_of(const dhi_amount sides[DHI_SIDES], dhi_stat stat) {
     const double most_error = 0.0005;
-    return a->present && b->present &&
-           fabs(a->mean - b->mean) <= most_error * (double)(a->terms + b->terms);
+    double growth = sides[DHI_NEW].noise.stats[stat] - sides[DHI_OLD].noise.stats[stat];
+    double rounding = most_error * (double)(sides[DHI_OLD].terms + sides[DHI_NEW].terms);
+    return fabs(growth) <= rounding ? 0 : growth;
 }
 
-void dhi_change_judge(dhi_change *made) {
+static dhi_contest contest_of(const dhi_change *made) {
+    return dhi_contest_between(made->sides[DHI_OLD].noise.quantiles,
+                               made->sides[DHI_NEW].noise.quantiles);
+}
+
+static double median_of(dhi_quantiles runs) {
+    return (runs.items[(runs.count - 1) / 2] + runs.items[runs.count / 2]) / 2;
+}
+
+void dhi_change_judge(const dhm_diff *diff, dhi_change *made) {
     const dhi_amount *sides = made->sides;
     dhm_change *change = &made->change;
-    change->new_time = sides[DHI_NEW].mean;
-    change->old_time = differ_by_rounding(&sides[DHI_OLD], &sides[DHI_NEW]) ? change->new_time
-                                                                            : sides[DHI_OLD].mean;
-    change->has_noise = sides[DHI_OLD].noise.freedom > 0 || sides[DHI_NEW].noise.freedom > 0;
-    change->noise = noise_between(made);
-    double growth = change->new_time - change->old_time;
-    if (!sides[DHI_OLD].present || !sides[DHI_NEW].present)
-        change->trend = sides[DHI_NEW].present ? DHM_TREND_APPEARED : DHM_TREND_VANISHED;
-    else if (fabs(growth) <= change->noise)
+    change->old_time = sides[DHI_OLD].noise.stats[diff->selection.stat];
+    change->new_time = sides[DHI_NEW].noise.stats[diff->selection.stat];
+    if (!dhi_is_on_both_sides(made)) {
+        change->trend = sides[DHI_NEW].terms ? DHM_TREND_APPEARED : DHM_TREND_VANISHED;
+        return;
+    }
+    if (growth_of(sides, diff->selection.stat) == 0)
+        change->old_time = change->new_time;
+    dhi_contest contest = contest_of(made);
+    double growth = median_of(contest.new_runs) - median_of(contest.old_runs);
+    change->has_noise =
+        sides[DHI_OLD].noise.quantiles.count + sides[DHI_NEW].noise.quantiles.count > 2;
+    change->noise = dhi_contest_noise(contest, growth);
+    if (fabs(growth) <= change->noise || change->old_time == change->new_time)
         change->trend = DHM_TREND_UNCHANGED;
     else
         change->trend = growth > 0 ? DHM_TREND_SLOWER : DHM_TREND_FASTER;
 }
 
-bool dhi_diff_exceeds(const dhm_diff *diff, const dhm_change *method) {
-    return diff->options.has_limit && method->unit == diff->sides[DHI_OLD]->unit &&
-           method->trend == DHM_TREND_SLOWER &&
-           (method->new_time - method->old_time) * 100 >
-               diff->options.fail_above * method->old_time;
+void dhi_method_gate(const dhm_diff *diff, dhi_change *method) {
+    dhm_change *change = &method->change;
+    if (!diff->options.has_limit || change->unit != diff->sides[DHI_OLD]->unit ||
+        !dhi_is_on_both_sides(method))
+        return;
+    change->gate = dhi_contest_gate(contest_of(method), 1 + diff->options.fail_above / 100,
+                                    &change->runs_needed);
+    /* With few runs the gate, which must not miss a slowdown, is the bolder of the two. */
+    if (change->gate == DHM_GATE_FAILED)
+        change->trend = DHM_TREND_SLOWER;
+}
+
+dhm_gate dhm_diff_gate(const dhm_diff *diff) {
+    dhm_gate worst = DHM_GATE_NONE;
+    for (size_t i = 0; diff && i < diff->methods.count; i++)
+        if (diff->methods.items[i].change.gate > worst)
+            worst = diff->methods.items[i].change.gate;
+    return diff && diff->options.has_limit && !worst ? DHM_GATE_INCONCLUSIVE : worst;
 }
 
 bool dhm_diff_regressed(const dhm_diff *diff) {
-    for (size_t i = 0; i < diff->methods.count; i++)
-        if (dhi_diff_exceeds(diff, &diff->methods.items[i].change))
-            return true;
-    return false;
+    return dhm_diff_gate(diff) == DHM_GATE_FAILED;
 }

@@ -30,23 +30,23 @@ static const char *name_ops(dhi_arena *arena, const dhm_change *change) {
                : text;
 }
 
-static bool label(dhm_diff *diff, dhm_change *change) {
+static dhm_status label(dhm_diff *diff, dhm_change *change, dhm_error *error) {
     dhi_str module = common_module(change);
     change->module = module.data ? dhi_arena_text(&diff->arena, module) : NULL;
     if (module.data && !change->module)
-        return false;
+        return dhi_no_memory(error);
     if (diff->options.by == DHM_BY_OP) {
         change->name = name_ops(&diff->arena, change);
-        return change->name != NULL;
+        return dhi_allocated(change->name, error);
     }
     change->name = !change->module ? "(no module)" : change->module[0] ? change->module : "(model)";
     change->source = NULL;
     change->members = NULL;
     change->member_count = 0;
-    return true;
+    return DHM_OK;
 }
 
-static bool merge_by_name(dhm_diff *diff, dhi_table *seen) {
+static dhm_status merge_by_name(dhm_diff *diff, dhi_table *seen, dhm_error *error) {
     size_t kept = 0;
     for (size_t i = 0; i < diff->rows.count; i++) {
         const dhi_change *row = &diff->rows.items[i];
@@ -55,26 +55,26 @@ static bool merge_by_name(dhm_diff *diff, dhi_table *seen) {
         bool added = false;
         dhi_slot *slot = key ? dhi_table_put(seen, key, strlen(key), &added) : NULL;
         if (!slot)
-            return false;
+            return dhi_no_memory(error);
         if (added) {
             slot->number = kept;
             diff->rows.items[kept++] = *row;
         } else {
-            dhi_change_absorb(&diff->rows.items[slot->number], row);
+            DHI_TRY(dhi_change_absorb(&diff->rows.items[slot->number], row, &diff->arena, error));
         }
     }
     diff->rows.count = kept;
-    return true;
+    return DHM_OK;
 }
 
-bool dhi_diff_label(dhm_diff *diff) {
+dhm_status dhi_diff_label(dhm_diff *diff, dhm_error *error) {
     for (size_t i = 0; i < diff->rows.count; i++) {
         dhm_change *change = &diff->rows.items[i].change;
-        if (change->member_count && !label(diff, change))
-            return false;
+        if (change->member_count)
+            DHI_TRY(label(diff, change, error));
     }
     dhi_table seen = {0};
-    bool merged = diff->options.by == DHM_BY_OP || merge_by_name(diff, &seen);
+    dhm_status status = diff->options.by == DHM_BY_OP ? DHM_OK : merge_by_name(diff, &seen, error);
     dhi_table_free(&seen);
-    return merged;
+    return status;
 }

@@ -7,6 +7,8 @@ profile_sources += files(
   'print_json.c',
   'print_markdown.c',
   'print_table.c',
+  'ranks.c',
   'read_report.c',
+  'report_v1.c',
   'timings.c',
 )

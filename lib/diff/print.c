@@ -43,42 +43,71 @@ void dhi_spell_change(const dhm_change *change, dhi_figures *figures) {
         figures->verdict = "noise";
 }
 
+/* The most runs that any method needs, or 0 where no number would do for some. */
+static size_t runs_needed(const dhm_diff *diff) {
+    size_t most = 0;
+    for (size_t i = 0; i < diff->methods.count; i++) {
+        const dhm_change *method = &diff->methods.items[i].change;
+        if (method->gate == DHM_GATE_INCONCLUSIVE && !method->runs_needed)
+            return 0;
+        most = method->runs_needed > most ? method->runs_needed : most;
+    }
+    return most;
+}
+
 const char *dhi_spell_gate(const dhm_diff *diff, char text[DHI_GATE_SIZE]) {
-    char limit[DHI_NUMBER_SIZE];
+    char number[DHI_NUMBER_SIZE];
+    const char *limit = dhi_format_real(diff->options.fail_above, number);
+    dhm_gate gate = dhm_diff_gate(diff);
     text[0] = '\0';
-    if (diff->options.has_limit)
-        (void)snprintf(text, DHI_GATE_SIZE, "%s by more than %s%% and beyond the noise.",
-                       dhm_diff_regressed(diff) ? "Failed: the time a run grew"
-                                                : "Passed: the time a run did not grow",
-                       dhi_format_real(diff->options.fail_above, limit));
+    if (gate == DHM_GATE_FAILED)
+        dhi_append(text, DHI_GATE_SIZE, "", "Failed: the time per run grew by more than %s%%.",
+                   limit);
+    if (gate == DHM_GATE_PASSED)
+        dhi_append(text, DHI_GATE_SIZE, "",
+                   "Passed: the time per run did not grow by more than %s%%, with 95%% confidence.",
+                   limit);
+    if (gate != DHM_GATE_INCONCLUSIVE)
+        return text;
+    dhi_append(
+        text, DHI_GATE_SIZE, "",
+        "The gate is inconclusive: these runs cannot tell whether the time per run grew by more than %s%%.",
+        limit);
+    if (runs_needed(diff))
+        dhi_append(text, DHI_GATE_SIZE, " ", "About %zu runs on each side would do.",
+                   runs_needed(diff));
+    else
+        dhi_append(text, DHI_GATE_SIZE, " ",
+                   "The change is too near the limit for 1000 runs to tell.");
     return text;
 }
 
 /* One row for those from `first` to `end`. */
-static bool add_rest(dhi_diff_page *page, dhi_arena *arena, size_t first, size_t end) {
+static dhm_status add_rest(dhi_diff_page *page, dhi_arena *arena, size_t first, size_t end,
+                           dhm_error *error) {
     const dhi_change *rows = page->diff->rows.items;
     dhi_change rest = {.change = {.name = dhi_arena_printf(arena, "(%zu more)", end - first),
                                   .old_runs = rows[first].change.old_runs,
                                   .new_runs = rows[first].change.new_runs,
                                   .unit = rows[first].change.unit}};
     for (size_t i = first; i < end; i++)
-        dhi_change_absorb(&rest, &rows[i]);
+        DHI_TRY(dhi_change_absorb(&rest, &rows[i], arena, error));
     rest.change.source = NULL;
-    dhi_change_judge(&rest);
-    return rest.change.name && dhi_vec_push(&page->rows, rest);
+    dhi_change_judge(page->diff, &rest);
+    return dhi_allocated(rest.change.name && dhi_vec_push(&page->rows, rest), error);
 }
 
-static bool choose_rows(dhi_diff_page *page, dhi_arena *arena, size_t top) {
+static dhm_status choose_rows(dhi_diff_page *page, dhi_arena *arena, size_t top, dhm_error *error) {
     const dhi_change_vec *rows = &page->diff->rows;
     for (size_t first = 0, end = 0; first < rows->count; first = end) {
         for (; end < rows->count && rows->items[end].change.unit == rows->items[first].change.unit;
              end++)
             if ((!top || end - first < top) && !dhi_vec_push(&page->rows, rows->items[end]))
-                return false;
-        if (top && end - first > top && !add_rest(page, arena, first + top, end))
-            return false;
+                return dhi_no_memory(error);
+        if (top && end - first > top)
+            DHI_TRY(add_rest(page, arena, first + top, end, error));
     }
-    return true;
+    return DHM_OK;
 }
 
 dhm_status dhm_diff_print(const dhm_diff *diff, const dhm_diff_print_options *options,
@@ -98,8 +127,9 @@ dhm_status dhm_diff_print(const dhm_diff *diff, const dhm_diff_print_options *op
                           .names_methods = !diff->only_method,
                           .output = output};
     dhi_arena arena = {0};
-    dhm_status status = choose_rows(&page, &arena, chosen.top) ? formats[at].print(&page, error)
-                                                               : dhi_no_memory(error);
+    dhm_status status = choose_rows(&page, &arena, chosen.top, error);
+    if (status == DHM_OK)
+        status = formats[at].print(&page, error);
     free(page.rows.items);
     dhi_arena_free(&arena);
     return status;

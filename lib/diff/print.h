@@ -1,4 +1,5 @@
-/* What the formats of a diff share. */
+/* What the formats of a diff share. print.c cuts the rows to the top ones and hands the page to one
+ * format, which spells each change's figures and the gate's verdict through the functions here. */
 #ifndef DHI_DIFF_PRINT_H
 #define DHI_DIFF_PRINT_H
 
@@ -24,7 +25,7 @@ typedef struct dhi_figures {
 void dhi_spell_change(const dhm_change *change, dhi_figures *figures);
 
 /* Says whether the limit held; `*text` is empty where there is none. */
-enum { DHI_GATE_SIZE = 160 };
+enum { DHI_GATE_SIZE = 240 };
 const char *dhi_spell_gate(const dhm_diff *diff, char text[DHI_GATE_SIZE]);
 
 dhm_status dhi_diff_print_table(const dhi_diff_page *page, dhm_error *error);

@@ -18,13 +18,14 @@ static void emit_figures(dhi_emit *emit, cJSON *object, const dhm_change *change
     dhi_emit_string(emit, object, "trend", dhm_trend_name(change->trend));
 }
 
-static void emit_method(dhi_emit *emit, cJSON *object, const dhm_diff *diff,
-                        const dhm_change *method) {
+static void emit_method(dhi_emit *emit, cJSON *object, const dhm_change *method) {
     dhi_emit_string(emit, object, "method", method->method);
     dhi_emit_uint(emit, object, "old_runs", method->old_runs);
     dhi_emit_uint(emit, object, "new_runs", method->new_runs);
     emit_figures(emit, object, method);
-    dhi_emit_bool(emit, object, "regressed", dhi_diff_exceeds(diff, method));
+    dhi_emit_bool(emit, object, "regressed", method->gate == DHM_GATE_FAILED);
+    dhi_emit_string(emit, object, "gate", dhm_gate_name(method->gate));
+    dhi_emit_if(emit, object, "runs_needed", method->runs_needed > 0, method->runs_needed);
 }
 
 static void emit_row(dhi_emit *emit, cJSON *object, const dhm_change *row) {
@@ -51,11 +52,12 @@ dhm_status dhi_diff_print_json(const dhi_diff_page *page, dhm_error *error) {
     dhi_emit_bool(&emit, emit.root, "regressed", dhm_diff_regressed(diff));
     cJSON *methods = dhi_emit_array(&emit, emit.root, "methods");
     for (size_t i = 0; i < diff->methods.count; i++)
-        emit_method(&emit, dhi_emit_object(&emit, methods, NULL), diff,
-                    &diff->methods.items[i].change);
+        emit_method(&emit, dhi_emit_object(&emit, methods, NULL), &diff->methods.items[i].change);
     cJSON *rows = dhi_emit_array(&emit, emit.root, "rows");
     for (size_t i = 0; i < page->rows.count; i++)
         emit_row(&emit, dhi_emit_object(&emit, rows, NULL), &page->rows.items[i].change);
     dhi_emit_strings(&emit, emit.root, "warnings", diff->warnings.items, diff->warnings.count);
+    dhi_emit_string(&emit, emit.root, "gate", dhm_gate_name(dhm_diff_gate(diff)));
+    dhi_emit_string(&emit, emit.root, "stat", dhm_stat_name(diff->selection.stat));
     return dhi_emit_finish(&emit, 2, page->output, error);
 }

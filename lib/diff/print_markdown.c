@@ -50,7 +50,7 @@ static void print_figures(dhm_output *output, const dhm_change *change) {
 static void print_titles(dhm_output *output, const char *const *titles, size_t count) {
     for (size_t i = 0; i < count; i++)
         dhi_printf(output, "| %s ", titles[i]);
-    dhi_puts(output, "| Old, a run | New, a run | Change | % | Noise | Verdict |\n");
+    dhi_puts(output, "| Old, per run | New, per run | Change | % | Noise | Verdict |\n");
     for (size_t i = 0; i < count; i++)
         dhi_puts(output, "| --- ");
     dhi_puts(output, "| ---: | ---: | ---: | ---: | ---: | --- |\n");

@@ -4,18 +4,18 @@ static void print_method(const dhi_diff_page *page, const dhm_change *method) {
     dhi_figures figures;
     dhi_spell_change(method, &figures);
     if (method->trend == DHM_TREND_APPEARED || method->trend == DHM_TREND_VANISHED) {
-        dhi_print_paragraph(page->output, "%s: %s a run %s", method->name,
+        dhi_print_paragraph(page->output, "%s: %s per run %s", method->name,
                             method->trend == DHM_TREND_APPEARED ? figures.new_time
                                                                 : figures.old_time,
                             figures.verdict);
         return;
     }
     bool hidden = dhi_same(figures.verdict, "noise");
-    dhi_print_paragraph(page->output, "%s: %s -> %s a run, %s: %s (%zu and %zu runs%s%s)",
-                        method->name, figures.old_time, figures.new_time,
-                        figures.percent[0] ? figures.percent : figures.growth,
-                        hidden ? "within the noise" : figures.verdict, method->old_runs,
-                        method->new_runs, figures.noise[0] ? ", noise " : "", figures.noise);
+    dhi_print_paragraph(
+        page->output, "%s: %s -> %s per run, %s: %s (%s of %zu and %zu runs%s%s)", method->name,
+        figures.old_time, figures.new_time, figures.percent[0] ? figures.percent : figures.growth,
+        hidden ? "within the noise" : figures.verdict, dhm_stat_name(page->diff->selection.stat),
+        method->old_runs, method->new_runs, figures.noise[0] ? ", noise " : "", figures.noise);
 }
 
 static void add_row(dhi_grid *grid, const dhi_diff_page *page, const dhm_change *row) {
@@ -61,7 +61,9 @@ dhm_status dhi_diff_print_table(const dhi_diff_page *page, dhm_error *error) {
         add_row(&grid, page, &page->rows.items[i].change);
     dhi_grid_flush(&grid);
     char gate[DHI_GATE_SIZE];
-    if (dhi_spell_gate(diff, gate)[0])
-        dhi_printf(page->output, "\n%s\n", gate);
+    if (dhi_spell_gate(diff, gate)[0]) {
+        dhi_puts(page->output, "\n");
+        dhi_print_paragraph(page->output, "%s", gate);
+    }
     return dhi_output_status(page->output, error);
 }

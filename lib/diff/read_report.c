@@ -11,6 +11,9 @@ typedef struct reader {
     const char *method; /* the only one wanted, or NULL */
     const char *phase;  /* of the row or pace being read */
     DHI_VEC(dhm_member) members;
+    DHI_VEC(double) quantiles;
+    dhi_percentiles spread;           /* of the row being read */
+    DHI_VEC(dhi_percentiles) spreads; /* by row */
     bool has_view, has_unit, has_rows, has_methods;
     bool states_calls; /* the rows have the key `delegate_call` */
 } reader;
@@ -72,18 +75,50 @@ static dhm_match read_match(reader *in) {
     return DHM_MATCH_UNKNOWN;
 }
 
+static void read_list(reader *in, void (*read_item)(reader *)) {
+    for (bool listed = dhi_json_array(&in->json); listed && dhi_json_item(&in->json);)
+        read_item(in);
+}
+
+static void read_quantile(reader *in) {
+    double time = read_amount(in);
+    if (in->quantiles.count && time < in->quantiles.items[in->quantiles.count - 1])
+        refuse(in, DHM_ERROR_MALFORMED, "`quantiles` must be in rising order");
+    dhi_cursor_allocated(&in->json.cursor, dhi_vec_push(&in->quantiles, time));
+}
+
+static void read_quantiles(reader *in, dhi_noise *noise) {
+    in->quantiles.count = 0;
+    read_list(in, read_quantile);
+    size_t count = in->quantiles.count;
+    if (count > DHI_METHOD_QUANTILES)
+        refuse(in, DHM_ERROR_LIMIT, "there are more `quantiles` than any report has");
+    double *items = dhi_arena_copy(&in->timings->arena, in->quantiles.items, count, sizeof *items);
+    if (!dhi_cursor_allocated(&in->json.cursor, items != NULL) || !count)
+        return;
+    noise->quantiles = (dhi_quantiles){items, count};
+    noise->stats[DHI_STAT_MIN] = items[0];
+    noise->stats[DHI_STAT_MEDIAN] = (items[(count - 1) / 2] + items[count / 2]) / 2;
+}
+
 static void read_noise_or_skip(reader *in, dhi_str key, dhi_noise *noise) {
-    if (dhi_str_is(key, "standard_error"))
+    if (dhi_str_is(key, "mean"))
+        noise->stats[DHI_STAT_MEAN] = read_amount(in);
+    else if (dhi_str_is(key, "standard_error"))
         noise->error = read_amount(in);
-    else if (dhi_str_is(key, "degrees_of_freedom"))
-        noise->freedom = read_amount(in);
+    else if (dhi_str_is(key, "quantiles"))
+        read_quantiles(in, noise);
     else
         dhi_json_skip(&in->json);
 }
 
-static void read_list(reader *in, void (*read_item)(reader *)) {
-    for (bool listed = dhi_json_array(&in->json); listed && dhi_json_item(&in->json);)
-        read_item(in);
+static double *percentile_field(dhi_percentiles *spread, dhi_str key) {
+    static const char *const keys[] = {"min", "p10", "p50", "p90", "max"};
+    double *fields[] = {&spread->min, &spread->p10, &spread->p50, &spread->p90, &spread->max};
+    for (size_t i = 0; i < DHI_COUNT(keys); i++)
+        if (dhi_str_is(key, keys[i]))
+            return fields[i];
+    return NULL;
 }
 
 static void read_member(reader *in) {
@@ -120,8 +155,11 @@ static void read_call_flag(reader *in, dhi_timing *row) {
 
 static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
     const char **text = text_field(row, key);
+    double *percentile = percentile_field(&in->spread, key);
     if (text)
         *text = read_text(in);
+    else if (percentile)
+        *percentile = read_amount(in);
     else if (dhi_str_is(key, "phase"))
         in->phase = read_text(in);
     else if (dhi_str_is(key, "instruction"))
@@ -136,8 +174,6 @@ static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
         row->estimate = read_flag(in);
     else if (dhi_str_is(key, "delegate_call"))
         read_call_flag(in, row);
-    else if (dhi_str_is(key, "mean"))
-        row->mean = read_amount(in);
     else if (!dhi_str_is(key, "rest"))
         read_noise_or_skip(in, key, &row->noise);
     else if (read_flag(in))
@@ -164,13 +200,16 @@ static bool is_named_as_call(const dhi_timing *row) {
 }
 
 static void read_row(reader *in) {
-    dhi_timing row = {.instruction = -1, .match = DHM_MATCH_UNKNOWN, .mean = -1};
+    dhi_timing row = {
+        .instruction = -1, .match = DHM_MATCH_UNKNOWN, .noise.stats[DHI_STAT_MEAN] = -1};
     in->members.count = 0;
+    in->spread = (dhi_percentiles){0};
     dhi_str key;
     for (bool entered = dhi_json_object(&in->json); entered && dhi_json_key(&in->json, &key);)
         read_row_field(in, key, &row);
-    if (!row.name || row.mean < 0)
+    if (!row.name || row.noise.stats[DHI_STAT_MEAN] < 0)
         refuse(in, DHM_ERROR_MALFORMED, "a row lacks its `name` or its `mean`");
+    in->spread.are_known = in->spread.max > 0;
     row.is_delegate_call |= !in->states_calls && is_named_as_call(&row);
     row.method = row.method ? row.method : "unknown";
     row.member_count = in->members.count;
@@ -179,11 +218,12 @@ static void read_row(reader *in) {
                                      sizeof(dhm_member));
     if (take_method(in, &row.method))
         dhi_cursor_allocated(&in->json.cursor, (row.members || !row.member_count) &&
-                                                   dhi_vec_push(&in->timings->rows, row));
+                                                   dhi_vec_push(&in->timings->rows, row) &&
+                                                   dhi_vec_push(&in->spreads, in->spread));
 }
 
 static void read_pace(reader *in) {
-    dhi_pace pace = {.mean = -1};
+    dhi_pace pace = {.noise.stats[DHI_STAT_MEAN] = -1};
     dhi_str key;
     for (bool entered = dhi_json_object(&in->json); entered && dhi_json_key(&in->json, &key);) {
         if (dhi_str_is(key, "method"))
@@ -194,12 +234,10 @@ static void read_pace(reader *in) {
             pace.runs = read_count(in);
         else if (dhi_str_is(key, "unit"))
             pace.unit = read_unit(in);
-        else if (dhi_str_is(key, "mean"))
-            pace.mean = read_amount(in);
         else
             read_noise_or_skip(in, key, &pace.noise);
     }
-    if (!pace.method || pace.mean < 0)
+    if (!pace.method || pace.noise.stats[DHI_STAT_MEAN] < 0)
         refuse(in, DHM_ERROR_MALFORMED, "one of `methods` lacks its `method` or its `mean`");
     if (take_method(in, &pace.method))
         dhi_cursor_allocated(&in->json.cursor, dhi_vec_push(&in->timings->paces, pace));
@@ -260,8 +298,12 @@ dhm_status dhi_read_report(const dhi_input *input, const char *method, dhm_timin
         refuse(&in, DHM_ERROR_MALFORMED, "a report by op needs `by`, `unit`, `rows` and `methods`");
     if (dhi_str_trim(dhi_cursor_rest(&in.json.cursor)).size)
         refuse(&in, DHM_ERROR_MALFORMED, "there is more text after the report");
+    if (in.json.cursor.status == DHM_OK)
+        dhi_cursor_check(&in.json.cursor, dhi_estimate_quantiles(timings, in.spreads.items, error));
     dhi_json_release(&in.json);
     free(in.members.items);
+    free(in.quantiles.items);
+    free(in.spreads.items);
     DHI_TRY(in.json.cursor.status);
     if (method && !timings->paces.count)
         return dhi_fail(error, DHM_ERROR_NOT_FOUND, "the report has no run of method %s", method);

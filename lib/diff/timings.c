@@ -2,7 +2,23 @@
 
 #include "codec/unpack.h"
 
-static bool copy_members(dhi_arena *arena, const dhm_row *row, dhi_timing *timing) {
+dhm_status dhi_noise_add(dhi_noise *sum, const dhi_noise *part, dhi_arena *arena,
+                         dhm_error *error) {
+    dhi_quantiles *ours = &sum->quantiles;
+    const dhi_quantiles theirs = part->quantiles;
+    if (!ours->count) {
+        *ours = (dhi_quantiles){dhi_arena_alloc(arena, theirs.count, sizeof(double)), theirs.count};
+        DHI_TRY(dhi_allocated(ours->items, error));
+    }
+    /* Rows of different methods differ in their counts of runs. */
+    for (size_t i = 0; i < ours->count; i++)
+        ours->items[i] += theirs.items[(2 * i + 1) * theirs.count / (2 * ours->count)];
+    for (int stat = 0; stat < DHI_STATS; stat++)
+        sum->stats[stat] += part->stats[stat];
+    return DHM_OK;
+}
+
+static bool keep_members(dhi_arena *arena, const dhm_row *row, dhi_timing *timing) {
     dhm_member *members = dhi_arena_alloc(arena, row->member_count, sizeof *members);
     for (size_t i = 0; members && i < row->member_count; i++) {
         members[i] =
@@ -16,7 +32,7 @@ static bool copy_members(dhi_arena *arena, const dhm_row *row, dhi_timing *timin
     return members != NULL;
 }
 
-static bool copy_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise) {
+static bool keep_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise) {
     const dhm_row *row = &whole->row;
     dhi_arena *arena = &timings->arena;
     const dhm_attribution *what = row->what;
@@ -25,36 +41,36 @@ static bool copy_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise
                          .unit = what->unit,
                          .estimate = what->estimate,
                          .is_delegate_call = whole->is_delegate_call,
-                         .mean = row->mean,
                          .noise = noise};
     timing.method = dhi_phase_title(arena, what->method ? what->method : "unknown", what->phase);
     return timing.method && dhi_arena_keep(arena, what->name, &timing.name) &&
            dhi_arena_keep(arena, what->module, &timing.module) &&
            dhi_arena_keep(arena, what->source, &timing.source) &&
            dhi_arena_keep(arena, what->backend, &timing.backend) &&
-           copy_members(arena, row, &timing) && dhi_vec_push(&timings->rows, timing);
+           keep_members(arena, row, &timing) && dhi_vec_push(&timings->rows, timing);
 }
 
-static bool copy_view(dhm_timings *timings, const dhm_view *view, const dhi_view_noise *noise) {
+static dhm_status copy_view(dhm_timings *timings, const dhm_view *view, dhm_error *error) {
     const dhi_trace *trace = &view->profile->trace;
     dhi_arena *arena = &timings->arena;
+    dhi_view_noise noise;
+    DHI_TRY(dhi_measure_noise(view, arena, &noise, error));
     timings->unit = view->profile->totals[0].unit;
-    bool kept =
-        dhi_arena_keep(arena, trace->sources.count ? trace->sources.items[0] : "", &timings->name);
-    for (size_t i = 0; kept && i < view->rows.count; i++)
-        kept = copy_row(timings, &view->rows.items[i], noise->rows[i]);
-    for (size_t i = 0; kept && i < noise->paces.count; i++) {
-        dhi_pace pace = noise->paces.items[i];
+    const char *name = trace->sources.count ? trace->sources.items[0] : "";
+    DHI_TRY(dhi_allocated(dhi_arena_keep(arena, name, &timings->name), error));
+    for (size_t i = 0; i < view->rows.count; i++)
+        DHI_TRY(dhi_allocated(keep_row(timings, &view->rows.items[i], noise.rows[i]), error));
+    for (size_t i = 0; i < noise.pace_count; i++) {
+        dhi_pace pace = noise.paces[i];
         pace.method = dhi_phase_title(arena, pace.method, pace.phase);
         pace.phase = NULL;
-        kept = pace.method && dhi_vec_push(&timings->paces, pace);
+        DHI_TRY(dhi_allocated(pace.method && dhi_vec_push(&timings->paces, pace), error));
     }
-    for (size_t i = 0; kept && i < trace->warnings.count; i++) {
-        const char *warning;
-        kept = dhi_arena_keep(arena, trace->warnings.items[i], &warning) &&
-               dhi_vec_push(&timings->warnings, warning);
+    for (size_t i = 0; i < trace->warnings.count; i++) {
+        const char *warning = dhi_arena_text(arena, dhi_str_of(trace->warnings.items[i]));
+        DHI_TRY(dhi_allocated(warning && dhi_vec_push(&timings->warnings, warning), error));
     }
-    return kept;
+    return DHM_OK;
 }
 
 /* Gives `made` to the caller where all went well, and otherwise frees it. */
@@ -73,14 +89,12 @@ dhm_status dhm_timings_new(const dhm_profile *profile, dhm_timings **timings, dh
     dhm_view *view;
     DHI_TRY(dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_OP), &view, error));
     dhm_timings *made = calloc(1, sizeof *made);
-    dhi_view_noise noise;
-    bool done = dhi_measure_noise(view, &noise) && made && copy_view(made, view, &noise);
-    dhi_view_noise_free(&noise);
+    dhm_status status = made ? copy_view(made, view, error) : dhi_no_memory(error);
     dhm_view_free(view);
-    return hand_over(done ? DHM_OK : dhi_no_memory(error), made, timings);
+    return hand_over(status, made, timings);
 }
 
-static dhm_status from_report(const dhi_input *input, const dhm_profile_options *options,
+static dhm_status from_report(dhi_input *input, const dhm_profile_options *options,
                               dhm_timings **timings, dhm_error *error) {
     dhm_profile_options chosen;
     DHI_TRY(dhi_copy_options(&chosen, sizeof chosen, options, error));
@@ -91,10 +105,11 @@ static dhm_status from_report(const dhi_input *input, const dhm_profile_options 
     return hand_over(status, made, timings);
 }
 
-static dhm_status from_trace(const dhi_input *input, const dhm_profile_options *options,
+static dhm_status from_trace(dhi_input *input, const dhm_profile_options *options,
                              dhm_timings **timings, dhm_error *error) {
     dhm_profile *profile;
-    DHI_TRY(dhm_profile_parse(input->data, input->size, input->name, options, &profile, error));
+    DHI_TRY(dhi_profile_from_input(input, options, &profile, error));
+    dhi_input_release(input, 0, input->size);
     dhm_status status = dhm_timings_new(profile, timings, error);
     dhm_profile_free(profile);
     return status;

@@ -1,4 +1,5 @@
-/* The inside of one side of a diff. Its strings and arrays live in its arena. */
+/* The inside of one side of a diff: its methods' and rows' times, taken from a profile or read from
+ * a JSON report. Its strings and arrays live in its arena, so the profile can be freed at once. */
 #ifndef DHI_TIMINGS_H
 #define DHI_TIMINGS_H
 
@@ -18,18 +19,32 @@ typedef struct dhi_timing {
     dhm_unit unit;
     bool estimate;
     bool is_delegate_call;
-    double mean; /* self time a run */
-    dhi_noise noise;
+    dhi_noise noise; /* of its self time */
 } dhi_timing;
 
 struct dhm_timings {
-    const char *name; /* of the file */
-    dhm_unit unit;    /* the main one */
+    const char *name;   /* of the file */
+    dhm_unit unit;      /* the main one */
+    bool lacks_medians; /* of its methods, as the first release's reports do */
     DHI_VEC(dhi_pace) paces;
     DHI_VEC(dhi_timing) rows;
     DHI_VEC(const char *) warnings;
     dhi_arena arena;
 };
+
+/* Adds `part` to `sum`, rank by rank: a run that is slow in one row tends to be slow in all. `sum`
+ * starts as all zero, and its quantiles live in `arena`. */
+dhm_status dhi_noise_add(dhi_noise *sum, const dhi_noise *part, dhi_arena *arena, dhm_error *error);
+
+/* What the first release's reports say of a row's spread. They have no quantiles. */
+typedef struct dhi_percentiles {
+    bool are_known;
+    double min, p10, p50, p90, max;
+} dhi_percentiles;
+
+/* Estimates the quantiles of such a report's rows, given by position, and of its methods. */
+dhm_status dhi_estimate_quantiles(dhm_timings *timings, const dhi_percentiles *rows,
+                                  dhm_error *error);
 
 bool dhi_is_report(const dhi_input *input);
 

@@ -123,11 +123,14 @@ static dhm_status take_folder(finder *self, const char *folder, listing *files) 
             DHI_TRY(dhi_allocated(
                 dhi_vec_push(&self->in_folders.paths[role], files->paths[role].items[i]),
                 self->error));
+    return DHM_OK;
+}
+
+static dhm_status take_trace_of(finder *self, const listing *files) {
     const path_vec *traces = &files->paths[DHI_FILE_TRACE];
     const char *trace = NULL;
-    if (!self->options.ignores_traces)
-        DHI_TRY(take_only(self, traces->count ? traces : &files->paths[DHI_FILE_TABLE], "trace",
-                          "name the one to read, or all of them to merge them", &trace));
+    DHI_TRY(take_only(self, traces->count ? traces : &files->paths[DHI_FILE_TABLE], "trace",
+                      "name the one to read, or all of them to merge them", &trace));
     return trace ? add_trace(self, trace) : DHM_OK;
 }
 
@@ -158,24 +161,27 @@ static dhm_status take_file(finder *self, const char *given) {
     return dhi_allocated(dhi_vec_push(&self->named.paths[role], path), self->error);
 }
 
-static dhm_status take_path(finder *self, const char *path) {
-    if (!path)
-        return dhi_fail(self->error, DHM_ERROR_ARGUMENT, "a path is NULL");
-    if (!is_folder(path))
-        return take_file(self, path);
-    listing files = {0};
-    dhm_status status = take_folder(self, path, &files);
-    free_listing(&files);
-    return status;
-}
-
-/* A folder that was given for one role also offers its other files. */
-static dhm_status open_role_folder(finder *self, const char *folder, listing *files) {
-    bool ignores_traces = self->options.ignores_traces;
-    self->options.ignores_traces = true;
-    dhm_status status = take_folder(self, folder, files);
-    self->options.ignores_traces = ignores_traces;
-    return status;
+/* A trace that the user named outranks those in folders, so the files are taken first. */
+static dhm_status take_paths(finder *self) {
+    const char *const *paths = self->options.paths;
+    for (size_t i = 0; i < self->options.path_count; i++) {
+        if (!paths[i])
+            return dhi_fail(self->error, DHM_ERROR_ARGUMENT, "a path is NULL");
+        if (!is_folder(paths[i]))
+            DHI_TRY(take_file(self, paths[i]));
+    }
+    bool wants_traces = !self->options.ignores_traces && !self->found->traces.count;
+    for (size_t i = 0; i < self->options.path_count; i++) {
+        if (!is_folder(paths[i]))
+            continue;
+        listing files = {0};
+        dhm_status status = take_folder(self, paths[i], &files);
+        if (status == DHM_OK && wants_traces)
+            status = take_trace_of(self, &files);
+        free_listing(&files);
+        DHI_TRY(status);
+    }
+    return DHM_OK;
 }
 
 static dhm_status refuse_lacking(finder *self, const char *folder, const char *role) {
@@ -249,11 +255,11 @@ static dhm_status choose_files(finder *self, listing *program_folder, listing *m
     const dhm_files_options *given = &self->options;
     dhm_files *files = &self->found->files;
     if (is_folder(given->map))
-        DHI_TRY(open_role_folder(self, given->map, map_folder));
+        DHI_TRY(take_folder(self, given->map, map_folder));
     else if (given->map && !(files->map = join_path(self, given->map, "")))
         return dhi_no_memory(self->error);
     if (is_folder(given->program)) {
-        DHI_TRY(open_role_folder(self, given->program, program_folder));
+        DHI_TRY(take_folder(self, given->program, program_folder));
         DHI_TRY(choose_program(self, program_folder));
         if (!files->program)
             return refuse_lacking(self, given->program, "program");
@@ -273,8 +279,7 @@ static dhm_status find(finder *self) {
     const dhm_files_options *given = &self->options;
     if (given->path_count && !given->paths)
         return dhi_fail(self->error, DHM_ERROR_ARGUMENT, "`paths` is NULL");
-    for (size_t i = 0; i < given->path_count; i++)
-        DHI_TRY(take_path(self, given->paths[i]));
+    DHI_TRY(take_paths(self));
     if (given->path_count && !self->found->traces.count && !given->ignores_traces)
         return is_folder(given->paths[0])
                    ? refuse_lacking(self, given->paths[0], "trace of a known format")

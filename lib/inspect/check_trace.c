@@ -143,6 +143,11 @@ static void check_site_mapped(auditor *audit, const dhi_site *site, dhi_place pl
                  "identifier %s was logged with no instruction, and several have it; "
                  "--instruction chooses one",
                  dhi_id_spell(place.id, id));
+    else if (site->names_step)
+        dhi_find(
+            audit->findings, DHI_ID_AMBIGUOUS, DHM_SEVERITY_WARNING, place,
+            "%s is a step's name or type, but the order of the events does not tell which step",
+            dhi_id_spell(place.id, id));
     else
         dhi_find(audit->findings, DHI_ID_UNMAPPED, DHM_SEVERITY_WARNING, place,
                  "identifier %s was logged, but is not mapped", dhi_id_spell(place.id, id));

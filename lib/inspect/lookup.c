@@ -82,7 +82,7 @@ static dhm_id as_other_type(dhm_id id, char spelling[DHI_ID_TEXT_SIZE]) {
     return dhi_parse_canonical(dhi_str_of(id.text), &number) ? dhm_id_integer(number) : id;
 }
 
-/* One call may have an entry of each type. */
+/* One call may have an entry of each type. A step's name serves as an identifier too. */
 static dhm_status search_by_id(finder *find, const dhm_instruction *call) {
     const dhm_query *query = &find->query;
     char spelling[DHI_ID_TEXT_SIZE];
@@ -90,6 +90,11 @@ static dhm_status search_by_id(finder *find, const dhm_instruction *call) {
     size_t first = dhi_entries_match(call->entries, query->id, false);
     size_t second = dhi_entries_match(call->entries, twin, false);
     DHI_TRY(add_entry(find, call, first));
+    for (size_t i = 0; first == DHI_NOWHERE && query->id.text && i < call->step_count; i++) {
+        const dhm_step *step = &call->steps[i];
+        for (size_t j = 0; dhi_same(step->name, query->id.text) && j < step->handle_count; j++)
+            DHI_TRY(add_hits(find, call, dhm_id_string(step->name), step->handles[j]));
+    }
     return second == first ? DHM_OK : add_entry(find, call, second);
 }
 

@@ -44,7 +44,8 @@ static void add_instruction(dhi_grid *grid, const dhi_scope *scope, const dhm_in
     for (size_t i = 0; i < call->step_count; i++) {
         dhi_grid_text(grid, NULL);
         dhi_grid_text(grid, "  step");
-        dhi_grid_text(grid, call->steps[i].type);
+        dhi_grid_printf(grid, "%s%s%s", call->steps[i].type, call->steps[i].name ? " " : "",
+                        call->steps[i].name ? call->steps[i].name : "");
         add_source(grid, scope, call->steps[i].handles, call->steps[i].handle_count);
     }
 }
@@ -106,6 +107,7 @@ static void emit_instruction(dhi_emit *emit, cJSON *object, const dhm_instructio
         dhi_emit_string(emit, item, "type", call->steps[i].type);
         dhi_emit_numbers(emit, item, "handles", call->steps[i].handles,
                          call->steps[i].handle_count);
+        dhi_emit_string(emit, item, "name", call->steps[i].name);
     }
 }
 

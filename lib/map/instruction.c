@@ -156,6 +156,14 @@ static bool is_complete(const dhm_step *step) {
            (step->reads || !step->read_count) && (step->writes || !step->write_count);
 }
 
+/* Such a step would pass for overhead. */
+static bool has_only_missing_handles(const dhm_step *step) {
+    for (size_t i = 0; i < step->handle_count; i++)
+        if (step->handles[i] != DHM_NO_HANDLE)
+            return false;
+    return step->handle_count > 0;
+}
+
 dhm_status dhm_map_add_steps(dhm_map *map, const char *method, uint32_t index,
                              const dhm_step *steps, size_t count, dhm_error *error) {
     if (!map || !method || (count && !steps))
@@ -164,6 +172,10 @@ dhm_status dhm_map_add_steps(dhm_map *map, const char *method, uint32_t index,
         if (!is_complete(&steps[i]))
             return dhi_fail(error, DHM_ERROR_ARGUMENT,
                             "step %zu has no type, or a list that is NULL", i);
+    for (size_t i = 0; i < count; i++)
+        if (has_only_missing_handles(&steps[i]))
+            return dhi_fail(error, DHM_ERROR_NO_HANDLES,
+                            "step %zu has only missing handles; assign them first", i);
     const dhm_method *owner = dhm_map_find_method(map, method);
     dhi_instruction *found = owner ? dhi_method_find(owner, index) : NULL;
     if (!found || found->call.kind != DHM_INSTRUCTION_DELEGATE)

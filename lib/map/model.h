@@ -128,6 +128,9 @@ dhm_status dhi_instruction_set_steps(dhm_map *map, dhm_instruction *instruction,
 dhm_status dhi_graph_copy(dhm_graph *into, const dhm_graph *from, dhm_error *error);
 dhm_status dhi_graph_copy_values(dhm_graph *into, const dhm_graph *from, dhm_error *error);
 
+/* Whether the text, which may be NULL, can name a size: a number, or Python's None, does not. */
+bool dhi_is_symbol(const char *text);
+
 /* Whether both are known to have one data type and one shape. Either may be NULL. */
 bool dhi_values_are_alike(const dhm_value *a, const dhm_value *b);
 

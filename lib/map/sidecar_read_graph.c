@@ -44,7 +44,7 @@ static void read_size(dhi_fields *fields, const cJSON *item, int64_t *size, cons
         return;
     *size = DHM_UNKNOWN_SIZE;
     *symbol = cJSON_GetStringValue(item);
-    if (*symbol ? !**symbol || **symbol == '-' : !cJSON_IsNull(item))
+    if (!dhi_is_symbol(*symbol) && !cJSON_IsNull(item))
         dhi_fields_fail(fields, item, "a size must be a whole number from 0, a name, or null");
 }
 
@@ -62,6 +62,7 @@ static void read_value(dhi_fields *fields, const cJSON *item, dhm_graph *graph) 
         read_size(fields, size, &sizes[info.rank], &symbols[info.rank]);
         info.rank++;
     }
+    info.sizes = info.rank > 0 ? sizes : NULL;
     if (fields->status == DHM_OK)
         dhi_fields_check(fields, item,
                          dhm_graph_describe_value(graph, &info, fields->document.error));

@@ -5,19 +5,26 @@ static dhm_status check_info(const dhm_value_info *info, dhm_error *error) {
     if (!info->name)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "a value needs a name");
     if (info->rank < DHM_UNKNOWN_SIZE || (uint64_t)info->rank + 1 > SIZE_MAX / sizeof(int64_t) ||
-        (info->rank > 0 && !info->sizes))
+        (info->rank > 0 && !info->sizes) || (!info->rank && info->sizes))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "value %s: the rank does not fit the sizes",
                         info->name);
     for (int64_t i = 0; i < info->rank; i++)
-        if (info->sizes[i] < DHM_UNKNOWN_SIZE)
-            return dhi_fail(error, DHM_ERROR_ARGUMENT, "value %s: a size is below -1", info->name);
+        if (info->sizes[i] < DHM_UNKNOWN_SIZE || info->sizes[i] >= INT64_C(1) << 53)
+            return dhi_fail(error, DHM_ERROR_ARGUMENT,
+                            "value %s: a size is below -1, or beyond the 53 bits that JSON holds",
+                            info->name);
     return DHM_OK;
+}
+
+bool dhi_is_symbol(const char *text) {
+    return text && text[strspn(text, "0123456789.+- ")] && !dhi_same(text, "None");
 }
 
 static bool keep_symbols(dhi_arena *arena, const dhm_value_info *info, dhm_value *value) {
     const char **symbols = dhi_arena_alloc(arena, value->shape.rank, sizeof *symbols);
     for (size_t i = 0; symbols && i < value->shape.rank; i++)
-        if (info->sizes[i] < 0 && !dhi_arena_keep(arena, info->symbols[i], &symbols[i]))
+        if (info->sizes[i] < 0 && dhi_is_symbol(info->symbols[i]) &&
+            !dhi_arena_keep(arena, info->symbols[i], &symbols[i]))
             return false;
     value->symbols = symbols;
     return symbols != NULL;
@@ -59,7 +66,8 @@ dhm_status dhi_graph_copy_values(dhm_graph *into, const dhm_graph *from, dhm_err
         DHI_TRY(dhm_graph_describe_value(
             into,
             DHM_VALUE(.name = value->name, .dtype = value->dtype, .rank = dhm_value_rank(value),
-                      .sizes = value->shape.sizes, .symbols = value->symbols),
+                      .sizes = value->shape.rank ? value->shape.sizes : NULL,
+                      .symbols = value->symbols),
             error));
     }
     return DHM_OK;

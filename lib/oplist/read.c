@@ -1,5 +1,5 @@
 /* Reads selected_operators.yaml, or a legacy allow-list. Where a key repeats, the last one wins and
- * the others are not looked at, as in torchgen. */
+ * the others are not looked at, as in torchgen, which loses operators and so gets a warning. */
 #include "base/document.h"
 #include "base/number.h"
 #include "base/output.h"
@@ -15,11 +15,26 @@ typedef struct reader {
 
 typedef dhm_status pair_reader(reader *in, const cJSON *pair, void *context);
 
+static dhm_status warn_of_repeat(reader *in, const cJSON *pair) {
+    enum { MOST_NAMED = 3 };
+    dhm_oplist *list = in->list;
+    if (list->warnings.count >= MOST_NAMED)
+        return DHM_OK;
+    const char *warning = dhi_arena_printf(
+        &list->arena,
+        "%s: the key `%.200s` is repeated, and only its last value is read; join lists with "
+        "'dhmap ops merge'",
+        in->document.input->name, pair->string);
+    return dhi_allocated(warning && dhi_vec_push(&list->warnings, warning), in->error);
+}
+
 static dhm_status read_last_pairs(reader *in, const cJSON *mapping, dhi_table *last,
                                   pair_reader *read, void *context) {
     for (cJSON *pair = mapping->child; pair; pair = pair->next) {
         dhi_slot *slot = dhi_table_put(last, pair->string, strlen(pair->string), NULL);
         DHI_TRY(dhi_allocated(slot, in->error));
+        if (slot->pointer)
+            DHI_TRY(warn_of_repeat(in, pair));
         slot->pointer = pair;
     }
     for (const cJSON *pair = mapping->child; pair; pair = pair->next)

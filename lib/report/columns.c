@@ -79,6 +79,9 @@ ACCESSOR(label, text(of->what->label))
 ACCESSOR(call, absent_unless(view_is(of, DHI_VIEW_OF_MEMBERS),
                              (dhi_field){DHI_FIELD_FLAG, .whole = of->row->is_delegate_call}))
 
+ACCESSOR(per_run, real(DHI_FIELD_AMOUNT, ROW->per_run))
+ACCESSOR(quantiles, absent_unless(of->noise, part(DHI_FIELD_QUANTILES)))
+
 static dhi_field get_standard_error(const dhi_subject *of) {
     return of->noise ? null_unless(of->noise->freedom > 0, real(DHI_FIELD_AMOUNT, of->noise->error))
                      : part(DHI_FIELD_ABSENT);
@@ -90,25 +93,22 @@ static dhi_field get_freedom(const dhi_subject *of) {
 
 /* The rest are the table's own, where a person reads figures per run and not sums. */
 
-static double per_run(const dhi_subject *of, uint64_t sum) {
-    return (double)sum / (double)(ROW->is_rest ? dhi_all_runs(of->view->profile) : ROW->runs);
+static double per_run(const dhi_subject *of, double sum) {
+    return sum / (double)(ROW->is_rest ? dhi_all_runs(of->view->profile) : ROW->runs);
 }
 
 /* A summary or a counter has no self time, and shows its value in that place. */
 static dhi_field get_self_per_run(const dhi_subject *of) {
     return real(of->what->estimate ? DHI_FIELD_ESTIMATE : DHI_FIELD_AMOUNT,
-                per_run(of, of->row->adds_up ? ROW->self : ROW->total));
+                of->row->adds_up ? ROW->per_run : per_run(of, (double)ROW->total));
 }
 
 static dhi_field get_share(const dhi_subject *of) {
-    dhi_field share = real(DHI_FIELD_SHARE, (double)ROW->self);
-    for (size_t i = 0; of->row->adds_up && i < of->view->unit_count; i++)
-        if (of->view->totals[i].unit == of->what->unit)
-            share.whole = of->view->totals[i].total;
-    return share;
+    return (dhi_field){DHI_FIELD_SHARE, .real = of->row->weight,
+                       .out_of = of->row->adds_up ? of->view->weights[of->what->unit] : 0};
 }
 
-ACCESSOR(total_per_run, real(DHI_FIELD_AMOUNT, per_run(of, ROW->total)))
+ACCESSOR(total_per_run, real(DHI_FIELD_AMOUNT, per_run(of, of->row->total_weight)))
 
 static dhi_field get_p90_of_several(const dhi_subject *of) {
     size_t samples = view_is(of, DHI_VIEW_OF_EVENTS) ? ROW->sample_count : ROW->runs;
@@ -188,6 +188,8 @@ static const dhi_report_column columns[] = {
     {"phase", DATA, get_phase},
     {"label", DHI_IN_JSON, get_label},
     {"delegate_call", DHI_IN_JSON, get_call},
+    {"per_run", DATA, get_per_run},
+    {"quantiles", DHI_IN_JSON, get_quantiles},
 };
 
 const dhi_report_column *dhi_next_column(const dhi_report_column *previous, unsigned places) {

@@ -28,21 +28,22 @@ typedef enum dhi_field_type {
     DHI_FIELD_REAL,
     DHI_FIELD_AMOUNT,   /* a real in the subject's unit, which the table spells as "74.5 us" */
     DHI_FIELD_ESTIMATE, /* an amount that the table marks as modelled */
-    DHI_FIELD_SHARE,    /* a real, out of `whole` */
+    DHI_FIELD_SHARE,    /* a real, out of `out_of` */
     DHI_FIELD_MATCH,    /* the rest are parts of the subject, and hold no value of their own */
     DHI_FIELD_HANDLES,
     DHI_FIELD_SERVES,
     DHI_FIELD_NODE_NAMES,
     DHI_FIELD_NODE_OPS,
     DHI_FIELD_MEMBERS,
-    DHI_FIELD_ACCOUNTED
+    DHI_FIELD_ACCOUNTED,
+    DHI_FIELD_QUANTILES
 } dhi_field_type;
 
 typedef struct dhi_field {
     dhi_field_type type;
     const char *text; /* may be NULL; it lives as long as the view */
     uint64_t whole;
-    double real;
+    double real, out_of;
 } dhi_field;
 
 /* Where a column appears. */

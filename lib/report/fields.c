@@ -19,7 +19,7 @@ void dhi_grid_field(dhi_grid *grid, const dhi_subject *of, dhi_field field) {
                         dhi_format_amount(field.real, of->what->unit, amount));
         break;
     case DHI_FIELD_SHARE:
-        dhi_grid_share(grid, field.real, (double)field.whole);
+        dhi_grid_share(grid, field.real, field.out_of);
         break;
     case DHI_FIELD_MATCH:
         dhi_grid_match(grid, of->what->match);
@@ -100,6 +100,9 @@ void dhi_emit_field(dhi_emit *emit, cJSON *object, const char *key, const dhi_su
         break;
     case DHI_FIELD_MEMBERS:
         dhi_emit_members(emit, object, of->row->row.members, of->row->row.member_count);
+        break;
+    case DHI_FIELD_QUANTILES:
+        dhi_emit_quantiles(emit, object, of->noise->quantiles);
         break;
     case DHI_FIELD_ACCOUNTED:
         dhi_emit_accounted(emit, object, of->row->row.accounted);

@@ -22,3 +22,9 @@ void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members, 
         dhi_emit_uint(emit, member, "occurrence", members[i].occurrence);
     }
 }
+
+void dhi_emit_quantiles(dhi_emit *emit, cJSON *parent, dhi_quantiles quantiles) {
+    cJSON *list = dhi_emit_array(emit, parent, "quantiles");
+    for (size_t i = 0; i < quantiles.count; i++)
+        dhi_emit_real(emit, list, NULL, quantiles.items[i]);
+}

@@ -3,6 +3,7 @@
 #define DHI_JSON_PARTS_H
 
 #include "base/emit.h"
+#include "view/noise.h"
 
 #include <dhmap/view.h>
 
@@ -12,5 +13,6 @@ void dhi_emit_if(dhi_emit *emit, cJSON *parent, const char *key, bool known, uin
 /* These add the keys `accounted` and `members`. */
 void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]);
 void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members, size_t count);
+void dhi_emit_quantiles(dhi_emit *emit, cJSON *parent, dhi_quantiles quantiles);
 
 #endif

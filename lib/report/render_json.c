@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-static void emit_noise(dhi_emit *emit, cJSON *object, dhi_noise noise) {
-    dhi_emit_real(emit, object, "standard_error", noise.freedom > 0 ? noise.error : NAN);
-    dhi_emit_real(emit, object, "degrees_of_freedom", noise.freedom);
-}
-
 /* `noise` is by row, or NULL. */
 static void emit_rows(dhi_emit *emit, cJSON *parent, const dhm_view *view, const dhi_noise *noise) {
     cJSON *rows = dhi_emit_array(emit, parent, "rows");
@@ -23,23 +18,29 @@ static void emit_rows(dhi_emit *emit, cJSON *parent, const dhm_view *view, const
     }
 }
 
-/* The rows, and with them what `diff` reads: their noise, and each method's time a run. */
+static void emit_pace(dhi_emit *emit, cJSON *object, const dhi_pace *pace) {
+    const dhi_noise *noise = &pace->noise;
+    dhi_emit_string(emit, object, "method", pace->method);
+    dhi_emit_uint(emit, object, "runs", pace->runs);
+    dhi_emit_string(emit, object, "unit", dhm_unit_name(pace->unit));
+    dhi_emit_real(emit, object, "mean", noise->stats[DHI_STAT_MEAN]);
+    dhi_emit_real(emit, object, "standard_error", noise->freedom > 0 ? noise->error : NAN);
+    dhi_emit_real(emit, object, "degrees_of_freedom", noise->freedom);
+    dhi_emit_string(emit, object, "phase", pace->phase);
+    dhi_emit_real(emit, object, "median", noise->stats[DHI_STAT_MEDIAN]);
+    dhi_emit_quantiles(emit, object, noise->quantiles);
+}
+
+/* The rows, and with them what `diff` reads: their noise, and each method's time per run. */
 static void emit_comparable_rows(dhi_emit *emit, const dhm_view *view) {
+    dhi_arena arena = {0};
     dhi_view_noise measured;
-    emit->failed |= !dhi_measure_noise(view, &measured);
+    emit->failed |= dhi_measure_noise(view, &arena, &measured, NULL) != DHM_OK;
     emit_rows(emit, emit->root, view, measured.rows);
     cJSON *methods = dhi_emit_array(emit, emit->root, "methods");
-    for (size_t i = 0; i < measured.paces.count; i++) {
-        const dhi_pace *pace = &measured.paces.items[i];
-        cJSON *object = dhi_emit_object(emit, methods, NULL);
-        dhi_emit_string(emit, object, "method", pace->method);
-        dhi_emit_uint(emit, object, "runs", pace->runs);
-        dhi_emit_string(emit, object, "unit", dhm_unit_name(pace->unit));
-        dhi_emit_real(emit, object, "mean", pace->mean);
-        emit_noise(emit, object, pace->noise);
-        dhi_emit_string(emit, object, "phase", pace->phase);
-    }
-    dhi_view_noise_free(&measured);
+    for (size_t i = 0; i < measured.pace_count; i++)
+        emit_pace(emit, dhi_emit_object(emit, methods, NULL), &measured.paces[i]);
+    dhi_arena_free(&arena);
 }
 
 static void emit_totals(dhi_emit *emit, cJSON *object, const dhm_totals *totals) {
@@ -120,6 +121,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     const dhi_trace *trace = &view->profile->trace;
     dhi_emit_strings(&emit, emit.root, "warnings", trace->warnings.items, trace->warnings.count);
     dhi_emit_strings(&emit, emit.root, "notes", trace->notes.items, trace->notes.count);
+    dhi_emit_string(&emit, emit.root, "stat", dhm_stat_name(view->selection.stat));
     dhm_status status = dhi_emit_finish(&emit, 2, output, error);
     dhm_view_free(loading);
     return status;

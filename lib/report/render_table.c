@@ -1,16 +1,23 @@
 #include "report/columns.h"
 #include "report/renderer.h"
 
+static void spell_pace(const dhi_scope *scope, dhm_unit unit, char *text, size_t size) {
+    char amounts[3][DHI_AMOUNT_SIZE];
+    dhi_append(
+        text, size, "", ", %s per run",
+        dhi_format_amount((double)scope->wall[unit] / (double)scope->runs, unit, amounts[0]));
+    if (scope->runs > 1)
+        dhi_append(text, size, "", " (median %s, from %s to %s)",
+                   dhi_format_amount(scope->median, unit, amounts[0]),
+                   dhi_format_amount(scope->fastest, unit, amounts[1]),
+                   dhi_format_amount(scope->slowest, unit, amounts[2]));
+}
+
 static void print_runs(const dhm_view *view, const dhi_scope *scope, dhm_output *output) {
     const char *title = scope->title || view->profile->ran.count == 1 ? scope->title : "unknown";
-    char pace[2 * DHI_AMOUNT_SIZE] = "";
-    if (view->measure == &dhi_time) {
-        char amount[DHI_AMOUNT_SIZE];
-        dhm_unit unit = view->totals[0].unit;
-        dhi_append(
-            pace, sizeof pace, "", ", %s a run",
-            dhi_format_amount((double)scope->wall[unit] / (double)scope->runs, unit, amount));
-    }
+    char pace[5 * DHI_AMOUNT_SIZE] = "";
+    if (view->measure == &dhi_time)
+        spell_pace(scope, view->totals[0].unit, pace, sizeof pace);
     dhi_print_paragraph(output, "%s%s%zu run%s%s", title ? title : "", title ? ": " : "",
                         scope->runs, scope->runs == 1 ? "" : "s", pace);
 }
@@ -25,6 +32,9 @@ static void print_heading(const dhm_view *view, dhm_output *output) {
     if (loading && view->measure == &dhi_time)
         dhi_printf(output, "Loading, not counted below: %s\n",
                    dhi_format_amount((double)loading, unit, text));
+    if (view->selection.stat != DHI_STAT_MEAN)
+        dhi_printf(output, "Each row shows its %s over the runs.\n",
+                   view->selection.stat == DHI_STAT_MIN ? "minimum" : "median");
     dhi_puts(output, "\n");
 }
 

@@ -43,8 +43,9 @@ dhm_status dhi_report_print(const dhm_profile *profile, const dhm_report_options
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the output is NULL");
     dhm_view *view;
     DHI_TRY(dhi_view_new(profile,
-                         renderer->every_op ? DHM_VIEW(.by = DHM_BY_OP)
-                                            : DHM_VIEW(.by = wanted.by, .top = wanted.top),
+                         DHM_VIEW(.by = renderer->every_op ? DHM_BY_OP : wanted.by,
+                                  .top = renderer->every_op ? 0 : wanted.top,
+                                  .selection = wanted.selection),
                          measure, &view, error));
     dhm_status status = renderer->render(view, &wanted, output, error);
     dhm_view_free(view);

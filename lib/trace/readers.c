@@ -80,6 +80,6 @@ dhm_status dhi_trace_read(dhi_trace *trace, dhi_input *input, dhm_error *error) 
     DHI_TRY(choose_reader(input, &trace->options, &reader, error));
     const char *name = dhi_trace_keep(trace, dhi_str_of(input->name));
     DHI_TRY(dhi_allocated(name && dhi_vec_push(&trace->sources, name), error));
-    trace->released = 0;
+    trace->released = trace->threads_taken = 0;
     return dhi_error_in(error, reader->read(input, trace, error), input->name);
 }

@@ -247,6 +247,8 @@ void dhi_trace_free(dhi_trace *trace) {
     free(trace->scratch.items);
     dhi_table_free(&trace->sites_by_key);
     dhi_table_free(&trace->tracks_by_name);
+    dhi_table_free(&trace->threads_by_label);
+    free(trace->threads.items);
     dhi_table_free(&trace->warned);
     dhi_arena_free(&trace->arena);
 }

@@ -60,6 +60,8 @@ typedef struct dhi_site {
     const char *handler; /* the dhi_backend that attributes it, where no instruction names one */
     const void *detail;  /* the reader's own facts, for its backend */
     const char *kernel;  /* the operator that it runs, such as "add.out"; the map may supply it */
+    bool waits;          /* it does no work while another track does, as a run's own span */
+    bool is_frame;       /* it marks a stretch of the user's code, and may outlast a run */
 
     /* The reader may write these, and the backend may change them. */
     const char *type;     /* what it counts as by type while unmatched; NULL for its name */
@@ -74,6 +76,7 @@ typedef struct dhi_site {
     /* The correlator writes these. In `what`, the reader and the backend may first set `backend`,
      * `kind` and `estimate`. */
     uint32_t method; /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
+    bool names_step; /* its name is a step's name or type, whether or not that settled it */
     dhm_attribution what;
     uint64_t count, total, self;
 } dhi_site;
@@ -110,8 +113,17 @@ typedef struct dhi_run {
     uint32_t source;     /* the file that it came from */
     uint32_t method;     /* in the profile's methods, or DHI_LOADING; DHI_NONE drops the run */
     uint32_t number;     /* from 0 within its method */
+    uint32_t place;      /* from 0 within its file, as the user counts runs */
     size_t first, count; /* its events, once reading is over */
+    uint64_t wall[DHI_TIME_UNITS];
 } dhi_run;
+
+/* A track that stands for one thread of each file. */
+typedef struct dhi_thread {
+    uint32_t track;
+    size_t source_count;    /* how many files had been opened when it was last given to a thread */
+    const dhi_slot *holder; /* that thread's label */
+} dhi_thread;
 
 typedef DHI_VEC(const char *) dhi_remarks;
 
@@ -135,6 +147,9 @@ typedef struct dhi_trace {
     dhi_arena arena;
 
     dhi_table sites_by_key, tracks_by_name, warned;
+    DHI_VEC(dhi_thread) threads;
+    dhi_table threads_by_label; /* -> 1 + its position in `threads` */
+    size_t threads_taken;       /* the current file has all those before this */
     DHI_VEC(char) scratch;
     uint32_t last_site;
     size_t released; /* how far dhi_trace_progress has come in the current file */
@@ -153,6 +168,11 @@ uint32_t dhi_trace_clock(dhi_trace *trace, dhi_clock clock);
 uint32_t dhi_trace_track(dhi_trace *trace, dhi_str name);
 uint32_t dhi_trace_site(dhi_trace *trace, const dhi_site_key *key, bool *added);
 uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run);
+
+/* The track of a thread, whose label holds numbers that another process would not share. It joins
+ * an earlier file's thread of the same label, or else the first that this file has not taken, so
+ * that separate runs of one program have the same sites. DHI_NONE when out of memory. */
+uint32_t dhi_trace_thread(dhi_trace *trace, dhi_str label);
 
 /* Appends an event with no parent. Runs may interleave. The pointer holds until the next event is
  * added. A `site` or `run` of DHI_NONE counts as no memory; on failure the cursor stops. */

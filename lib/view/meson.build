@@ -5,6 +5,7 @@ profile_sources += files(
   'modules.c',
   'noise.c',
   'sample.c',
+  'selection.c',
   'spread.c',
   'view.c',
   'walk.c',

@@ -60,6 +60,7 @@ static dhm_status add_to_ancestors(tree *modules, dhi_row row) {
         dhi_row *above = module_row(modules, &row, path);
         DHI_TRY(dhi_allocated(above, modules->error));
         above->row.total = dhi_add_capped(above->row.total, row.row.self);
+        above->total_weight += row.weight;
         if (!above->row.count && row.what.match > above->what.match)
             above->what.match = row.what.match;
     }
@@ -72,6 +73,7 @@ static dhm_status total_modules(tree *modules) {
     for (size_t i = 0; i < count; i++) {
         dhi_row *row = &view->rows.items[i];
         row->row.total = row->row.self;
+        row->total_weight = row->weight;
         if (!row->what.module || !dhi_is_claim(row->what.match))
             continue;
         dhi_slot *slot = slot_of(modules, row, dhi_str_of(row->what.module));

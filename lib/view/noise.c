@@ -1,139 +1,70 @@
 #include "view/noise.h"
 
-#include "view/walk.h"
-
 #include <math.h>
 
-/* Welford's running mean and sum of squared deviations. */
-typedef struct moments {
-    double count, mean, squares;
-} moments;
-
-/* A sum of independent sites, with Satterthwaite's divisor for its degrees of freedom. */
-typedef struct pool {
-    double variance, divisor, freedom;
-} pool;
-
-typedef struct method_tally {
-    moments runs;
-    pool sites;
-    bool used;
-} method_tally;
-
-typedef struct gauge {
-    const dhm_view *view;
-    const dhi_trace *trace;
-    moments *sites;
-    pool *rows;
-    method_tally (*methods)[DHI_TIME_UNITS];
-} gauge;
-
-static void add_sample(moments *so_far, double value) {
-    double step = value - so_far->mean;
-    so_far->mean += step / ++so_far->count;
-    so_far->squares += step * (value - so_far->mean);
+static void measure_mean(const dhi_ranking *runs, dhi_noise *noise) {
+    double count = (double)(runs->count + runs->zeros);
+    double sum = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        sum += (double)runs->values[i];
+    double mean = noise->stats[DHI_STAT_MEAN] = sum / count;
+    double squares = (double)runs->zeros * mean * mean;
+    for (size_t i = 0; i < runs->count; i++)
+        squares += ((double)runs->values[i] - mean) * ((double)runs->values[i] - mean);
+    noise->freedom = count - 1;
+    noise->error = count > 1 ? sqrt(squares / (count - 1) / count) : 0;
 }
 
-static dhi_noise noise_of_mean(moments samples) {
-    if (samples.count < 2)
-        return (dhi_noise){0};
-    return (dhi_noise){sqrt(samples.squares / (samples.count - 1) / samples.count),
-                       samples.count - 1};
+static dhm_status measure(dhi_ranking runs, size_t most, dhi_arena *arena, dhi_noise *noise,
+                          dhm_error *error) {
+    size_t all = runs.count + runs.zeros;
+    size_t count = all < most ? all : most;
+    double *items = dhi_arena_alloc(arena, count, sizeof *items);
+    DHI_TRY(dhi_allocated(items, error));
+    measure_mean(&runs, noise);
+    dhi_rank_all(&runs);
+    for (size_t i = 0; i < count; i++)
+        items[i] = count == all ? dhi_value_of_rank(&runs, i)
+                                : dhi_quantile(&runs, (double)i / (double)(count - 1));
+    noise->quantiles = (dhi_quantiles){items, count};
+    noise->stats[DHI_STAT_MIN] = items[0];
+    noise->stats[DHI_STAT_MEDIAN] = (items[(count - 1) / 2] + items[count / 2]) / 2;
+    return DHM_OK;
 }
 
-static void add_site(pool *sum, moments site) {
-    if (site.count < 2)
-        return;
-    double variance = site.count * site.squares / (site.count - 1);
-    sum->variance += variance;
-    sum->divisor += variance * variance / (site.count - 1);
-    sum->freedom += site.count - 1;
-}
-
-static dhi_noise noise_of_sum(pool sum) {
-    return (dhi_noise){sqrt(sum.variance),
-                       sum.divisor > 0 ? sum.variance * sum.variance / sum.divisor : sum.freedom};
-}
-
-static void tally_run(gauge *self, const dhi_run *run) {
-    double wall[DHI_TIME_UNITS] = {0};
-    for (size_t i = run->first; i < run->first + run->count; i++) {
-        const dhi_event *event = &self->trace->events.items[i];
-        const dhm_attribution *what = &self->trace->sites.items[event->site].what;
-        if (!dhi_is_timed(what->kind))
-            continue;
-        self->methods[run->method][what->unit].used = true;
-        wall[what->unit] += dhi_is_outermost(self->trace, event) ? (double)event->duration : 0;
-        if (dhi_event_weight(self->trace, event) == 1)
-            add_sample(&self->sites[event->site], (double)event->self);
-    }
-    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
-        add_sample(&self->methods[run->method][unit].runs, wall[unit]);
-}
-
-static void tally(gauge *self) {
-    const dhi_trace *trace = self->trace;
-    for (size_t i = 0; i < trace->runs.count; i++)
-        if (dhi_scope_of(self->view->profile, trace->runs.items[i].method))
-            tally_run(self, &trace->runs.items[i]);
-    for (size_t i = 0; i < trace->sites.count; i++) {
-        const dhi_site *site = &trace->sites.items[i];
-        if (self->sites[i].count == 0)
-            continue;
-        add_site(&self->methods[site->method][site->what.unit].sites, self->sites[i]);
-        if (self->view->row_of[i] != DHI_NONE)
-            add_site(&self->rows[self->view->row_of[i]], self->sites[i]);
-    }
-}
-
-static dhi_noise noise_of_row(const dhm_row *row, pool sites) {
-    if (row->runs < 2)
-        return noise_of_sum(sites);
-    /* Runs in which the row did not occur are samples of 0. */
-    moments runs = {.count = row->runs > row->sample_count ? (double)(row->runs - row->sample_count)
-                                                           : 0};
-    for (size_t i = 0; i < row->sample_count; i++)
-        add_sample(&runs, (double)row->samples[i]);
-    return noise_of_mean(runs);
-}
-
-static bool conclude(const gauge *self, dhi_view_noise *measured) {
-    const dhm_profile *profile = self->view->profile;
-    for (size_t i = 0; i < self->view->rows.count; i++)
-        measured->rows[i] = noise_of_row(&self->view->rows.items[i].row, self->rows[i]);
-    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
+static dhm_status measure_paces(const dhm_profile *profile, uint64_t *scratch, dhi_arena *arena,
+                                dhi_view_noise *measured, dhm_error *error) {
+    for (int unit = 0; unit < DHI_TIME_UNITS; unit++)
         for (size_t i = 0; i < profile->ran.count; i++) {
-            const method_tally *method = &self->methods[profile->ran.items[i]][unit];
-            dhi_pace pace = {.unit = (dhm_unit)unit, .mean = method->runs.mean};
-            pace.method = dhm_profile_method(profile, i, &pace.runs);
-            pace.phase = dhm_profile_phase(profile, i);
-            pace.noise = pace.runs > 1 ? noise_of_mean(method->runs) : noise_of_sum(method->sites);
-            if (method->used && !dhi_vec_push(&measured->paces, pace))
-                return false;
+            const dhi_scope *scope = profile->methods.items[profile->ran.items[i]];
+            if (!scope->has_unit[unit])
+                continue;
+            dhi_pace *pace = &measured->paces[measured->pace_count++];
+            pace->method = dhm_profile_method(profile, i, &pace->runs);
+            pace->phase = scope->phase;
+            pace->unit = (dhm_unit)unit;
+            for (size_t run = 0; run < scope->runs; run++)
+                scratch[run] = scope->run_list[run]->wall[unit];
+            DHI_TRY(measure((dhi_ranking){scratch, scope->runs}, DHI_METHOD_QUANTILES, arena,
+                            &pace->noise, error));
         }
-    return true;
+    return DHM_OK;
 }
 
-bool dhi_measure_noise(const dhm_view *view, dhi_view_noise *measured) {
+dhm_status dhi_measure_noise(const dhm_view *view, dhi_arena *arena, dhi_view_noise *measured,
+                             dhm_error *error) {
     const dhm_profile *profile = view->profile;
-    gauge self = {.view = view,
-                  .trace = &profile->trace,
-                  .sites = dhi_calloc(profile->trace.sites.count, sizeof *self.sites),
-                  .rows = dhi_calloc(view->rows.count, sizeof *self.rows),
-                  .methods = dhi_calloc(profile->methods.count, sizeof *self.methods)};
-    *measured = (dhi_view_noise){.rows = dhi_calloc(view->rows.count, sizeof(dhi_noise))};
-    bool done = self.sites && self.rows && self.methods && measured->rows;
-    if (done) {
-        tally(&self);
-        done = conclude(&self, measured);
-    }
-    free(self.sites);
-    free(self.rows);
-    free((void *)self.methods);
-    return done;
-}
-
-void dhi_view_noise_free(dhi_view_noise *measured) {
-    free(measured->rows);
-    free(measured->paces.items);
+    *measured = (dhi_view_noise){
+        dhi_arena_alloc(arena, view->rows.count, sizeof(dhi_noise)),
+        dhi_arena_alloc(arena, profile->ran.count, DHI_TIME_UNITS * sizeof(dhi_pace))};
+    DHI_TRY(dhi_allocated(measured->rows && measured->paces, error));
+    uint64_t *scratch = dhi_calloc(profile->trace.runs.count, sizeof *scratch);
+    DHI_TRY(dhi_allocated(scratch, error));
+    dhm_status status = measure_paces(profile, scratch, arena, measured, error);
+    for (size_t i = 0; status == DHM_OK && i < view->rows.count; i++)
+        if (!view->rows.items[i].row.is_rest)
+            status = measure(dhi_rank_runs(&view->rows.items[i].row, scratch), DHI_ROW_QUANTILES,
+                             arena, &measured->rows[i], error);
+    free(scratch);
+    return status;
 }

@@ -23,9 +23,8 @@ static bool inside_own_row(const dhm_view *view, const dhi_event *event, uint32_
     return false;
 }
 
-static void count_samples(const dhm_view *view, tally *tallies) {
+static void count_samples(const dhm_view *view, tally *tallies, bool each_event) {
     const dhi_trace *trace = &view->profile->trace;
-    bool each_event = dhi_view_has(view, DHI_VIEW_OF_EVENTS);
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
@@ -39,9 +38,8 @@ static void count_samples(const dhm_view *view, tally *tallies) {
     }
 }
 
-static void deal_samples(const dhm_view *view, tally *tallies) {
+static void deal_samples(const dhm_view *view, tally *tallies, bool each_event) {
     const dhi_trace *trace = &view->profile->trace;
-    bool each_event = dhi_view_has(view, DHI_VIEW_OF_EVENTS);
     for (size_t i = 0; i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
@@ -73,8 +71,11 @@ static void summarise(const dhm_view *view, dhi_row *made, uint64_t *scratch) {
     dhi_spread(scratch, row->sample_count, zeros, row);
 }
 
-static dhm_status sample(dhm_view *view, tally *tallies, dhm_error *error) {
-    count_samples(view, tallies);
+/* Gives each row its samples: each event's total, or else its self time in each run. `*scratch`
+ * gets room for those of any one row. */
+static dhm_status deal(dhm_view *view, tally *tallies, bool each_event, uint64_t **scratch,
+                       dhm_error *error) {
+    count_samples(view, tallies, each_event);
     size_t all = 0;
     size_t most = 0;
     for (size_t i = 0; i < view->rows.count; i++) {
@@ -86,23 +87,60 @@ static dhm_status sample(dhm_view *view, tally *tallies, dhm_error *error) {
         all += row->sample_count;
         most = row->sample_count > most ? row->sample_count : most;
     }
+    free(view->samples);
+    free(view->sample_runs);
     view->samples = dhi_calloc(all + most, sizeof *view->samples);
     view->sample_runs = dhi_calloc(all, sizeof *view->sample_runs);
     DHI_TRY(dhi_allocated(view->samples && view->sample_runs, error));
-    deal_samples(view, tallies);
+    deal_samples(view, tallies, each_event);
+    for (size_t i = 0; i < view->rows.count; i++) {
+        dhm_row *row = &view->rows.items[i].row;
+        row->samples = view->samples + tallies[i].next - row->sample_count;
+        row->sample_runs = view->sample_runs + tallies[i].next - row->sample_count;
+    }
+    *scratch = view->samples + all;
+    return DHM_OK;
+}
+
+static dhm_status take_samples(dhm_view *view, bool each_event, uint64_t **scratch,
+                               dhm_error *error) {
+    tally *tallies = dhi_calloc(view->rows.count, sizeof *tallies);
+    DHI_TRY(dhi_allocated(tallies, error));
+    dhm_status status = deal(view, tallies, each_event, scratch, error);
+    free(tallies);
+    return status;
+}
+
+dhi_ranking dhi_rank_runs(const dhm_row *row, uint64_t *scratch) {
+    memcpy(scratch, row->samples, row->sample_count * sizeof *scratch);
+    size_t absences = row->runs > row->sample_count ? row->runs - row->sample_count : 0;
+    return (dhi_ranking){scratch, row->sample_count, absences};
+}
+
+dhm_status dhi_view_weigh(dhm_view *view, dhm_error *error) {
+    dhi_stat stat = view->selection.stat;
+    uint64_t *scratch = NULL;
+    if (stat != DHI_STAT_MEAN)
+        DHI_TRY(take_samples(view, false, &scratch, error));
     for (size_t i = 0; i < view->rows.count; i++) {
         dhi_row *made = &view->rows.items[i];
-        size_t first = tallies[i].next - made->row.sample_count;
-        made->row.samples = view->samples + first;
-        made->row.sample_runs = view->sample_runs + first;
-        summarise(view, made, view->samples + all);
+        dhm_row *row = &made->row;
+        made->weight = (double)row->self;
+        row->per_run = made->weight / (double)row->runs;
+        if (scratch) {
+            dhi_ranking runs = dhi_rank_runs(row, scratch);
+            row->per_run = dhi_quantile(&runs, stat == DHI_STAT_MEDIAN ? 0.5 : 0);
+            made->weight = row->per_run * (double)row->runs;
+        }
+        view->weights[made->what.unit] += made->weight;
     }
     return DHM_OK;
 }
 
 dhm_status dhi_view_sample(dhm_view *view, dhm_error *error) {
-    tally *tallies = dhi_calloc(view->rows.count, sizeof *tallies);
-    dhm_status status = tallies ? sample(view, tallies, error) : dhi_no_memory(error);
-    free(tallies);
-    return status;
+    uint64_t *scratch;
+    DHI_TRY(take_samples(view, dhi_view_has(view, DHI_VIEW_OF_EVENTS), &scratch, error));
+    for (size_t i = 0; i < view->rows.count; i++)
+        summarise(view, &view->rows.items[i], scratch);
+    return DHM_OK;
 }

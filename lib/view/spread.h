@@ -4,8 +4,7 @@
 
 #include <dhmap/view.h>
 
-/* Fills the row's spread from `count` values, which it reorders, and `zeros` further zeros.
- * Percentiles interpolate linearly between ranks, as NumPy's do. */
+/* Fills the row's spread from `count` values, which it reorders, and `zeros` further zeros. */
 void dhi_spread(uint64_t *values, size_t count, size_t zeros, dhm_row *row);
 
 #endif

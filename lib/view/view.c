@@ -19,6 +19,7 @@ static int compare_rows(const void *a, const void *b) {
     const dhi_row *left = a;
     const dhi_row *right = b;
     int order = DHI_ORDER(rank_of(left), rank_of(right));
+    order = order ? order : DHI_ORDER(right->weight, left->weight);
     order = order ? order : DHI_ORDER(right->row.self, left->row.self);
     return order ? order : DHI_ORDER(left->born, right->born);
 }
@@ -30,6 +31,7 @@ static void fold_into_rest(dhi_row *rest, const dhi_row *row) {
         rest->row.accounted[match] =
             dhi_add_capped(rest->row.accounted[match], row->row.accounted[match]);
     rest->row.total = rest->row.self;
+    rest->total_weight = rest->weight += row->weight;
     rest->what.match = dhi_dominant_match(&rest->row, row->what.match);
 }
 
@@ -53,6 +55,8 @@ static dhm_status keep_top(dhm_view *view, size_t first, size_t end, size_t *kep
         final_of[rows[i].born] = DHI_NONE;
         fold_into_rest(&rest, &rows[i]);
     }
+    size_t runs = dhi_all_runs(view->profile);
+    rest.row.per_run = rest.weight / (double)(runs ? runs : 1);
     rest.what.name = dhi_arena_printf(&view->arena, "(%zu more)", end - cut);
     rows[(*kept)++] = rest;
     return dhi_allocated(rest.what.name, error);
@@ -107,7 +111,9 @@ static dhm_status build(dhm_view *view, const dhm_view_options *options, dhm_err
     if (!view->kind)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "there is no view number %d",
                         (int)view->options.by);
+    DHI_TRY(dhi_selection_read(&view->selection, view->options.selection, error));
     DHI_TRY(dhi_view_group(view, error));
+    DHI_TRY(dhi_view_weigh(view, error));
     sum_totals(view);
     if (dhi_view_has(view, DHI_VIEW_NESTS))
         DHI_TRY(dhi_view_total_modules(view, error));

@@ -7,15 +7,6 @@ size_t dhi_longest_run(const dhi_trace *trace) {
     return longest;
 }
 
-bool dhi_is_outermost(const dhi_trace *trace, const dhi_event *event) {
-    const dhi_site *site = &trace->sites.items[event->site];
-    if (!dhi_is_timed(site->what.kind))
-        return false;
-    if (event->parent == DHI_NONE)
-        return true;
-    return !dhi_comparable(site, &trace->sites.items[trace->events.items[event->parent].site]);
-}
-
 uint32_t dhi_link_run(const dhi_trace *trace, const dhi_run *run, dhi_kin *tree) {
     uint32_t first_root = DHI_NONE;
     for (size_t i = 0; i < run->count; i++)

@@ -19,9 +19,6 @@ typedef struct dhi_kin {
 /* Threads the run's events into trees, and returns the first root. */
 uint32_t dhi_link_run(const dhi_trace *trace, const dhi_run *run, dhi_kin *tree);
 
-/* Whether the event counts in `wall`: it is time, and not a part of its parent's. */
-bool dhi_is_outermost(const dhi_trace *trace, const dhi_event *event);
-
 /* The most events that any run has. */
 size_t dhi_longest_run(const dhi_trace *trace);
 

@@ -18,6 +18,7 @@ class _OptionalFields(TypedDict, total=False):
     standard_error: float | None
     degrees_of_freedom: float | None
     delegate_call: bool
+    quantiles: list[float]
     accounted: dict[str, int]  # in every view but by event
     rest: bool  # on the row for all that is beyond `top`
     samples: list[int]  # these two with samples=True
@@ -56,6 +57,7 @@ class Row(_OptionalFields):
     p90: float | None
     max: int | None
     mean: float | None
+    per_run: float
     stddev: float | None
 
 
@@ -140,6 +142,7 @@ def report(
     separator: str | None = None,
     decimal_mark: str | None = None,
     runs: str | Sequence[str] | Mapping[str, str] | None = None,
+    stat: Literal["mean", "median", "min"] = "mean",
 ) -> Report:
     """Attributes the events of one or more traces, as `dhmap report` does with the same options.
 
@@ -174,6 +177,7 @@ def report(
         separator=separator,
         decimal_mark=decimal_mark,
         runs=_run_words(runs),
+        stat=stat,
     )
     document = json.loads(text)
     for row, fields in zip(document["rows"], raw_fields):

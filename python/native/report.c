@@ -13,6 +13,7 @@ typedef struct request {
     size_t path_count;
     input content; /* of a lone trace that is in memory */
     dhm_profile_options profile;
+    dhm_selection selection;
     dhm_report_options report;
     bool wants_samples, wants_metadata;
 } request;
@@ -124,7 +125,8 @@ static void read_request(arguments *all, request *wanted) {
     profile->end_column = text_argument(all, "end_column");
     profile->separator = character_argument(all, "separator");
     profile->decimal_mark = character_argument(all, "decimal_mark");
-    wanted->report = *DHM_REPORT(.format = "json");
+    wanted->report = *DHM_REPORT(.format = "json", .selection = &wanted->selection);
+    wanted->selection = *DHM_SELECTION(.stat = text_argument(all, "stat"));
     wanted->report.by = read_view(all);
     wanted->report.top = count_argument(all, "top");
     wanted->wants_samples = flag_argument(all, "samples");
@@ -171,7 +173,8 @@ static dhm_status compute(const request *wanted, results *made, dhm_error *error
         status = dhm_output_finish(made->json, error);
     if (status == DHM_OK && (wanted->wants_samples || wanted->wants_metadata))
         status = dhm_view_new(made->profile,
-                              DHM_VIEW(.by = wanted->report.by, .top = wanted->report.top),
+                              DHM_VIEW(.by = wanted->report.by, .top = wanted->report.top,
+                                       .selection = &wanted->selection),
                               &made->view, error);
     return status;
 }

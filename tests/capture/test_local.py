@@ -147,7 +147,7 @@ class Sweeps(Capture):
     def test_a_file_lists_combinations_that_depend_on_each_other(self):
         self.write("c.csv", '\ufefflibrary;kernel\r\nzlib;crc32\r\npng;"a;{n} \'b"\r\n'.encode())
         words = ["--vary-from", "c.csv", "--vary", "n=1", "--repeat", 2]
-        done = self.capture(*words, "--", "echo", "{library}/{kernel}/{n}/{other}")
+        done = self.capture(*words, "--", "echo", "{library}/{kernel}/{n}/{{other}}")
         expected = ["zlib/crc32/1/{other}"] * 2 + ["png/a;{n} 'b/1/{other}"] * 2
         self.assertEqual(done.stdout.splitlines(), expected)
         self.assertEqual([row["repeat"] for row in self.rows()], ["1", "2", "1", "2"])
@@ -186,6 +186,27 @@ class Sweeps(Capture):
         self.shell("cat lib >>log", *words, status=2)
         self.assertEqual([row["status"] for row in self.rows()], ["ok", "error", "ok", "ok"])
         self.assertEqual([p.read_text() for p in sorted(self.out.glob("*/log"))], ["a", "c", "a"])
+
+    def test_a_file_is_read_as_spreadsheets_save_it(self):
+        for text in (
+            "Library,Kernel\nzlib,crc\n",
+            "sep=;\nlibrary;kernel\nzlib;crc\n",
+            "library,kernel,,\nzlib,crc,,\n,,,\n",
+            "Kernels to try\n\nlibrary,kernel\nzlib,crc\nlibrary,kernel\n",
+        ):
+            words = ["--vary-from", self.write("c.csv", text)]
+            done = self.shell("echo {library} {kernel} ${KERNEL}", *words)
+            self.assertEqual(done.stdout, "zlib crc\n", text)
+
+    def test_a_place_that_nothing_fills_is_refused(self):
+        done = self.capture("--vary", "n=1", "--", "echo", "{m}", status=2)
+        self.assertIn("nothing that varies fills {m}", done.stderr)
+
+    def test_the_command_is_waited_for_where_setsid_forks(self):
+        self.install("setsid", f'#!/bin/sh\nexec {self.need("setsid")} --fork "$@"\n')
+        done = self.shell("sleep 0.3; echo late; exit 7", "--repeat", 1, status=1)
+        self.assertEqual(done.stdout, "late\n")
+        self.assertIn("7", self.rows()[0].values())
 
     def test_each_combination_reports_its_own_trace(self):
         script = "printf 'name,duration_us\\nop{n},{n}\\n' >t.csv"

@@ -45,6 +45,14 @@ class Power(Capture):
     def figures(self, *columns):
         return [float(self.rows()[0][column]) for column in columns]
 
+    def test_a_supply_that_is_online_is_refused_whatever_the_status(self):
+        self.battery(-200, 4000000, status="Not charging")
+        (self.supply / "BAT0" / "online").write_text("1\n")
+        (self.supply / "AC" / "online").write_text("0\n")
+        self.measure(-700)
+        (self.supply / "AC" / "online").write_text("1\n")
+        self.assertIn("the supply AC is online", self.measure(-700, status=2).stderr)
+
     def test_units_and_sign_are_detected(self):
         for idle, load, voltage, words in [
             (-200, -700, 4000000, "mA, negative"),

@@ -6,6 +6,7 @@ python_tests += [
   'cli/test_folders',
   'cli/test_many_methods',
   'cli/test_nested_modules',
+  'cli/test_output',
   'cli/test_progress',
   'cli/test_runs',
   'cli/test_sidecar',

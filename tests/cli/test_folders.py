@@ -61,13 +61,16 @@ class Folders(Case):
         self.dhmap("pack", "run")
         self.assertTrue((self.run_folder / "a.dhmap").exists())
 
+    def test_a_named_trace_outranks_the_folders(self):
+        self.assertEqual(self.report(CNN / "run.etdump", "run")["runs"], {"forward": 10})
+
     def test_one_note_names_the_file_that_would_give_source_ops(self):
         trace, program, record = (CNN / name for name in NAMES)
         for files, missing in ([], "ETRecord"), ([program], "ETRecord"), ([record], "--program"):
-            [note] = self.report(trace, *files)["notes"]
+            [note] = self.report(trace, *files, "--skip", 1)["notes"]
             self.assertIn(missing, note)
             self.assertIn(f"Note: {note[:40]}", self.dhmap("report", trace, *files).stdout)
-        self.assertEqual(self.report("run")["notes"], [])
+        self.assertEqual(self.report("run", "--skip", 1)["notes"], [])
 
 
 if __name__ == "__main__":

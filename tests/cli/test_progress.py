@@ -50,7 +50,7 @@ class Progress(Case):
 
     def test_packing_does(self):
         words = ["pack", "slow", "--from", MODEL / "model.etrecord", "-o", "sidecar"]
-        self.held_up(words, MODEL / "model.pte", "packing")
+        self.held_up(words, MODEL / "model.pte", "reading the map and program")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class Runs(Case):
         report = self.report(*self.tied, *words)
         self.assertEqual((report["runs"], report["warnings"]), ({"prefill": 1, "decode": 4}, []))
         heading = self.dhmap("report", *self.tied, *words).stdout
-        self.assertRegex(heading, r"prefill: 1 run, 9.00 us.*\n.*decode: 4 runs, 115 ns a run")
+        self.assertRegex(heading, r"prefill: 1 run, 9.00 us.*\n.*decode: 4 runs, 115 ns per run")
 
     def test_method_warns_where_it_takes_runs_that_another_fits_as_well(self):
         report = self.report(*self.tied, "--method", "decode")

@@ -17,7 +17,7 @@ static dhm_map *described_map(void) {
     char symbol[] = "2*s0";
     const dhm_value_info *x =
         DHM_VALUE(.name = "x", .dtype = "int8", .rank = 3, .sizes = (int64_t[]){-1, 5000000000, -1},
-                  .symbols = (const char *[]){symbol, "ignored", NULL});
+                  .symbols = (const char *[]){symbol, "ignored", ""});
     assert_ok(dhm_graph_describe_value(graph, x, NULL));
     assert_int_equal(dhm_graph_describe_value(graph, x, NULL), DHM_ERROR_DUPLICATE);
     symbol[0] = '?';
@@ -25,6 +25,13 @@ static dhm_map *described_map(void) {
     assert_ok(dhm_graph_describe_value(graph, DHM_VALUE(.name = "sum", .dtype = "int32"), NULL));
     assert_int_equal(dhm_graph_describe_value(graph, DHM_VALUE(.name = "u", .rank = 1), NULL),
                      DHM_ERROR_ARGUMENT);
+    assert_int_equal(
+        dhm_graph_describe_value(graph, DHM_VALUE(.name = "u", .sizes = x->sizes), NULL),
+        DHM_ERROR_ARGUMENT);
+    assert_int_equal(
+        dhm_graph_describe_value(
+            graph, DHM_VALUE(.name = "u", .rank = 1, .sizes = (int64_t[]){INT64_MAX}), NULL),
+        DHM_ERROR_ARGUMENT);
     return map;
 }
 
@@ -69,7 +76,7 @@ static void a_sidecar_and_a_composition_keep_them(void **state) {
 
 static void a_map_by_hand_names_a_bad_size(void **state) {
     (void)state;
-    const char *sizes[] = {"-2", "[1]", "''"};
+    const char *sizes[] = {"-2", "[1]", "''", "3.5", "None", "9223372036854775807"};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         char text[96];
         (void)snprintf(text, sizeof text, "methods: [{name: f, values: [{name: x, shape: [%s]}]}]",

@@ -59,7 +59,7 @@ static void modules_and_types_add_it_up(void **state) {
     (void)state;
     expect_report("table", DHM_BY_MODULE, DHM_OK, "4.00 kB  exact  stem\n");
     expect_report("csv", DHM_BY_TYPE, DHM_OK,
-                  ",bytes,2,4,8000,8000,4000,4000,4000,4000,4000,4000,\n");
+                  ",bytes,2,4,8000,8000,4000,4000,4000,4000,4000,4000,,4000\n");
 }
 
 static void json_names_it_and_formats_of_time_refuse_it(void **state) {

@@ -65,12 +65,31 @@ class Steps(Case):
         wanted = [("inferred", [1, 2]), ("inferred", [4]), ("inferred", [5])]
         self.assertEqual(self.claims(trace(1, 1, 1)), (wanted, []))
         found, warnings = self.claims(trace(1, 1, 2))
-        self.assertEqual(found, [("unknown", [])] * 3)
+        self.assertEqual(found, [("partition", [])] * 3)
         self.assertIn("several tracks", warnings[0])
 
     def test_a_sum_of_several_calls_is_not_given_one_step(self):
         found, _ = self.claims("name,calls,total_us\nConv,2,4\nReshape,1,1\nAdd,1,9\n")
-        self.assertEqual(found, [("unknown", [])] * 2)
+        self.assertEqual(found, [("partition", []), ("inferred", [5])])
+
+    def test_a_step_outranks_a_node_of_its_name(self):
+        steps = [{"type": "Conv", "handles": [1, 2]}, {"type": "Conv", "handles": [3]}]
+        steps.append({"type": "Sum", "name": "Add", "handles": [4, 5]})
+        nodes = [{"name": name} for name in ("Conv", "Relu", "Conv_1", "Add", "Relu_1")]
+        self.write(
+            "map", {"methods": [{"name": "f", "nodes": nodes, "instructions": [{"steps": steps}]}]}
+        )
+        wanted = [("inferred", [1, 2]), ("inferred", [3]), ("exact", [4, 5])]
+        self.assertEqual(self.claims(self.table("Conv Conv Add")), (wanted, []))
+        self.assertIn("Relu_1", self.dhmap("lookup", "map", "--id", "Add").stdout)
+
+    def test_tiles_and_nested_spans_do_not_pass_for_twins(self):
+        self.write_map([("Conv", [1]), ("Conv", [2])])
+        for trace in (
+            self.table("Conv Conv Conv Conv"),
+            "name,start_us,end_us\nConv,0,100\nConv,10,100\n",
+        ):
+            self.assertEqual(self.claims(trace)[0], [("partition", [])])
 
     def test_events_with_no_instruction_run_through_every_call_unless_one_is_chosen(self):
         self.write_map([("Conv", [1]), ("Add", [2])], [("Conv", [3]), ("Add", [4])])

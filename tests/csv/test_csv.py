@@ -145,15 +145,15 @@ class Files(Table):
         self.assert_times("name\tus\na\t1,234\n", {"a": 1234000}, "--decimal-mark", ".")
 
     def test_rows_that_are_no_events_are_told(self):
-        self.assert_times(CLEAN + "Total,1236.75\n", TIMES, warning="taken for a total")
+        self.assert_times(CLEAN + "Total,1300\n", TIMES, warning="taken for a total")
         self.assert_times(CLEAN + "pool,N/A\ndone\n", TIMES, warning="2 rows are left out")
 
     def test_a_total_may_close_each_table_of_a_log(self):
         table = CLEAN + "Total,1236.75\n"
         twice = {name: 2 * time for name, time in TIMES.items()}
-        self.assert_times(table + table, twice, warning="taken for a total")
+        self.assert_times(table + table, twice)
         self.assertEqual(self.read(table + "done\n")["total"], sum(TIMES.values()))
-        self.assert_times(table + "pool,1\n", {**TIMES, "Total": 1_236_750, "pool": 1000})
+        self.assert_times(table + "pool,1\n", {**TIMES, "pool": 1000})
 
     def test_bad_rows_are_refused_with_their_line(self):
         for row, cause in {

@@ -1,2 +1,2 @@
 c_tests += ['diff/test_library']
-python_tests += ['diff/test_diff']
+python_tests += ['diff/test_diff', 'diff/test_gate']

@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import math
-import statistics
 
 from executorch_files import delegate_event, etdump, etrecord, event, execute, node
 from harness import CAPTURES, TESTS, Case, capture, main
@@ -93,11 +91,11 @@ class Grouping(DiffCase):
         stem = self.diff(*words)["rows"][0]
         self.assertEqual((stem["module"], len(stem["members"])), ("stem", 3))
         self.assertEqual((stem["old_backend"], stem["new_backend"]), (None, "XnnpackBackend"))
-        self.assertEqual((stem["new"], stem["trend"]), (74500, "faster"))
+        self.assertEqual((stem["new"], stem["trend"]), (70000, "faster"))
         calls = self.row(self.diff(*words), "(XnnpackBackend calls)")
         self.assertEqual((calls["trend"], calls["members"]), ("appeared", []))
         for more in ([], ["--by", "module"], ["--top", "3"]):
-            diff = self.diff(*words, *more)
+            diff = self.diff(*words, *more, "--stat", "mean")
             self.assertEqual(diff["rows"][0]["module"], "stem")
             for side in ("old", "new"):
                 total = sum(row[side] or 0 for row in diff["rows"])
@@ -131,59 +129,6 @@ class Grouping(DiffCase):
         one = self.saved("one.json", trace, *shared, "--method", names[0])
         self.assertIn("vanished", [method["trend"] for method in self.diff(report, one)["methods"]])
         self.refused("diff", report, self.totals("other", [1]), saying="share no method")
-
-
-class Noise(DiffCase):
-    def gate(self, old, new, limit, status):
-        old, new = self.totals("old", old), self.totals("new", new)
-        reports = [self.saved(f"{trace.name}.json", trace) for trace in (old, new)]
-        for pair in ([old, new], reports):
-            diff = self.diff(*pair, "--fail-above", limit, status=status)
-            self.assertEqual(diff["regressed"], bool(status))
-        return diff
-
-    def test_the_noise_is_welchs(self):
-        old = [1000, 1200, 900, 1100, 1300, 800]
-        method = self.gate(old, [time + 100 for time in old], 1, 0)["methods"][0]
-        error = math.sqrt(2 * statistics.variance(old) / 6)
-        self.assertAlmostEqual(method["noise"] / error, 2.228, places=3)
-        self.assertEqual((method["change"], method["within_noise"]), (100, True))
-
-    def test_a_run_must_grow_past_both_the_limit_and_the_noise(self):
-        steady = [1000, 1002, 998, 1000]
-        slower = [time + 100 for time in steady]
-        for limit, status in ((0, 1), ("9.9%", 1), (10, 0), (50, 0)):
-            self.gate(steady, slower, limit, status)
-        self.gate(slower, steady, 0, 0)
-        self.gate(steady, [400, 2400, 500, 2000], 5, 0)
-        self.assertFalse(self.diff("old", "new")["regressed"])
-
-    def test_one_run_takes_its_noise_from_each_sites_occurrences(self):
-        for old, status in (([100, 101, 99, 100], 1), ([10, 190, 20, 180], 0)):
-            for name, times in (("old", old), ("new", [time + 20 for time in old])):
-                self.write(name, etdump([run_of([("step", time) for time in times])]))
-                self.saved(f"{name}.json", name)
-            for pair in (["old", "new"], ["old.json", "new.json"]):
-                diff = self.diff(*pair, "--fail-above", 5, status=status)
-                self.assertEqual(self.row(diff, "step")["within_noise"], not status)
-
-    def test_a_single_sample_has_no_noise_and_says_so(self):
-        diff = self.gate([100], [200], 5, 1)
-        self.assertIsNone(diff["methods"][0]["noise"])
-        self.assertIn("one sample", diff["warnings"][0])
-
-    def test_a_single_sample_is_taken_to_vary_as_the_other_side_does(self):
-        many = [900, 1100] * 5 + [1000]
-        for old, new in ((many, [1100]), ([900], many)):
-            method = self.gate(old, new, 1, 0)["methods"][0]
-            error = statistics.stdev(many) * math.sqrt(1 + 1 / len(many))
-            self.assertAlmostEqual(method["noise"] / error, 2.228, places=3)
-        self.gate(many, [1300], 1, 1)
-
-    def test_warm_up_runs_can_be_skipped_on_both_sides(self):
-        old, new = self.totals("old", [9000, 100, 101]), self.totals("new", [9000, 150, 151])
-        self.diff(old, new, "--fail-above", 5)
-        self.diff(old, new, "--fail-above", 5, "--skip", 1, status=1)
 
 
 class Inputs(DiffCase):
@@ -221,7 +166,7 @@ class Inputs(DiffCase):
         words = [self.write("run", etdump([run_of([("conv:OpId_1 (cycles)", 70)])]))]
         words += ["--tick-unit", "cycles"]
         [method] = self.diff(words[0], *words)["methods"]
-        self.assertEqual((method["old"], self.report(*words)["wall"]), (140, 140))
+        self.assertEqual((method["old"], self.report(*words)["wall"]), (70, 70))
 
     def test_reports_that_cannot_be_compared_are_refused(self):
         trace = capture("cnn_portable")
@@ -246,6 +191,29 @@ class Inputs(DiffCase):
         diff = self.diff(trace, trace, "--old-map", record, "--new-map", record, *program)
         self.assertEqual(diff, self.diff(trace, trace, "--map", record, *program))
 
+    def test_a_stream_that_both_sides_name_is_read_once(self):
+        trace, _, record, _, program = capture("cnn_xnnpack", program=True)
+        wanted = self.diff(trace, trace, "--map", record, "--program", program)
+        copy = self.write("copy.pte", program.read_bytes())
+        for shared, words in (
+            (record, [trace, trace, "--map", "-", "--program", program]),
+            (
+                record,
+                [
+                    trace,
+                    trace,
+                    "--map",
+                    "/dev/stdin",
+                    "--old-program",
+                    program,
+                    "--new-program",
+                    copy,
+                ],
+            ),
+            (trace, ["-", "-", "--map", record, "--program", program]),
+        ):
+            self.assertEqual(self.diff(*words, input=shared.read_bytes(), encoding=None), wanted)
+
     def test_a_sidecar_beside_its_program_is_not_overwritten(self):
         trace, _, record, _, program = capture("sincos", program=True)
         self.dhmap("pack", self.write("model.pte", program.read_bytes()), "--from", record)
@@ -258,7 +226,7 @@ class Inputs(DiffCase):
         for limit in ("", "-1", "nan", "5x"):
             self.refused("diff", trace, trace, "--fail-above", limit, saying="percentage")
         self.refused("diff", trace, saying="usage")
-        self.refused("diff", "-", "-", saying="standard input")
+        self.refused("diff", trace, trace, "--strict", saying="needs --fail-above")
         self.refused("diff", trace, trace, "--by", "line", saying="op, module")
         self.refused("diff", trace, trace, "-o", trace, saying="overwrite")
 
@@ -277,8 +245,7 @@ class Version1(DiffCase):
         [method] = diff["methods"]
         self.assertEqual((method["method"], method["old_runs"]), ("forward", 10))
         self.assertEqual(method["old"], self.stored["wall"] / 10)
-        error = math.sqrt(2) * self.stored["methods"][0]["standard_error"]
-        self.assertAlmostEqual(method["noise"] / error, 2.101, places=3)
+        self.assertEqual((diff["stat"], method["trend"]), ("mean", "unchanged"))
         self.assertAlmostEqual(sum(row["old"] for row in diff["rows"]), self.stored["total"] / 10)
         self.assertCountEqual(
             [
@@ -297,6 +264,13 @@ class Version1(DiffCase):
         diff = self.diff(self.PATH, *real("new", "cnn_xnnpack"))
         self.assertEqual({row["trend"] for row in diff["rows"]}, {"unchanged"})
 
+    def test_its_warm_up_hides_no_slowdown(self):
+        walls = self.report(*capture("cnn_xnnpack"), by="op")["methods"][0]["quantiles"]
+        for factor, gate in (1.5, "failed"), (0.7, "passed"):
+            new = self.totals("new", [round(factor * wall) for wall in walls])
+            diff = self.diff(self.PATH, new, "--fail-above", 5, status=int(gate == "failed"))
+            self.assertEqual(diff["gate"], gate)
+
     def test_reports_still_have_its_keys(self):
         report = self.report(*capture("cnn_xnnpack", program=True), by="op")
         self.assertLessEqual(self.stored.keys(), report.keys())
@@ -309,7 +283,7 @@ class Formats(DiffCase):
         old = self.write("old", etdump([run_of([("a", t), ("b", 1000)]) for t in (10, 30, 20)]))
         new = self.write("new", etdump([run_of([("a", t), ("b", 2000)]) for t in (11, 31, 21)]))
         lines = self.dhmap("diff", old, new, "--fail-above", 5, status=1).stdout.splitlines()
-        self.assertIn("1.02 us -> 2.02 us a run, +98.1%: slower", lines[0])
+        self.assertIn("1.02 us -> 2.02 us per run, +98.1%: slower", lines[0])
         self.assertEqual(" ".join(lines[3].split()), "1.00 us 2.00 us +1.00 us +100.0% slower b")
         self.assertEqual(" ".join(lines[4].split()), "20 ns 21 ns +1 ns +5.0% noise a")
         self.assertTrue(lines[-1].startswith("Failed"))

@@ -26,8 +26,9 @@ static void a_diff_yields_methods_rows_and_a_verdict(void **state) {
     dhm_timings *after = side_of("ns", 150);
     dhm_diff *diff = NULL;
     assert_ok(
-        dhm_diff_new(before, after, DHM_DIFF(.has_limit = true, .fail_above = 49), &diff, NULL));
+        dhm_diff_new(before, after, DHM_DIFF(.has_limit = true, .fail_above = 40), &diff, NULL));
     assert_true(dhm_diff_regressed(diff));
+    assert_string_equal(dhm_gate_name(dhm_diff_gate(diff)), "failed");
     assert_true(dhm_diff_method(diff, 0)->has_noise);
     const dhm_change *row = dhm_diff_row(diff, 0);
     assert_string_equal(row->module, "head");
@@ -45,7 +46,7 @@ static void a_diff_yields_methods_rows_and_a_verdict(void **state) {
     assert_ok(dhm_diff_print(diff, NULL, output, NULL));
     assert_ok(dhm_output_finish(output, NULL));
     size_t size;
-    assert_contains(dhm_output_bytes(output, &size), "100 ns -> 150 ns a run, +50.0%");
+    assert_contains(dhm_output_bytes(output, &size), "100 ns -> 150 ns per run, +50.0%");
     dhm_output_free(output);
     dhm_diff_free(diff);
     dhm_timings_free(before);

@@ -63,7 +63,8 @@ static void parse(rig *test, size_t size) {
     dhm_profile_free(test->profile);
     test->profile = NULL;
     dhm_error error;
-    if (dhm_profile_parse(test->stream, size, "stream", NULL, &test->profile, &error) != DHM_OK)
+    if (dhm_profile_parse(test->stream, size, "stream", DHM_PROFILE(.keeps_cut_runs = true),
+                          &test->profile, &error) != DHM_OK)
         fail_msg("%s", error.message);
 }
 

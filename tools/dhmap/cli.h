@@ -10,7 +10,7 @@
 
 #include <dhmap/files.h>
 #include <dhmap/import.h>
-#include <dhmap/profile.h>
+#include <dhmap/view.h>
 
 #define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -69,6 +69,9 @@ int cli_fail(const dhm_error *error);
  * `inputs`, among which NULL is skipped. Returns NULL after printing why. */
 dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count);
 
+/* Whether both lead to one plain file; "-" is what standard input reads. Either may be NULL. */
+bool cli_same_file(const char *a, const char *b);
+
 /* The sidecar that `program` alone finds, to list among the inputs; NULL where that is NULL. */
 enum { CLI_PATH_SIZE = 4096 };
 const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]);
@@ -85,6 +88,21 @@ dhm_files *cli_find_files(const dhm_files_options *options);
 /* Opens a map as dhm_map_open does, but either path may be a folder. It also
  * prints its warnings unless `quiet`. NULL after an error. */
 dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet);
+
+/* Likewise, for files that have been found already, or read. */
+dhm_map *cli_open_found_map(const dhm_open_options *inputs, bool quiet);
+
+/* The options that choose what to see. Start from all zero. */
+typedef struct cli_selection {
+    dhm_selection chosen;
+    cli_option table[12];
+} cli_selection;
+
+/* The table of those options, which `more` continues. */
+const cli_option *cli_selection_options(cli_selection *selection, const cli_option *more);
+
+/* Completes `chosen` from the words given. NULL after printing why. */
+const dhm_selection *cli_read_selection(cli_selection *selection);
 
 /* The options and objects of every command that reads traces. Start from all zero. */
 typedef struct cli_traces {

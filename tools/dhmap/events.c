@@ -25,7 +25,7 @@ static int list(cli_traces *traces, const cli_words *paths, const char *format, 
 static int run(const cli_command *command, char **argv) {
     const char *format = NULL;
     const char *path = NULL;
-    cli_traces traces = {0};
+    cli_traces traces = {.options.keeps_cut_runs = true};
     const cli_option options[] = {
         {"--format", "F", "table (the default), csv or jsonl", .text = &format},
         {"--output", "FILE", "write here, whole or not at all", .text = &path, .letter = 'o'},

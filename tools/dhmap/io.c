@@ -1,10 +1,9 @@
-/* Diagnostics, outputs and maps. */
+/* Diagnostics, files and maps. */
 #include "cli.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void print_line(const char *line) {
@@ -48,50 +47,6 @@ int cli_fail(const dhm_error *error) {
     return CLI_BAD;
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]) {
-    return program && snprintf(path, CLI_PATH_SIZE, "%s.dhmap", program) > 0 ? path : NULL;
-}
-
-/* Anything else may be the terminal, or a pager that owns it. */
-static bool goes_to_disk(const char *path) {
-    struct stat about;
-    if (!path)
-        return fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
-    return stat(path, &about) != 0 || S_ISREG(about.st_mode);
-}
-
-dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count) {
-    bool to_file = path && strcmp(path, "-") != 0;
-    for (size_t i = 0; to_file && i < input_count; i++)
-        if (same_file(path, inputs[i])) {
-            cli_refuse("%s: the output would overwrite an input", path);
-            return NULL;
-        }
-    dhm_error error;
-    dhm_output *output = NULL;
-    if (to_file ? dhm_output_to_file(path, &output, &error)
-                : dhm_output_to_stream(stdout, &output, &error))
-        cli_fail(&error);
-    else if (goes_to_disk(to_file ? path : NULL))
-        cli_progress_begin("writing");
-    return output;
-}
-
-int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error) {
-    if (status == DHM_OK)
-        status = dhm_output_finish(output, error);
-    dhm_output_free(output);
-    cli_progress_end();
-    return status == DHM_OK ? CLI_YES : cli_fail(error);
-}
-
 bool cli_wants_colour(void) {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
@@ -107,22 +62,27 @@ dhm_files *cli_find_files(const dhm_files_options *options) {
     return files;
 }
 
-dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet) {
-    dhm_files *files = cli_find_files(DHM_FILES(.map = source, .program = program));
-    if (!files)
-        return NULL;
+dhm_map *cli_open_found_map(const dhm_open_options *inputs, bool quiet) {
     dhm_error error;
     dhm_map *map;
-    cli_progress_begin(files->program ? "reading the map and program" : "reading the map");
-    dhm_status status = dhm_map_open(
-        DHM_OPEN(.source = files->map, .program = files->program, .force = force), &map, &error);
+    cli_progress_begin(inputs->program ? "reading the map and program" : "reading the map");
+    dhm_status status = dhm_map_open(inputs, &map, &error);
     cli_progress_end();
-    dhm_files_free(files);
     if (status != DHM_OK) {
         cli_fail(&error);
         return NULL;
     }
     for (size_t i = 0; !quiet && dhm_map_warning(map, i); i++)
         cli_note("warning: %s", dhm_map_warning(map, i));
+    return map;
+}
+
+dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet) {
+    dhm_files *files = cli_find_files(DHM_FILES(.map = source, .program = program));
+    if (!files)
+        return NULL;
+    dhm_map *map = cli_open_found_map(
+        DHM_OPEN(.source = files->map, .program = files->program, .force = force), quiet);
+    dhm_files_free(files);
     return map;
 }

@@ -8,9 +8,11 @@ tool_sources += files(
   'lookup.c',
   'main.c',
   'options.c',
+  'output.c',
   'pack.c',
   'progress.c',
   'report.c',
+  'selection.c',
   'show.c',
   'traces.c',
 )

@@ -3,31 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int print_instead(const dhm_open_options *inputs) {
-    dhm_map *map = cli_open_map(inputs->source, inputs->program, inputs->force, false);
-    dhm_output *output = map ? cli_open_output(NULL, NULL, 0) : NULL;
+static int pack(const dhm_open_options *inputs, const char *path) {
+    if (!path && strcmp(inputs->program, "-") == 0)
+        return cli_refuse("a program on standard input needs a path for its sidecar");
+    char buffer[CLI_PATH_SIZE];
+    const char *beside = cli_sidecar_of(inputs->program, buffer);
+    path = path ? path : beside;
+    /* A program's own sidecar may be packed anew, as after the program was signed. */
+    const char *spared[] = {inputs->program, cli_same_file(path, beside) ? NULL : inputs->source};
+    dhm_map *map = cli_open_found_map(inputs, false);
+    dhm_output *output = map ? cli_open_output(path, spared, CLI_COUNT(spared)) : NULL;
     dhm_error error;
     int status =
         output ? cli_close_output(output, dhm_sidecar_print(map, output, &error), &error) : CLI_BAD;
+    if (status == CLI_YES && strcmp(path, "-") != 0)
+        cli_note("wrote %s", path);
     dhm_map_free(map);
     return status;
-}
-
-static int pack(const dhm_open_options *inputs, const char *path) {
-    if (path && strcmp(path, "-") == 0)
-        return print_instead(inputs);
-    dhm_error error;
-    dhm_map *map;
-    cli_progress_begin("packing");
-    dhm_status status = dhm_pack(inputs, path, &map, &error);
-    cli_progress_end();
-    if (status != DHM_OK)
-        return cli_fail(&error);
-    for (size_t i = 0; dhm_map_warning(map, i); i++)
-        cli_note("warning: %s", dhm_map_warning(map, i));
-    cli_note("wrote %s%s", path ? path : inputs->program, path ? "" : ".dhmap");
-    dhm_map_free(map);
-    return CLI_YES;
 }
 
 /* A lone operand is the program whatever it holds, since any file may be one. */
@@ -48,6 +40,8 @@ static int find_and_pack(dhm_open_options *inputs, const cli_words *operands, co
     if (files->trace_count)
         cli_refuse("pack does not expect %s; see 'dhmap pack --help'",
                    files->traces[files->trace_count - 1]);
+    else if (!files->program)
+        cli_refuse("none of the files is a program; see 'dhmap pack --help'");
     else if (!files->map)
         cli_refuse("pack needs --from SOURCE: the record or map that names the source ops");
     else

@@ -12,6 +12,7 @@ typedef struct request {
     const char *by, *top, *path;
     cli_words prefix_words;
     dhm_source_prefix *prefixes; /* each `from` is a copy that holds its `to` as well */
+    cli_selection selection;
     dhm_report_options options;
 } request;
 
@@ -67,7 +68,8 @@ static int read_options(request *wanted) {
     uint64_t top = 0;
     if (!cli_choice("--by", wanted->by, view_name, &by) ||
         !cli_number("--top", wanted->top, UINT32_MAX, &top) ||
-        !cli_choice("--format", wanted->options.format, dhm_report_format, NULL))
+        !cli_choice("--format", wanted->options.format, dhm_report_format, NULL) ||
+        !(wanted->options.selection = cli_read_selection(&wanted->selection)))
         return CLI_BAD;
     if (dhm_report_is_binary(wanted->options.format) && is_terminal(wanted->path))
         return cli_refuse("%s is a binary format, which a terminal cannot show; give -o FILE",
@@ -108,7 +110,7 @@ static int run(const cli_command *command, char **argv) {
          .text = &wanted.options.source_root},
         {"--source-prefix", "OLD=NEW", "html: embed files recorded under OLD from NEW; repeatable",
          .list = &wanted.prefix_words},
-        {.more = cli_trace_options(&traces)},
+        {.more = cli_selection_options(&wanted.selection, cli_trace_options(&traces))},
     };
     cli_words paths = {0};
     int status = cli_parse(command, argv, options, &paths, 1, SIZE_MAX);

@@ -1,9 +1,6 @@
 /* Each method's time a run, and the choice of the runs that get a timeline. */
 #include "report/html/data.h"
 
-#include "base/number.h"
-#include "view/walk.h"
-
 enum { MOST_RUNS = 1000 };
 
 typedef struct chooser {
@@ -14,19 +11,6 @@ typedef struct chooser {
     size_t chosen_count;
     size_t events_left, most_events;
 } chooser;
-
-/* The run's share of the profile's `wall`. */
-static uint64_t wall_of(const dhm_profile *profile, const dhi_run *run) {
-    const dhi_trace *trace = &profile->trace;
-    dhm_unit unit = profile->totals[0].unit;
-    uint64_t wall = 0;
-    for (size_t i = run->first; i < run->first + run->count; i++) {
-        const dhi_event *event = &trace->events.items[i];
-        if (trace->sites.items[event->site].what.unit == unit && dhi_is_outermost(trace, event))
-            wall = dhi_add_capped(wall, event->duration);
-    }
-    return wall;
-}
 
 static int compare_by_place(const void *a, const void *b) {
     const dhi_run *left = ((const dhi_timed_run *)a)->run;
@@ -47,7 +31,7 @@ static dhm_status time_runs(chooser *self) {
     for (size_t i = 0; i < profile->trace.runs.count; i++) {
         const dhi_run *run = &profile->trace.runs.items[i];
         if (dhi_scope_of(profile, run->method) &&
-            !dhi_vec_push(&self->runs, ((dhi_timed_run){run, wall_of(profile, run)})))
+            !dhi_vec_push(&self->runs, ((dhi_timed_run){run, run->wall[profile->totals[0].unit]})))
             return dhi_no_memory(NULL);
     }
     dhi_sort(self->runs.items, self->runs.count, sizeof(dhi_timed_run), compare_by_time);

@@ -67,8 +67,8 @@ static void read_value(value_reader *in, dhm_graph *graph, const char *name) {
         return;
     const dhm_value_info *info =
         DHM_VALUE(.name = name, .dtype = (uint64_t)code < DHI_COUNT(dtypes) ? dtypes[code] : NULL,
-                  .rank = (int64_t)in->sizes.count, .sizes = in->sizes.items,
-                  .symbols = in->symbols.items);
+                  .rank = (int64_t)in->sizes.count,
+                  .sizes = in->sizes.count ? in->sizes.items : NULL, .symbols = in->symbols.items);
     dhi_cursor_check(&json->cursor, dhm_graph_describe_value(graph, info, json->cursor.error));
 }
 

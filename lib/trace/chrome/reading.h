@@ -19,7 +19,7 @@ typedef struct dhi_chrome_mark {
 
 typedef struct dhi_chrome_thread {
     uint32_t track;
-    const char *label; /* its process and thread identifiers */
+    const char *label; /* its process and thread identifiers; NULL where other files' differ */
     const char *name;  /* from a `thread_name` event; may be NULL */
     DHI_VEC(dhi_chrome_mark) marks;
 } dhi_chrome_thread;

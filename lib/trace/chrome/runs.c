@@ -5,7 +5,10 @@
  * A dialect says that "load" is loading and that "run" spans a run. Each "conv" goes to the last
  * run that began before it. The third starts after every run has ended: if a dialect gave it a
  * handler it opens an unfinished run, and otherwise it stays with the second. A trace that marks
- * nothing remains one run. */
+ * nothing remains one run.
+ *
+ * Each stretch of time must count once, so no span of a run's own track reaches into the next run.
+ * One that crosses a boundary is cut there, and one around several runs becomes a summary. */
 #include "trace/chrome/dialect.h"
 
 #include "base/number.h"
@@ -36,8 +39,8 @@ static int compare_windows(const void *a, const void *b) {
                                        : DHI_ORDER(left->run, right->run);
 }
 
-/* The last run of the track to have begun by `time`, or NULL. */
-static const window *latest(const window_vec *windows, uint32_t track, uint64_t time) {
+/* The position of the first window that begins after `time`, or is of a later track. */
+static size_t first_after(const window_vec *windows, uint32_t track, uint64_t time) {
     const window probe = {track, DHI_NONE, time, time};
     size_t low = 0;
     for (size_t high = windows->count; low < high;) {
@@ -47,7 +50,18 @@ static const window *latest(const window_vec *windows, uint32_t track, uint64_t 
         else
             high = middle;
     }
-    return low && windows->items[low - 1].track == track ? &windows->items[low - 1] : NULL;
+    return low;
+}
+
+/* NULL where that position, which may have wrapped below zero, holds no window of the track. */
+static const window *window_at(const window_vec *windows, uint32_t track, size_t position) {
+    bool is_there = position < windows->count && windows->items[position].track == track;
+    return is_there ? &windows->items[position] : NULL;
+}
+
+/* The last run of the track to have begun by `time`, or NULL. */
+static const window *latest(const window_vec *windows, uint32_t track, uint64_t time) {
+    return window_at(windows, track, first_after(windows, track, time) - 1);
 }
 
 static dhm_status find_windows(dealer *dealing, size_t first_event, dhm_error *error) {
@@ -89,6 +103,44 @@ static uint32_t run_at(dealer *dealing, const dhi_site *site, uint64_t time) {
     return (any ? any : dealing->all.items)->run;
 }
 
+static dhm_status turn_into_summary(dhi_trace *trace, dhi_event *event, dhm_error *error) {
+    dhi_site_key key = trace->sites.items[event->site].key;
+    key.ordinal = 0;
+    bool added;
+    event->site = dhi_trace_site(trace, &key, &added);
+    DHI_TRY(dhi_allocated(event->site != DHI_NONE, error));
+    trace->sites.items[event->site].what.kind = DHM_EVENT_SUMMARY;
+    return DHM_OK;
+}
+
+static dhm_status keep_within_run(dealer *dealing, dhi_event *event, dhm_error *error) {
+    const dhi_site *site = &dealing->trace->sites.items[event->site];
+    uint32_t track = site->key.track;
+    bool is_own = latest(&dealing->by_track, track, UINT64_MAX) != NULL;
+    if (site->what.kind != DHM_EVENT_SPAN || (!is_own && !site->is_frame))
+        return DHM_OK;
+    const window_vec *windows = is_own ? &dealing->by_track : &dealing->all;
+    track = is_own ? track : DHI_NONE;
+    size_t next_at = first_after(windows, track, event->start);
+    const window *around = window_at(windows, track, next_at - 1);
+    const window *next = window_at(windows, track, next_at);
+    const window *after_next = window_at(windows, track, next_at + 1);
+    uint64_t end = dhi_add_capped(event->start, event->duration);
+    around = around && event->start < around->end ? around : NULL;
+    if (next && end >= next->end && end > next->start) {
+        if (around || (after_next && end > after_next->start))
+            return turn_into_summary(dealing->trace, event, error);
+        event->run = next->run;
+    } else if (is_own && next && end > next->start &&
+               end - next->start > dealing->trace->clocks.items[site->clock].resolution) {
+        event->duration =
+            (around && around->end < next->start ? around->end : next->start) - event->start;
+    } else if (site->is_frame && around && end > around->end) {
+        event->duration = around->end - event->start;
+    }
+    return DHM_OK;
+}
+
 static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
     dhi_trace *trace = dealing->trace;
     dealing->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
@@ -97,10 +149,12 @@ static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
     for (size_t i = first_event; i < trace->events.count; i++) {
         dhi_event *event = &trace->events.items[i];
         const dhi_site *site = &trace->sites.items[event->site];
-        if (dealing->loads[event->site])
+        if (dealing->loads[event->site]) {
             event->run = dealing->loading;
-        else if (dealing->all.count && site->role != DHI_ROLE_RUN)
+        } else if (dealing->all.count && site->role != DHI_ROLE_RUN) {
             event->run = run_at(dealing, site, event->start);
+            DHI_TRY(keep_within_run(dealing, event, error));
+        }
         DHI_TRY(dhi_allocated(event->run != DHI_NONE, error));
         trace->runs.items[event->run].count++;
     }
@@ -133,9 +187,5 @@ void dhi_chrome_deal_runs(dhi_chrome *reading) {
     free(dealing.loads);
     free(dealing.all.items);
     free(dealing.by_track.items);
-    if (dhi_cursor_check(cursor, status) && dealing.unfinished != DHI_NONE)
-        dhi_cursor_check(cursor,
-                         dhi_trace_warn(trace, cursor->error,
-                                        "%s ends within a run, which counts as far as it got",
-                                        reading->input->name));
+    dhi_cursor_check(cursor, status);
 }

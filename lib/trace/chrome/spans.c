@@ -35,9 +35,13 @@ static size_t intern_thread(dhi_chrome *reading) {
     dhi_str label = {reading->label.items, reading->label.count};
     dhi_slot *slot = dhi_table_put(&reading->threads_by_label, label.data, label.size, NULL);
     if (slot && !slot->number) {
-        dhi_chrome_thread thread = {.track = dhi_trace_track(reading->trace, label),
-                                    .label = dhi_trace_keep(reading->trace, label)};
-        if (thread.track != DHI_NONE && thread.label && dhi_vec_push(&reading->threads, thread))
+        dhi_trace *trace = reading->trace;
+        dhi_chrome_thread thread = {dhi_trace_thread(trace, label), dhi_trace_keep(trace, label)};
+        if (thread.track == DHI_NONE || !thread.label)
+            return 0;
+        if (!dhi_str_starts(dhi_str_of(trace->tracks.items[thread.track]), thread.label))
+            thread.label = NULL;
+        if (dhi_vec_push(&reading->threads, thread))
             slot->number = reading->threads.count;
     }
     return slot ? slot->number : 0;
@@ -245,7 +249,7 @@ static void name_tracks(dhi_chrome *reading) {
     dhi_trace *trace = reading->trace;
     for (size_t i = 0; i < reading->threads.count; i++) {
         const dhi_chrome_thread *thread = &reading->threads.items[i];
-        if (!thread->name)
+        if (!thread->name || !thread->label)
             continue;
         const char *name = dhi_arena_printf(&trace->arena, "%s %s", thread->label, thread->name);
         if (!dhi_cursor_allocated(&reading->json.cursor, name != NULL))

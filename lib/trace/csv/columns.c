@@ -28,10 +28,10 @@ static const struct {
      "identifier delegatedebugidentifier debugidentifier delegatedebugid debugid delegateid id "
      "eventid opid operatorid nodeid layerid kernelid name eventname nodename layername opname "
      "operatorname kernelname functionname event node layer op operator operation kernel function "
-     "label "},
+     "label tag "},
     {DHI_COLUMN_DURATION, DHI_HOLDS_ONE,
      "duration dur elapsed elapsedtime latency kerneltime executiontime exectime runtime walltime "
-     "selftime devicetime gputime cputime time _ count "},
+     "realtime selftime devicetime gputime cputime time _ count "},
     {DHI_COLUMN_DURATION, DHI_HOLDS_TOTAL, "totalduration totaltime total "},
     {DHI_COLUMN_DURATION, DHI_HOLDS_MEAN,
      "avgduration averageduration meanduration avgtime averagetime meantime avglatency "
@@ -46,6 +46,7 @@ static const struct {
     {DHI_COLUMN_RUN, DHI_HOLDS_ONE, "run runid runindex iteration iter inference "},
     {DHI_COLUMN_DEVICE, DHI_HOLDS_ONE, "device deviceid pid "},
     {DHI_COLUMN_THREAD, DHI_HOLDS_ONE, "track thread threadid tid stream queue core "},
+    {DHI_COLUMN_UNIT, DHI_HOLDS_ONE, "timeunit durationunit unit units "},
 };
 
 typedef struct title {
@@ -142,6 +143,20 @@ const dhi_time_unit *dhi_time_unit_in(dhi_str cell) {
     return strcmp(read.key, "_") == 0 ? read.unit : NULL;
 }
 
+const dhi_time_unit *dhi_take_time_unit(dhi_str *cell) {
+    size_t end = cell->size;
+    while (end && !dhi_is_digit(cell->data[end - 1]))
+        end--;
+    const dhi_time_unit *unit =
+        end && end < cell->size ? dhi_time_unit_in(dhi_str_from(*cell, end)) : NULL;
+    cell->size = unit ? end : cell->size;
+    return unit;
+}
+
+bool dhi_holds_thread_ids(const dhi_header_column *column) {
+    return find_word("pid tid thread threadid ", read_title(column->title).key) != DHI_NOWHERE;
+}
+
 static const char *option_for(const dhm_profile_options *options, dhi_column_role role) {
     const char *const given[DHI_COLUMN_ROLES] = {options->id_column, options->duration_column,
                                                  options->start_column, options->end_column};
@@ -151,8 +166,8 @@ static const char *option_for(const dhm_profile_options *options, dhi_column_rol
 /* Keeps the better of two columns for one role, and notes the other as its rival. */
 static void offer(dhi_header_column *best, dhi_header_column offered) {
     bool taken = best->position != DHI_NOWHERE;
-    if (taken && offered.holds_words != best->holds_words) {
-        *best = best->holds_words ? offered : *best;
+    if (taken && offered.is_unlikely != best->is_unlikely) {
+        *best = best->is_unlikely ? offered : *best;
     } else if (taken && offered.rank >= best->rank) {
         best->repeated |= dhi_str_equal(best->title, offered.title);
         best->rival = best->rival.data ? best->rival : offered.title;
@@ -189,23 +204,55 @@ static bool unit_suits(dhi_column_role role, const title *read) {
     return !read->unit || role == DHI_COLUMN_START || role == DHI_COLUMN_END;
 }
 
+/* Whether a column that no meaning lists may be a duration all the same, as "forward (ms)" may. The
+ * figures of a spread are no rivals of their mean. */
+static bool may_be_duration(const title *read, dhi_str below) {
+    static const char *const spreads[] = {"min", "max", "std", "var", "err", "median", "first",
+                                          "p1",  "p2",  "p5",  "p7",  "p9",  "start",  "end"};
+    dhi_str key = {read->key, read->size};
+    for (size_t i = 0; i < DHI_COUNT(spreads); i++)
+        if (dhi_str_starts(key, spreads[i]) || dhi_str_ends(key, spreads[i]))
+            return false;
+    return below.size && dhi_is_digit(below.data[0]) && !memchr(below.data, ':', below.size) &&
+           (read->unit || dhi_str_ends(key, "time") || dhi_str_ends(key, "duration") ||
+            dhi_str_ends(key, "latency"));
+}
+
+/* Titles such as "event" head a running number as often as a name, whereas "id" means what it says.
+ */
+static bool is_unlikely(dhi_column_role role, const title *read, dhi_str below) {
+    dhi_str key = {read->key, read->size};
+    if (role == DHI_COLUMN_ID)
+        return below.size && dhi_is_digit(below.data[0]) &&
+               dhi_is_digit(below.data[below.size - 1]) && !dhi_str_ends(key, "id") &&
+               !dhi_str_ends(key, "identifier") && !dhi_str_ends(key, "name");
+    return role == DHI_COLUMN_DURATION ? is_word(below)
+                                       : role == DHI_COLUMN_UNIT && !dhi_time_unit_in(below);
+}
+
 static void offer_cell(dhi_header *header, const dhm_profile_options *options, size_t position,
-                       dhi_str cell, dhi_str below) {
+                       dhi_str cell, dhi_str below, dhi_str *other_time) {
     title read = read_title(cell);
     dhi_header_column column = {.position = position, .title = cell, .unit = read.unit};
-    size_t found = DHI_COUNT(meanings);
+    dhi_column_role role = DHI_COLUMN_ROLES;
     for (size_t i = 0; i < DHI_COUNT(meanings) && !read.too_long; i++) {
         size_t at = find_word(meanings[i].keys, read.key);
         if (at != DHI_NOWHERE && unit_suits(meanings[i].role, &read)) {
-            found = i;
+            role = meanings[i].role;
             column.holds = meanings[i].holds;
             column.rank = i << 16 | at; /* It goes by the row, and then by the place in it. */
-            column.holds_words = meanings[i].role == DHI_COLUMN_DURATION && is_word(below);
+            column.is_unlikely = is_unlikely(role, &read, below);
         }
     }
-    if (!offer_as_chosen(header, options, column) && found < DHI_COUNT(meanings) &&
-        !option_for(options, meanings[found].role))
-        offer(&header->columns[meanings[found].role], column);
+    column.holds_names = is_word(below);
+    if (offer_as_chosen(header, options, column))
+        return;
+    if (role == DHI_COLUMN_ROLES && !other_time->data && may_be_duration(&read, below))
+        *other_time = cell;
+    if (role == DHI_COLUMN_ID && column.holds_names)
+        offer(&header->columns[DHI_COLUMN_LABEL], column);
+    if (role != DHI_COLUMN_ROLES && !option_for(options, role))
+        offer(&header->columns[role], column);
 }
 
 /* Drops the columns that were recognised but would only mislead. */
@@ -216,6 +263,14 @@ static void prune(dhi_header *header, const dhm_profile_options *options) {
         columns[DHI_COLUMN_DURATION] = none;
     if (dhi_header_has(header, DHI_COLUMN_DURATION))
         columns[DHI_COLUMN_END] = none;
+    if (columns[DHI_COLUMN_UNIT].is_unlikely)
+        columns[DHI_COLUMN_UNIT] = none;
+    if (columns[DHI_COLUMN_ID].holds_names ||
+        columns[DHI_COLUMN_ID].position == columns[DHI_COLUMN_LABEL].position)
+        columns[DHI_COLUMN_LABEL] = none;
+    if (dhi_header_has(header, DHI_COLUMN_LABEL) &&
+        dhi_str_equal(columns[DHI_COLUMN_ID].rival, columns[DHI_COLUMN_LABEL].title))
+        columns[DHI_COLUMN_ID].rival = (dhi_str){0};
     /* A bare "count" beside single times may count anything. */
     if (!dhi_header_has(header, DHI_COLUMN_DURATION) ||
         (columns[DHI_COLUMN_DURATION].holds == DHI_HOLDS_ONE &&
@@ -231,11 +286,15 @@ static bool read_header(dhi_str line, dhi_str next_line, char separator,
     for (size_t role = 0; role < DHI_COLUMN_ROLES; role++)
         header->columns[role].position = DHI_NOWHERE;
     dhi_str cell;
+    dhi_str other_time = {0};
     for (size_t position = 0; dhi_csv_split(&line, separator, &cell); position++) {
         dhi_str below = {0};
         dhi_csv_split(&next_line, separator, &below);
-        offer_cell(header, options, position, cell, below);
+        offer_cell(header, options, position, cell, below, &other_time);
     }
+    dhi_header_column *duration = &header->columns[DHI_COLUMN_DURATION];
+    if (!duration->rival.data && !options->duration_column && duration->title.data)
+        duration->rival = other_time;
     for (dhi_column_role role = 0; role < DHI_COLUMN_ROLES; role++)
         if (option_for(options, role) && !dhi_header_has(header, role))
             return false;

@@ -17,6 +17,8 @@ typedef enum dhi_column_role {
     DHI_COLUMN_RUN,
     DHI_COLUMN_DEVICE,
     DHI_COLUMN_THREAD,
+    DHI_COLUMN_UNIT,  /* of each row's times */
+    DHI_COLUMN_LABEL, /* names beside identifiers that are numbers */
     DHI_COLUMN_ROLES
 } dhi_column_role;
 
@@ -36,7 +38,8 @@ typedef struct dhi_header_column {
     dhi_cell_holds holds;
     size_t rank;      /* lower is a surer sign of the role */
     dhi_str rival;    /* the title of another column that could serve */
-    bool holds_words; /* the cell under its title is no number, so any other column serves better */
+    bool is_unlikely; /* by the cell under its title, so any other column serves better */
+    bool holds_names; /* that cell is a word */
     bool repeated;    /* another column has the very same title */
 } dhi_header_column;
 
@@ -61,6 +64,12 @@ const dhi_time_unit *dhi_time_unit_named(const char *word);
 
 /* The unit where the cell holds nothing else, as in "(ms)"; otherwise NULL. */
 const dhi_time_unit *dhi_time_unit_in(dhi_str cell);
+
+/* Takes the unit off the end of a cell such as "3.5 ms". NULL where it has none. */
+const dhi_time_unit *dhi_take_time_unit(dhi_str *cell);
+
+/* Whether the column tells threads apart by the numbers that a system gave them. */
+bool dhi_holds_thread_ids(const dhi_header_column *column);
 
 static inline bool dhi_header_has(const dhi_header *header, dhi_column_role role) {
     return header->columns[role].position != DHI_NOWHERE;

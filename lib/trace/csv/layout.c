@@ -89,17 +89,20 @@ static const dhi_time_unit *unit_from_options(const dhm_profile_options *options
 }
 
 /* The user's unit is applied here, and not with the clocks, so that fractions survive. */
-static dhm_status choose_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_trace *trace) {
+static dhm_status choose_units(dhi_csv_layout *layout, const dhi_time_unit *row_unit,
+                               dhi_cursor *cursor, dhi_trace *trace) {
     dhi_header_column *columns = layout->header.columns;
-    const dhi_time_unit *given = unit_from_options(&trace->options);
+    const dhi_time_unit *given = row_unit ? row_unit : unit_from_options(&trace->options);
     const dhi_time_unit *stated = NULL;
     for (size_t role = DHI_COLUMN_END; role >= DHI_COLUMN_DURATION; role--)
         stated = columns[role].unit ? columns[role].unit : stated;
+    layout->rows_state_units = row_unit != NULL;
     layout->unit_assumed = !given && !stated;
     const dhi_time_unit *fallback = given ? given : stated;
     if (layout->unit_assumed)
         fallback = dhi_time_unit_named("ticks");
     for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
+        layout->titles_state[role] = columns[role].unit != NULL;
         if (columns[role].unit)
             continue;
         columns[role].unit = fallback;
@@ -123,8 +126,9 @@ static dhm_status choose_units(dhi_csv_layout *layout, dhi_cursor *cursor, dhi_t
 
 typedef struct survey {
     unsigned marks;
-    size_t doubt_at; /* the first row with a comma in a time */
-    bool any_start;  /* some start is a number, and not a date or other text */
+    size_t doubt_at;               /* the first row with a comma in a time */
+    bool any_start;                /* some start is a number, and not a date or other text */
+    const dhi_time_unit *row_unit; /* the first that a row states for itself */
 } survey;
 
 /* Looks over the rows, and puts the cursor back. */
@@ -133,11 +137,18 @@ static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
     survey seen = {0};
     size_t first_row_at = csv->cursor->at;
     while (dhi_csv_next(csv)) {
-        for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++)
-            seen.marks |= dhi_csv_marks(dhi_csv_cell(csv, columns[role].position));
+        for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
+            dhi_str cell = dhi_csv_cell(csv, columns[role].position);
+            const dhi_time_unit *unit = dhi_take_time_unit(&cell);
+            seen.marks |= dhi_csv_marks(cell);
+            seen.row_unit = seen.row_unit ? seen.row_unit : unit;
+        }
+        if (!seen.row_unit && dhi_header_has(&layout->header, DHI_COLUMN_UNIT))
+            seen.row_unit = dhi_time_unit_in(dhi_csv_cell(csv, columns[DHI_COLUMN_UNIT].position));
         if (!seen.doubt_at && seen.marks & (DHI_MARK_COMMA | DHI_MARK_MAYBE_COMMA))
             seen.doubt_at = csv->record_at;
         dhi_str start = dhi_csv_cell(csv, columns[DHI_COLUMN_START].position);
+        dhi_take_time_unit(&start);
         uint64_t magnitude;
         bool negative;
         seen.any_start = seen.any_start || dhi_csv_marks(start) ||
@@ -186,6 +197,26 @@ static dhm_status choose_decimal_mark(dhi_csv_layout *layout, survey seen, dhi_c
                           layout->decimal_mark == '.' ? ',' : '.');
 }
 
+static bool has_entries(const dhm_map *map) {
+    for (size_t i = 0; i < dhm_map_method_count(map); i++) {
+        const dhm_method *method = dhm_map_method(map, i);
+        for (size_t j = 0; j < dhm_method_instruction_count(method); j++)
+            if (dhm_entries_count(dhm_method_instruction(method, j)->entries))
+                return true;
+    }
+    return false;
+}
+
+/* Numbers can be looked up only among entries, so a map that has none is given the names. */
+static void choose_identifier(dhi_header *header, const dhm_profile_options *options) {
+    dhi_header_column *label = &header->columns[DHI_COLUMN_LABEL];
+    if (label->position == DHI_NOWHERE || options->id_column || !options->map ||
+        has_entries(options->map))
+        return;
+    header->columns[DHI_COLUMN_ID] = *label;
+    label->position = DHI_NOWHERE;
+}
+
 static dhm_event_kind kind_of(const dhi_header *header) {
     if (header->columns[DHI_COLUMN_DURATION].holds != DHI_HOLDS_ONE ||
         dhi_header_has(header, DHI_COLUMN_CALLS))
@@ -203,6 +234,7 @@ bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trac
         return false;
     layout->width = csv->cells.count;
     dhi_adapt_header(header, csv);
+    choose_identifier(header, &trace->options);
     take_units_row(header, csv);
     survey seen = survey_rows(layout, csv);
     if (!seen.any_start && !trace->options.start_column &&
@@ -210,8 +242,9 @@ bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trac
         header->columns[DHI_COLUMN_START] = (dhi_header_column){.position = DHI_NOWHERE};
     bool detected = cursor->status == DHM_OK &&
                     dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
-                    dhi_cursor_check(cursor, choose_units(layout, cursor, trace)) &&
+                    dhi_cursor_check(cursor, choose_units(layout, seen.row_unit, cursor, trace)) &&
                     dhi_cursor_check(cursor, choose_decimal_mark(layout, seen, cursor, trace));
+    detected = detected && dhi_cursor_check(cursor, dhi_drop_rounded_starts(layout, csv, trace));
     layout->kind = kind_of(header);
     return detected;
 }

@@ -1,7 +1,7 @@
 /* Any table whose rows hold an identifier with a duration, or with a start and an end. */
 #include "trace/reader.h"
 #include "trace/csv/dialect.h"
-#include "trace/csv/layout.h"
+#include "trace/csv/totals.h"
 
 typedef struct table_reader {
     dhi_trace *trace;
@@ -9,9 +9,16 @@ typedef struct table_reader {
     dhi_csv csv;
     dhi_csv_layout layout;
     uint32_t clock;
-    dhi_table runs; /* the run column's text -> the run */
+    dhi_table runs;       /* the run column's text -> the run, within the current table */
+    uint32_t run;         /* of the last row, or DHI_NONE */
+    const char *first_id; /* of the first row with a time */
+    uint32_t first_run;   /* of the current table */
+    bool after_header;    /* no event has come since the header was repeated */
+    bool has_thread_ids;
+    dhi_totals_finder totals;
     dhi_arena scratch;
     size_t timeless; /* rows left out */
+    size_t doubts;   /* rows that may or may not be totals */
     bool rounded;    /* a count of ticks or cycles had a fraction */
 } table_reader;
 
@@ -41,30 +48,39 @@ static bool has_column(const table_reader *table, dhi_column_role role) {
     return dhi_header_has(&table->layout.header, role);
 }
 
-static bool is_any(dhi_str cell, const char *const *words) {
-    while (*words && !dhi_str_is_nocase(cell, *words))
-        words++;
-    return *words != NULL;
+/* A table that was appended to this one need not have its columns. */
+static bool is_header(const table_reader *table) {
+    dhi_cursor line = table->cursor;
+    line.size = line.at;
+    line.at = table->csv.record_at;
+    dhi_header header;
+    return dhi_header_find(&line, &table->trace->options, &header);
 }
 
 static uint64_t read_number(table_reader *table, dhi_column_role role) {
-    const dhi_header_column *column = &table->layout.header.columns[role];
-    const dhi_time_unit *unit = role == DHI_COLUMN_CALLS ? NULL : column->unit;
-    dhi_str cell = cell_of(table, role);
-    char mark = table->layout.decimal_mark;
-    uint64_t value = 0;
-    bool negative = false;
-    bool is_number = dhi_csv_number(cell, mark, unit ? unit->shift : 0, &value, &negative);
-    if (!is_number || (negative && value))
-        dhi_cursor_fail(
-            &table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-            "\"%.*s\" in column \"%.*s\" is %s", DHI_STR_ARGS(cell), DHI_STR_ARGS(column->title),
-            is_number ? "negative"
-                      : "not a number with no unit after it, or needs more than 64 bits");
+    static const char *const faults[] = {
+        [DHI_CELL_NO_NUMBER] = "is not a number, or needs more than 64 bits",
+        [DHI_CELL_NEGATIVE] = "is negative",
+        [DHI_CELL_NO_UNIT] = "has no unit of time, though other rows have theirs",
+        [DHI_CELL_TWO_UNITS] = "has another unit in its row than in its title"};
+    dhi_cell_number number = dhi_read_cell(&table->layout, &table->csv, role);
+    const char *fault = faults[number.fault];
+    if (!fault && number.unit && number.unit->unit != table->layout.unit->unit)
+        fault = "counts in a unit that cannot be added to the other rows'";
+    if (fault && is_header(table))
+        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
+                        "a table with other columns starts here; give each table its own file");
+    else if (fault)
+        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
+                        "\"%.*s\" in column \"%.*s\" %s", DHI_STR_ARGS(cell_of(table, role)),
+                        DHI_STR_ARGS(table->layout.header.columns[role].title), fault);
     uint64_t fine;
-    if (is_number && unit && unit->unit != DHM_UNIT_NS && !table->rounded)
-        table->rounded = dhi_csv_number(cell, mark, 9, &fine, &negative) && fine % 1000000000;
-    return value;
+    bool negative;
+    if (!fault && number.unit && number.unit->unit != DHM_UNIT_NS && !table->rounded)
+        table->rounded =
+            dhi_csv_number(number.digits, table->layout.decimal_mark, 9, &fine, &negative) &&
+            fine % 1000000000;
+    return number.value;
 }
 
 static uint64_t read_duration(table_reader *table, uint64_t start) {
@@ -92,13 +108,46 @@ static uint32_t read_weight(table_reader *table, uint64_t *duration) {
     return (uint32_t)calls;
 }
 
-static uint32_t run_of_row(table_reader *table) {
+/* A run's name may stand on its first row only, as merged cells are saved. */
+static void enter_run(table_reader *table) {
     dhi_str name = cell_of(table, DHI_COLUMN_RUN);
+    if (!name.size && table->run != DHI_NONE)
+        return;
     bool added;
     dhi_slot *slot = dhi_table_put(&table->runs, name.data, name.size, &added);
     if (slot && added)
         slot->number = dhi_trace_add_run(table->trace, (dhi_run){.nesting = DHI_NEST_BY_TIME});
-    return slot ? (uint32_t)slot->number : DHI_NONE;
+    uint32_t run = slot ? (uint32_t)slot->number : DHI_NONE;
+    dhi_cursor_allocated(&table->cursor, run != DHI_NONE);
+    if (run != table->run)
+        table->totals.run = table->totals.section = (dhi_row_tally){0};
+    table->run = run;
+}
+
+/* A header is repeated on each page of one table, and where a table was appended to another. An
+ * appended one starts over with the first row, and its runs are runs of their own. */
+static void notice_appended_table(table_reader *table) {
+    dhi_str id = cell_of(table, DHI_COLUMN_ID);
+    bool starts_over = table->after_header && table->first_id && dhi_str_is(id, table->first_id) &&
+                       table->run == table->first_run;
+    table->after_header = false;
+    if (starts_over) {
+        dhi_table_free(&table->runs);
+        table->runs = (dhi_table){0};
+        table->run = DHI_NONE;
+        enter_run(table);
+        dhi_cursor_check(
+            &table->cursor,
+            dhi_trace_note(table->trace, table->cursor.error,
+                           "%s holds several tables, and each is read as runs of its own",
+                           table->cursor.file));
+    }
+    if (starts_over || !table->first_id)
+        table->first_run = table->run;
+    if (!table->first_id) {
+        table->first_id = dhi_trace_keep(table->trace, id.data ? id : dhi_str_of(""));
+        dhi_cursor_allocated(&table->cursor, table->first_id != NULL);
+    }
 }
 
 /* DHI_NONE where the row names neither a device nor a thread. A failure stops the cursor. */
@@ -111,11 +160,24 @@ static uint32_t track_of_row(table_reader *table) {
     if (device.size && thread.size)
         name = dhi_str_of(dhi_arena_printf(&table->scratch, "%.*s/%.*s", DHI_STR_ARGS(device),
                                            DHI_STR_ARGS(thread)));
-    uint32_t track = name.data ? dhi_trace_track(table->trace, name) : DHI_NONE;
+    bool is_thread = table->has_thread_ids && name.data && dhi_is_digit(name.data[0]);
+    uint32_t track =
+        name.data ? (is_thread ? dhi_trace_thread : dhi_trace_track)(table->trace, name) : DHI_NONE;
     dhi_arena_free(&table->scratch);
     if (track == DHI_NONE)
         dhi_cursor_allocated(&table->cursor, false);
     return track;
+}
+
+/* A number that stands beside different names keeps none of them. */
+static void label_site(table_reader *table, dhm_attribution *what, bool is_new) {
+    dhi_str label = cell_of(table, DHI_COLUMN_LABEL);
+    if (is_new && label.size) {
+        what->label = dhi_trace_keep(table->trace, label);
+        dhi_cursor_allocated(&table->cursor, what->label != NULL);
+    } else if (!dhi_str_is(label, what->label)) {
+        what->label = NULL;
+    }
 }
 
 static uint32_t site_of_row(table_reader *table) {
@@ -132,46 +194,50 @@ static uint32_t site_of_row(table_reader *table) {
         table->trace->sites.items[number].untyped = true;
         table->trace->sites.items[number].what.kind = table->layout.kind;
     }
+    if (number != DHI_NONE && has_column(table, DHI_COLUMN_LABEL))
+        label_site(table, &table->trace->sites.items[number].what, added);
     return number;
 }
 
-typedef enum row_kind { ROW_TIMED, ROW_TIMELESS, ROW_HEADER } row_kind;
-
-static row_kind kind_of_row(const table_reader *table, const dhi_csv *row) {
+/* Whether the row has a time. Others repeat the header or its row of units, or hold none. */
+static bool is_timed(table_reader *table) {
     dhi_column_role role =
         has_column(table, DHI_COLUMN_DURATION) ? DHI_COLUMN_DURATION : DHI_COLUMN_END;
-    const dhi_header_column *timed = &table->layout.header.columns[role];
-    dhi_str cell = dhi_csv_cell(row, timed->position);
-    if (dhi_str_equal(cell, timed->title))
-        return ROW_HEADER;
-    return dhi_cell_is_missing(cell) ? ROW_TIMELESS : ROW_TIMED;
-}
-
-/* Whether no row with a time follows before the end or the next header. */
-static bool closes_table(table_reader *table) {
-    dhi_cursor cursor = table->cursor;
-    dhi_csv ahead = {.cursor = &cursor, .separator = table->csv.separator};
-    row_kind next = ROW_TIMELESS;
-    while (next == ROW_TIMELESS && dhi_csv_next(&ahead))
-        next = kind_of_row(table, &ahead);
-    dhi_csv_free(&ahead);
-    return dhi_cursor_check(&table->cursor, cursor.status) && next != ROW_TIMED;
-}
-
-/* Whether the row is an event. Others are a repeated header, a closing total, or hold no time. */
-static bool is_event(table_reader *table, bool is_first) {
-    static const char *const totals[] = {"", "total", "totals", "total:", "grand total", NULL};
-    row_kind kind = kind_of_row(table, &table->csv);
-    table->timeless += kind == ROW_TIMELESS;
-    if (kind != ROW_TIMED)
-        return false;
-    if (is_first || !is_any(cell_of(table, DHI_COLUMN_ID), totals) || !closes_table(table))
+    dhi_str cell = cell_of(table, role);
+    if (cell.size && dhi_is_digit(cell.data[0]))
         return true;
-    dhi_cursor_check(&table->cursor,
-                     dhi_trace_warn(table->trace, table->cursor.error,
-                                    "%s: a table's last row is taken for a total, and is left out",
-                                    table->cursor.file));
+    dhi_str_strip_prefix(&cell, "\xef\xbb\xbf");
+    if (dhi_str_equal(cell, table->layout.header.columns[role].title) ||
+        (table->after_header && dhi_time_unit_in(cell) == table->layout.unit)) {
+        table->after_header = true;
+        return false;
+    }
+    if (!dhi_cell_is_missing(cell))
+        return true;
+    bool only_names_run =
+        cell_of(table, DHI_COLUMN_RUN).size && !cell_of(table, DHI_COLUMN_ID).size;
+    table->timeless += !only_names_run;
     return false;
+}
+
+/* Whether the row is an event, and does not sum up others. */
+static bool is_event(table_reader *table) {
+    dhi_row_verdict verdict = dhi_judge_row(&table->totals, &table->layout, &table->csv);
+    dhi_cursor *cursor = &table->cursor;
+    dhi_str name = cell_of(table, DHI_COLUMN_ID);
+    if (verdict == DHI_ROW_TOTAL)
+        dhi_cursor_check(cursor, dhi_trace_note(table->trace, cursor->error,
+                                                "%s: the rows that sum up others are left out",
+                                                cursor->file));
+    else if (verdict != DHI_ROW_EVENT && !table->doubts++)
+        dhi_cursor_check(
+            cursor, dhi_trace_warn(
+                        table->trace, cursor->error,
+                        "%s: the row \"%.*s\" does not agree with the other rows, but %s",
+                        cursor->file, DHI_STR_ARGS(name),
+                        verdict == DHI_ROW_DOUBTFUL_TOTAL ? "is taken for a total, and is left out"
+                                                          : "may be a total; it is read as an op"));
+    return verdict == DHI_ROW_EVENT || verdict == DHI_ROW_DOUBTFUL_EVENT;
 }
 
 static void check_width(table_reader *table) {
@@ -187,9 +253,9 @@ static void read_row(table_reader *table) {
     uint64_t start = has_column(table, DHI_COLUMN_START) ? read_number(table, DHI_COLUMN_START) : 0;
     uint64_t duration = read_duration(table, start);
     uint32_t weight = read_weight(table, &duration);
-    uint32_t run = run_of_row(table);
+    uint32_t site = site_of_row(table);
     dhi_event *event =
-        dhi_trace_add_event(table->trace, &table->cursor, run, site_of_row(table), start, duration);
+        dhi_trace_add_event(table->trace, &table->cursor, table->run, site, start, duration);
     if (event)
         dhi_trace_annotate(table->trace, &table->cursor, event, weight, (dhi_str){0});
 }
@@ -200,9 +266,16 @@ static dhm_status read_rows(table_reader *table, const dhi_input *input, dhm_err
                                                       .unit = table->layout.unit->unit,
                                                       .assumed = table->layout.unit_assumed,
                                                       .resolution = 1});
-    size_t events_before = trace->events.count;
+    const dhi_header_column *columns = table->layout.header.columns;
+    table->has_thread_ids = dhi_holds_thread_ids(
+        &columns[has_column(table, DHI_COLUMN_DEVICE) ? DHI_COLUMN_DEVICE : DHI_COLUMN_THREAD]);
     while (dhi_csv_next(&table->csv)) {
-        if (is_event(table, trace->events.count == events_before))
+        bool has_time = is_timed(table);
+        if (has_time || (!table->after_header && cell_of(table, DHI_COLUMN_RUN).size))
+            enter_run(table);
+        if (has_time)
+            notice_appended_table(table);
+        if (has_time && is_event(table))
             read_row(table);
         dhi_trace_progress(trace, input, table->cursor.at);
     }
@@ -222,7 +295,7 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     char mark = trace->options.decimal_mark;
     if (mark && mark != '.' && mark != ',')
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the decimal mark must be '.' or ','");
-    table_reader table = {.trace = trace, .cursor = dhi_cursor_text(input, error)};
+    table_reader table = {.trace = trace, .cursor = dhi_cursor_text(input, error), .run = DHI_NONE};
     table.csv.cursor = &table.cursor;
     dhm_status status = dhi_csv_layout_detect(&table.layout, &table.csv, trace)
                             ? read_rows(&table, input, error)

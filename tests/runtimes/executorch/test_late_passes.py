@@ -45,8 +45,7 @@ class Models(Case):
         report = self.report(LLAMA / "run.etdump", LLAMA / "model.etrecord")
         self.assertEqual(report["warnings"], [])
         self.assertEqual(self.row(report, "llama::custom_quantized_sdpa.out")["match"], "exact")
-        [note] = report["notes"]
-        self.assertIn("--program", note)
+        self.assertIn("--program", report["notes"][0])
 
 
 class Passes(Case):

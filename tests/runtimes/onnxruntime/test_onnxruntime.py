@@ -245,10 +245,10 @@ class WrittenRuns(OnnxCase):
         report = self.report(self.write("t.json", events), "--skip", 1)
         self.assertEqual(self.row(report, "a_kernel_time")["total"], 5000)
 
-    def test_a_run_that_never_ended_counts_with_a_warning(self):
+    def test_a_run_that_never_ended_is_left_out_with_a_warning(self):
         events = [kernel("a", "Relu", 1), model_run(0, 10), kernel("a", "Relu", 20)]
         report = self.report(self.write("t.json", events))
-        self.assertEqual(list(report["runs"].values()), [2])
+        self.assertEqual(list(report["runs"].values()), [1])
         self.assertIn("ends within a run", report["warnings"][0])
 
 

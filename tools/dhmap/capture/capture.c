@@ -52,7 +52,7 @@ static int parse(const cli_command *command, char **argv, request *asked) {
          .list = &asked->varies},
         {"--vary-from", "FILE", "a CSV file of names, and a combination a row",
          .text = &asked->vary_from},
-        {"--results", "FILE", "the CSV file with a row a run (results.csv in --out)",
+        {"--results", "FILE", "the CSV file with a row per run (results.csv in --out)",
          .text = &asked->results},
         {"--ssh-option", "OPTION", "for ssh's -o, as in IdentityFile=key; repeatable",
          .list = &asked->ssh_options},

@@ -25,11 +25,15 @@ static const char functions[] =
     "dhmap_left=$(dhmap_members $1); [ -n \"$dhmap_left\" ] || return 0; "
     "kill -$dhmap_signal $dhmap_left; sleep 0.1 || sleep 1; done; }; "
 
-    /* dhmap_run FILE COMMAND... starts the command only if it can make the file. */
+    /* dhmap_run FILE COMMAND... starts the command only if it can make the file. Some versions of
+     * setsid fork and return at once, so the status comes through a pipe, whose end is waited for.
+     * A session that was stopped sends none. */
     "dhmap_run() { dhmap_began=$(date +%s%N 2>/dev/null); "
-    "$dhmap_setsid sh -c 'set -C; echo $$ >\"$1\" && shift && exec \"$@\"' sh \"$@\" </dev/null; "
-    "dhmap_status=$?; dhmap_note=\"$dhmap_began $(date +%s%N 2>/dev/null)\"; "
-    "dhmap_end \"$1\" 2>/dev/null; rm -f \"$1\"; return $dhmap_status; }; "
+    "{ dhmap_status=$($dhmap_setsid sh -c "
+    "'set -C; echo $$ >\"$1\" && shift && (exec \"$@\") 3>&-; echo $? >&3' "
+    "sh \"$@\" </dev/null 3>&1 >&4 4>&-); } 4>&1; "
+    "dhmap_note=\"$dhmap_began $(date +%s%N 2>/dev/null)\"; "
+    "dhmap_end \"$1\" 2>/dev/null; rm -f \"$1\"; return ${dhmap_status:-143}; }; "
 
     /* dhmap_stop FILE may come first, and then keeps the command from starting by making it. */
     "dhmap_stop() { (set -C; echo >\"$1\") 2>/dev/null && return; "

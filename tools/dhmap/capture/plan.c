@@ -191,6 +191,19 @@ static bool check_variants(const plan *whole) {
     return sound;
 }
 
+static bool check_places(const plan *whole) {
+    const request *asked = whole->asked;
+    const cli_words *lists[] = {&asked->command, &asked->pushes, &asked->pulls,
+                                &asked->trace_names};
+    for (size_t i = 0; i < CLI_COUNT(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            if (!sweep_check(&whole->varied, lists[i]->items[j]))
+                return false;
+    return sweep_check(&whole->varied, asked->cpus) &&
+           sweep_check(&whole->varied, whole->traces->map_path) &&
+           sweep_check(&whole->varied, whole->traces->program);
+}
+
 static void note_unused_names(const plan *whole) {
     const request *asked = whole->asked;
     const cli_words *lists[] = {&asked->command, &asked->pushes, &asked->pulls};
@@ -284,7 +297,8 @@ bool plan_make(plan *made, request *asked) {
         return say("capture needs --device: local, adb, adb:SERIAL or ssh://HOST");
     if (!made->out[0] || (asked->directory && !asked->directory[0]))
         return say("%s takes a folder, not an empty word", made->out[0] ? "--directory" : "--out");
-    if (!plan_runs(made) || !cli_choice("--measure", asked->measure, measure_name, NULL) ||
+    if (!plan_runs(made) || !check_places(made) ||
+        !cli_choice("--measure", asked->measure, measure_name, NULL) ||
         !power_configure(&made->meter, &asked->power, made->measures_power) ||
         !plan_results(made) || !check_variants(made) || !plan_report(made))
         return false;

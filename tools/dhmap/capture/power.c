@@ -79,8 +79,11 @@ static bool refuse_charging(power_meter *meter, const char *evidence) {
                evidence);
 }
 
-/* The answer is the status, the current and the voltage, with bars between. */
+/* The answer is the status, the current and the voltage, with bars between; or else the name of
+ * a supply that is online. A phone at its charging limit runs on that, and says "Not charging". */
 static bool parse_sample(power_meter *meter, const char *answer, double *current, double *voltage) {
+    if (strncmp(answer, "the supply ", strlen("the supply ")) == 0)
+        return refuse_charging(meter, answer);
     if (strncasecmp(answer, "Charging", 8) == 0)
         return refuse_charging(meter, "its status is Charging");
     if (strncasecmp(answer, "Full", 4) == 0)
@@ -98,11 +101,16 @@ static bool parse_sample(power_meter *meter, const char *answer, double *current
 static bool read_sample(power_meter *meter, const device *target, double *current,
                         double *voltage) {
     call sample = {.device = target};
-    text_add(&sample.script,
-             "cd %q && dhmap_amps=$(cat current_now 2>/dev/null || cat current_avg) && "
-             "dhmap_volts=$(cat voltage_now 2>/dev/null || cat voltage_avg) && "
-             "printf %s \"$(cat status 2>/dev/null)|$dhmap_amps|$dhmap_volts\"",
-             text_string(&meter->folder), "%s");
+    text_add(
+        &sample.script,
+        "cd %q && for dhmap_at in \"$(dirname \"$PWD\")\"/*; do "
+        "dhmap_on=; [ -r \"$dhmap_at/online\" ] && read -r dhmap_on <\"$dhmap_at/online\"; "
+        "case $dhmap_on in ''|0) continue;; esac; "
+        "case $(cat \"$dhmap_at/type\" 2>/dev/null) in Battery|BMS) continue;; esac; "
+        "printf %s \"the supply ${dhmap_at##*/} is online\"; exit; done && dhmap_amps=$(cat current_now 2>/dev/null || cat current_avg) && "
+        "dhmap_volts=$(cat voltage_now 2>/dev/null || cat voltage_avg) && "
+        "printf %s \"$(cat status 2>/dev/null)|$dhmap_amps|$dhmap_volts\"",
+        text_string(&meter->folder), "%s", "%s");
     bool read = call_run(&sample)
                     ? parse_sample(meter, text_string(&sample.output), current, voltage)
                     : call_fail(&sample, "cannot read the battery in %s", meter->folder.bytes);

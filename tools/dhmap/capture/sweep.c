@@ -2,8 +2,10 @@
 
 #include "console.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool add_name(sweep *varied, const char *bytes, size_t size) {
     const char *name = strings_add(&varied->names, bytes, size);
@@ -71,36 +73,78 @@ const char *sweep_value(const sweep *varied, size_t combination, size_t name) {
     return dhm_records_cell(varied->file, combination, varied->names.items[name]);
 }
 
-/* The length of "{name}" where `at` starts with it, or 0. */
-static size_t place_for(const char *name, const char *at) {
-    if (at[0] != '{')
-        return 0;
+/* The length of "{name}" where `at` starts with it, in any case unless `exact`; or 0. */
+static size_t place_for(const char *name, const char *at, bool exact) {
     size_t size = strlen(name);
-    return strncmp(at + 1, name, size) == 0 && at[1 + size] == '}' ? size + 2 : 0;
+    bool is_there = at[0] == '{' && (exact ? strncmp : strncasecmp)(at + 1, name, size) == 0;
+    return is_there && at[1 + size] == '}' ? size + 2 : 0;
+}
+
+/* The length of the place that `at` starts with, or 0. `*name` gets what fills it. A spreadsheet's
+ * "Library" fills {library}, but not the shell's ${LIBRARY}. */
+static size_t find_place(const sweep *varied, const char *pattern, const char *at, size_t *name) {
+    bool is_shells = at > pattern && at[-1] == '$';
+    for (int exact = true; exact >= is_shells; exact--)
+        for (*name = 0; *name < varied->names.count; ++*name)
+            if (place_for(varied->names.items[*name], at, exact))
+                return strlen(varied->names.items[*name]) + 2;
+    return 0;
+}
+
+/* The length of a word in braces, where `at` starts with one that is no variable of the shell's. */
+static size_t braced_word(const char *pattern, const char *at) {
+    if (at[0] != '{' || (at > pattern && at[-1] == '$') || !isalpha((unsigned char)at[1]))
+        return 0;
+    size_t size = 2;
+    while (isalnum((unsigned char)at[size]) || at[size] == '_' || at[size] == '-')
+        size++;
+    return at[size] == '}' ? size + 1 : 0;
+}
+
+/* The length of "{{word}}", which stands for "{word}" where that is no place; or 0. */
+static size_t escaped_word(const sweep *varied, const char *pattern, const char *at) {
+    size_t name;
+    size_t size = varied->names.count && at[0] == '{' ? braced_word(pattern, at + 1) : 0;
+    return size && at[size + 1] == '}' && !find_place(varied, pattern, at + 1, &name) ? size + 2
+                                                                                      : 0;
 }
 
 char *sweep_fill(const sweep *varied, size_t combination, const char *pattern, strings *to) {
     text filled = {0};
-    while (*pattern) {
-        size_t name = 0;
-        size_t size = 0;
-        while (name < varied->names.count &&
-               !(size = place_for(varied->names.items[name], pattern)))
-            name++;
+    for (const char *at = pattern; *at;) {
+        size_t name;
+        size_t size = find_place(varied, pattern, at, &name);
         if (size)
             text_add(&filled, "%s", sweep_value(varied, combination, name));
+        else if ((size = escaped_word(varied, pattern, at)))
+            text_append(&filled, at + 1, size - 2);
         else
-            text_append(&filled, pattern, 1);
-        pattern += size ? size : 1;
+            text_append(&filled, at, size = 1);
+        at += size;
     }
     return strings_take(to, &filled);
 }
 
 bool sweep_uses(const sweep *varied, size_t name, const char *pattern) {
-    for (; pattern && *pattern; pattern++)
-        if (place_for(varied->names.items[name], pattern))
+    size_t found;
+    for (const char *at = pattern; at && *at; at++)
+        if (find_place(varied, pattern, at, &found) && found == name)
             return true;
     return false;
+}
+
+bool sweep_check(const sweep *varied, const char *pattern) {
+    size_t name;
+    for (const char *at = pattern; varied->names.count && at && *at; at++) {
+        int size = (int)braced_word(pattern, at);
+        if (escaped_word(varied, pattern, at))
+            at++;
+        else if (size && !find_place(varied, pattern, at, &name))
+            return say("nothing that varies fills %.*s; if the braces are the command's own, "
+                       "write {%.*s}",
+                       size, at, size, at);
+    }
+    return true;
 }
 
 void sweep_describe(const sweep *varied, size_t combination, text *to) {

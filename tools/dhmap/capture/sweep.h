@@ -27,6 +27,10 @@ const char *sweep_value(const sweep *varied, size_t combination, size_t name);
  * are. Returns the new item, or NULL when out of memory. */
 char *sweep_fill(const sweep *varied, size_t combination, const char *pattern, strings *to);
 
+/* False, after printing why, where something varies but `pattern`, which may be NULL, has a word in
+ * braces that nothing fills. */
+bool sweep_check(const sweep *varied, const char *pattern);
+
 /* Whether `pattern` has a place for this name. */
 bool sweep_uses(const sweep *varied, size_t name, const char *pattern);
 

@@ -34,9 +34,9 @@ function describeOp(report, op) {
       ["line", op.source], ["backend", op.backend],
       ["method", report.methods.length > 1 && op.method]),
     facts(
-      ["self a run", `${opTime(op)}, ${percent(op.self, report.total(op.unit))}`],
+      ["self per run", `${opTime(op)}, ${percent(op.self, report.total(op.unit))}`],
       ["with children", op.total > op.self && amount(op.total / op.runs, op.unit)],
-      ["events a run", String(Number(calls.toFixed(2)))],
+      ["events per run", String(Number(calls.toFixed(2)))],
       [op.runs > 1 ? "over the runs" : "over its events", op.spread && spellSpread(op)],
       listMembers(op)),
   ];
@@ -71,7 +71,7 @@ function describeModule(report, module) {
 function describeLine({ file, number, ops, fused }) {
   const names = (some) => [...new Set([...some].map((op) => op.name))].slice(0, 12).join(", ");
   return [
-    facts(element("b", {}, `${file.path}:${number}`), ["time a run", timeOfOps(ops).join(" and ")]),
+    facts(element("b", {}, `${file.path}:${number}`), ["time per run", timeOfOps(ops).join(" and ")]),
     facts(["ops", names(ops)], ["fused into", names(fused)]),
   ];
 }

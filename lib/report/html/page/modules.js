@@ -78,7 +78,7 @@ class ModulesPane {
     const share = percent(box.length, this.report.total(this.unit));
     if (box.op) {
       const { name, backends } = box.op;
-      const title = `${name}\n${opTime(box.op)} a run, ${share}`;
+      const title = `${name}\n${opTime(box.op)} per run, ${share}`;
       return { label: brief(name), title, fill: this.report.stripes(backends) };
     }
     box.fill ??= this.report.stripes(box.backends);
@@ -127,5 +127,5 @@ class ModulesPane {
 // Several methods have no run in common.
 function moduleTime({ isAllMethods, length, ops, unit }) {
   if (isAllMethods) return `${amount(length, unit)} in all`;
-  return `${amount(sum(ops, (op) => op.time), unit)} a run`;
+  return `${amount(sum(ops, (op) => op.time), unit)} per run`;
 }

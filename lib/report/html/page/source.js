@@ -1,6 +1,6 @@
 // The model's source with time beside each line, or without its text, the lines that have time.
 
-// Each unit's time a run, which are never added together.
+// Each unit's time per run, which are never added together.
 function timeOfOps(ops) {
   const units = [...new Set(ops.map((op) => op.unit))];
   return units.map((unit) => amount(sum(ops, (op) => (op.unit === unit ? op.time : 0)), unit));

@@ -21,7 +21,7 @@ function showFigures(report) {
   if (!several && report.methods[0]?.name) add("Method", report.methods[0].name);
   add("Runs", grouped(report.data.runCount));
   for (const { name, runs, mean, min, max } of report.methods) {
-    const term = several ? `A run of ${name ?? "unknown"} (${grouped(runs)})` : "Time a run";
+    const term = several ? `A run of ${name ?? "unknown"} (${grouped(runs)})` : "Time per run";
     add(term, time(mean), runs > 1 && `${time(min)} to ${time(max)}`);
   }
   const [unit, loading] = report.data.loading;

@@ -1,0 +1,87 @@
+/* Opens and closes a command's output, so that no input is lost and no temporary file is left. */
+#include "cli.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
+
+/* What a signal must remove, or NULL. */
+static const char *volatile unfinished;
+
+static void remove_and_end(int number) {
+    if (unfinished)
+        unlink(unfinished);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+/* Anything else may be the terminal, or a pager that owns it. */
+static bool goes_to_disk(const char *path) {
+    struct stat about;
+    if (!path)
+        return fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
+    return stat(path, &about) != 0 || S_ISREG(about.st_mode);
+}
+
+/* Signals wait while the file is made, so that none comes before its name is known. One that is
+ * ignored, as under nohup, stays so. */
+static dhm_status open_file(const char *path, dhm_output **output, dhm_error *error) {
+    sigset_t held;
+    sigset_t before;
+    sigemptyset(&held);
+    for (size_t i = 0; i < CLI_COUNT(endings); i++)
+        if (signal(endings[i], remove_and_end) == SIG_IGN)
+            (void)signal(endings[i], SIG_IGN);
+    /* Opening a pipe may take for ever, and must stay interruptible. */
+    for (size_t i = 0; goes_to_disk(path) && i < CLI_COUNT(endings); i++)
+        sigaddset(&held, endings[i]);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    dhm_status status = dhm_output_to_file(path, output, error);
+    unfinished = status == DHM_OK ? dhm_output_temporary(*output) : NULL;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+static bool look_up(const char *path, struct stat *about) {
+    return path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, about) : stat(path, about)) == 0;
+}
+
+bool cli_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return look_up(a, &first) && look_up(b, &second) && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]) {
+    return program && snprintf(path, CLI_PATH_SIZE, "%s.dhmap", program) > 0 ? path : NULL;
+}
+
+dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count) {
+    bool to_file = path && strcmp(path, "-") != 0;
+    for (size_t i = 0; to_file && i < input_count; i++)
+        if (cli_same_file(path, inputs[i])) {
+            cli_refuse("%s: the output would overwrite an input", path);
+            return NULL;
+        }
+    dhm_error error;
+    dhm_output *output = NULL;
+    if (to_file ? open_file(path, &output, &error) : dhm_output_to_stream(stdout, &output, &error))
+        cli_fail(&error);
+    else if (goes_to_disk(to_file ? path : NULL))
+        cli_progress_begin("writing");
+    return output;
+}
+
+int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error) {
+    if (status == DHM_OK)
+        status = dhm_output_finish(output, error);
+    unfinished = NULL;
+    dhm_output_free(output);
+    cli_progress_end();
+    return status == DHM_OK ? CLI_YES : cli_fail(error);
+}
