@@ -15,6 +15,22 @@ def console(dump, width=10**6, end="\n"):
     return f'I [executorch] Model executed.{end}echo "{lines}" | base64 -d >etdump.bin{end}'
 
 
+LOGGERS = [
+    "[{at:12.6f}] {text}",
+    "12-25 19:00:01.{n:03}  1234  1234 I ExecuTorch: {text}",
+    "[00:00:01.{n:03},000] <inf> app: {text}",
+    "2026-01-02T19:00:01.{n:07}Z {text}",
+    "{n} {text}",
+    "\x1b[0;32mI ({n}) et: {text}\x1b[0m",
+]
+
+
+def logged(lines, logger):
+    return "".join(
+        logger.format(n=n, at=n / 99, text=text) + "\r\n" for n, text in enumerate(lines, 995)
+    )
+
+
 def custom(name, instruction, start, end):
     """A kernel that EXECUTORCH_LIBRARY registered logs its whole name."""
     return [event(name, instruction, start, end), event("OPERATOR_CALL", instruction, start, end)]
@@ -51,6 +67,22 @@ class Console(Case):
             )
             self.assertEqual(report["rows"], wanted)
             self.assertIn("taken for cycles", report["warnings"][0])
+
+    def test_each_line_may_have_a_prefix(self):
+        wanted = self.report(self.write("log", console(DUMP)))["rows"]
+        whole = len(base64.b64encode(DUMP).rstrip(b"="))
+        for logger in LOGGERS:
+            for width in 64, 77, whole - 1:
+                with self.subTest(logger=logger, width=width):
+                    text = logged(console(DUMP, width).splitlines(), logger)
+                    self.assertEqual(self.report(self.write("log", text))["rows"], wanted)
+
+    def test_another_message_or_a_lost_line_among_prefixed_ones_is_refused(self):
+        lines = console(DUMP, 64).splitlines()
+        for at in 2, 5:
+            for middle in ["tick", lines[at]], [lines[at][4:]], []:
+                self.write("log", logged([*lines[:at], *middle, *lines[at + 1 :]], LOGGERS[1]))
+                self.refused("report", "log", saying="may have dropped")
 
     def test_each_dump_of_a_log_is_read(self):
         once, twice = (self.report(self.write("log", console(DUMP) * count)) for count in (1, 2))
