@@ -2,26 +2,62 @@
 
 #include "map/op_names.h"
 
+/* No module's path is taken to hold more semicolons than this. */
+enum { MOST_SEMICOLONS = 4 };
+
+/* Takes the key off "key,path". It repeats the path, so both hold as many commas, which a sliced
+ * container or a ModuleDict's key brings. */
+static dhi_str take_key(dhi_str *entry) {
+    dhi_str whole = *entry;
+    size_t commas = 0;
+    for (size_t i = 0; i < entry->size; i++)
+        commas += entry->data[i] == ',';
+    dhi_str dropped;
+    for (size_t i = 0; i <= commas / 2; i++)
+        dhi_str_split(entry, ',', &dropped);
+    return dhi_str_first(whole, whole.size - entry->size - 1);
+}
+
+static bool ends_with(dhi_str text, dhi_str end) {
+    return end.size <= text.size && dhi_str_equal(dhi_str_from(text, text.size - end.size), end);
+}
+
+/* The key of a module's second call ends in "@1". */
+static bool key_repeats_path(dhi_str entry) {
+    dhi_str key = take_key(&entry);
+    return dhi_str_find(entry, ";") != DHI_NOWHERE &&
+           (ends_with(key, entry) ||
+            ends_with(dhi_str_first(key, dhi_str_find_last(key, "@")), entry));
+}
+
+/* Semicolons part the entries, but a ModuleDict's key may hold some too. */
+static dhi_str last_entry(dhi_str stack) {
+    dhi_str shortest = {0};
+    size_t start = stack.size;
+    for (int passed = 0; passed <= 2 * MOST_SEMICOLONS && start != DHI_NOWHERE; passed++) {
+        start = dhi_str_find_last(dhi_str_first(stack, start), ";");
+        dhi_str entry = dhi_str_from(stack, start == DHI_NOWHERE ? 0 : start + 1);
+        if (!passed)
+            shortest = entry;
+        else if (passed % 2 == 0 &&
+                 key_repeats_path(dhi_str_first(entry, dhi_str_find_last(entry, ","))))
+            return entry;
+    }
+    return shortest;
+}
+
 /* The stack's last entry is "key,path,class", or in older records "key:(path,class)". */
 dhi_str dhi_innermost_module(dhi_str stack) {
-    size_t last = dhi_str_find_last(stack, ";");
-    dhi_str entry = dhi_str_from(stack, last == DHI_NOWHERE ? 0 : last + 1);
+    dhi_str entry = last_entry(stack);
     size_t class_at = dhi_str_find_last(entry, ",");
     if (class_at == DHI_NOWHERE)
         return (dhi_str){0};
     dhi_str path = dhi_str_first(entry, class_at);
     size_t older = dhi_str_ends(entry, ")") ? dhi_str_find(path, ":(") : DHI_NOWHERE;
-    if (older != DHI_NOWHERE) {
+    if (older != DHI_NOWHERE)
         path = dhi_str_from(path, older + 2);
-    } else {
-        /* The key repeats the path, and both hold commas where a container was sliced. */
-        size_t commas = 0;
-        for (size_t i = 0; i < path.size; i++)
-            commas += path.data[i] == ',';
-        dhi_str dropped;
-        for (size_t i = 0; i <= commas / 2; i++)
-            dhi_str_split(&path, ',', &dropped);
-    }
+    else
+        take_key(&path);
     while (dhi_str_strip_prefix(&path, "L['self']"))
         dhi_str_strip_prefix(&path, ".");
     /* The exporter files the nodes that it adds itself under this made-up module. */

@@ -27,6 +27,16 @@ class Records(Case):
         expected = [(index, [index + 1] if index in listed else []) for index in range(300)]
         self.assertEqual([(each["index"], each.get("handles", [])) for each in found], expected)
 
+    def test_a_modules_path_may_hold_the_stacks_separators(self):
+        for path in "d.x;y", "d.x;y.f", "d.a,b;c,d", "d.;;", "d.a,b", "d.v@1;w":
+            for call in "", "@1":
+                sin = node("sin", "aten.sin.default", 1)
+                stack = f"L__self__,,Net;L__self__{path}{call},{path},Cell"
+                sin["metadata"]["nn_module_stack"] = stack
+                self.write("record", etrecord({"forward": [sin]}, {"forward": {0: 1}}))
+                done = self.dhmap("lookup", "record", "--handle", 1, "--format", "json")
+                self.assertEqual(json.loads(done.stdout)["matches"][0]["module"], path)
+
     def test_a_key_must_be_an_instructions_number(self):
         for key in ("first", -1, 2**32 - 1):
             record = self.write("record", etrecord({}, {"forward": {0: 1, key: 2}}))
