@@ -170,14 +170,28 @@ static dhi_fitness fit_place(const dhi_fitter *fitter, const dhi_call *call, con
     return call->kind == DHM_INSTRUCTION_DELEGATE ? DHI_FIT_AGREES : DHI_FIT_ALLOWED;
 }
 
+static void explain(char why[DHI_WHY_SIZE], uint32_t index, const char *name, const char *there) {
+    (void)snprintf(why, DHI_WHY_SIZE,
+                   "instruction %" PRIu32 " is %.120s, but the map has %.120s there", index, name,
+                   there);
+}
+
+bool dhi_runs_other_op(const dhi_index *index, const dhm_instruction *call,
+                       char why[DHI_WHY_SIZE]) {
+    const char *there = "";
+    if (dhi_kernel_is_bookkeeping(call->op) ||
+        fit_nodes(index, call, dhi_kernel_stem(call->op), &there) != DHI_FIT_CONTRADICTS)
+        return false;
+    explain(why, call->index, call->op, there);
+    return true;
+}
+
 dhi_fitness dhi_fit_call(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]) {
     const char *there;
     dhi_fitness fit = fit_place(fitter, call, &there);
     const char *name = call->kernel ? call->kernel : call->backend;
     if (fit >= DHI_FIT_CONTRADICTS)
-        (void)snprintf(why, DHI_WHY_SIZE,
-                       "instruction %" PRIu32 " is %.120s, but the map has %.120s there",
-                       call->index, name ? name : kind_words(call->kind), there);
+        explain(why, call->index, name ? name : kind_words(call->kind), there);
     return fit;
 }
 

@@ -38,7 +38,18 @@ typedef enum dhi_fitness {
 /* Where the call does not fit, `why` says how, as "instruction 3 is …, but the map has …". */
 dhi_fitness dhi_fit_call(const dhi_fitter *fitter, const dhi_call *call, char why[DHI_WHY_SIZE]);
 
+/* Whether an instruction's own kernel contradicts its own nodes, and in `why` how. */
+bool dhi_runs_other_op(const dhi_index *index, const dhm_instruction *call, char why[DHI_WHY_SIZE]);
+
 void dhi_weigh_fit(dhi_evidence *evidence, dhi_fitness fit, const char *why);
+
+/* The last trait of a step that lost its stated handle to a contradiction. A sidecar keeps it. */
+#define DHI_CONTRADICTED_TRAIT "contradicted"
+
+static inline bool dhi_step_is_contradicted(const dhm_step *step) {
+    return step->trait_count &&
+           dhi_same(step->traits[step->trait_count - 1], DHI_CONTRADICTED_TRAIT);
+}
 
 /* Clues rule out many methods at once, by a kernel's name alone. A clue is a name that a method
  * allows at an instruction, such as "sin" at 3. */

@@ -1,6 +1,7 @@
 /* Opens a source and a program of any format, and joins them. */
 #include "codec/unpack.h"
 #include "import/importer.h"
+#include "import/swaps.h"
 #include "map/fingerprint.h"
 #include "runtimes/registry.h"
 
@@ -143,7 +144,9 @@ static dhm_status open_both(opening *files, dhm_error *error) {
         DHI_TRY(read_source(&files->source, &files->map, error));
         mend_map(files->map);
     }
-    return has_program ? join_program(files, error) : DHM_OK;
+    if (has_program)
+        DHI_TRY(join_program(files, error));
+    return dhi_note_swaps(files->map, error);
 }
 
 static dhm_status close_and_hand_over(opening *files, dhm_status status, dhm_map **map) {

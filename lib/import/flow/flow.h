@@ -27,6 +27,10 @@ typedef struct dhi_flow_op {
     dhi_str stem;             /* of the name, as op_names.h has it */
     const dhi_fusion *fusion; /* NULL where it is one source op of its own name */
     bool is_unfamiliar;       /* the backend's own op, of which we know no source */
+    /* A step that the exporter gave `handle`, or DHM_NO_HANDLE. It is checked and not searched for,
+     * and its call is an op of the flow as well. */
+    bool is_stated_step;
+    dhm_handle handle;
     uint32_t instruction;
     uint32_t step; /* among its delegate call's; two ops may share one */
     const uint32_t *reads, *writes;

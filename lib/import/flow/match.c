@@ -66,6 +66,8 @@ static void make_units(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
         dhi_unit *unit = &matcher->units[i];
         *unit = (dhi_unit){.op = op, .verdict = &verdicts[i]};
         unit->call = dhm_method_find_instruction(matcher->fitter->index->method, op->instruction);
+        if (op->is_stated_step)
+            continue;
         unit->move =
             op->read_count && op->write_count ? dhi_move_of(op->stem, op->read_count) : DHI_NO_MOVE;
         unit->claim = claim_of(matcher, unit);
@@ -233,6 +235,22 @@ static void break_ties_by_moves(dhi_matcher *matcher) {
     }
 }
 
+/* A delegate call says only that a value is one of its many. The step that made it says which. */
+static void break_ties_by_steps(dhi_matcher *matcher) {
+    for (size_t i = 0; i < matcher->flow->ops.count; i++) {
+        dhi_unit *unit = &matcher->units[i];
+        size_t count = unit->candidate_count;
+        size_t kept = 0;
+        for (size_t j = 0; j < count && dhi_matcher_spend(matcher, unit->slot_count); j++)
+            if (dhi_lineages_confirm(matcher, unit, &unit->candidates[j]))
+                unit->candidates[kept++] = unit->candidates[j];
+        if (kept && kept < count) {
+            unit->candidate_count = kept;
+            constrain_values(matcher, unit);
+        }
+    }
+}
+
 static bool holds_handle(const dhi_candidate *candidate, dhm_handle handle) {
     for (size_t i = 0; i < candidate->nodes.count; i++)
         if (candidate->nodes.items[i]->node->info.handle == handle)
@@ -262,11 +280,13 @@ static void judge_candidates(dhi_matcher *matcher, const dhi_unit *unit) {
 static void run_stages(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
     size_t count = matcher->flow->ops.count;
     make_units(matcher, verdicts);
+    dhi_trace_lineages(matcher);
     anchor_ends(matcher);
     for (size_t i = 0; i < count && dhi_matcher_spend(matcher, 1); i++)
         tie_unit(matcher, &matcher->units[i]);
     prune_candidates(matcher);
     break_ties_by_moves(matcher);
+    break_ties_by_steps(matcher);
     prune_candidates(matcher);
     for (size_t i = 0; i < count && dhi_matcher_spend(matcher, 1); i++) {
         if (matcher->units[i].candidate_count)
@@ -275,6 +295,7 @@ static void run_stages(dhi_matcher *matcher, dhi_flow_verdict *verdicts) {
             dhi_judge_region(matcher, &matcher->units[i]);
     }
     dhi_place_moves(matcher);
+    dhi_judge_lineages(matcher);
     /* A search that was cut off may have missed the right candidate. */
     if (!matcher->budget)
         memset(verdicts, 0, count * sizeof *verdicts);

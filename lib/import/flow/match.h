@@ -10,6 +10,7 @@
  *  3. Candidates that disagree with what is known of their values are dropped, again and again. An
  *     op is settled where one is left: the first kernel is `k`, and the second `q`.
  *  4. Views, casts and quantize ops are placed last, between the settled ops.
+ *  5. Steps whose handles the exporter stated are held against those handles' sizes and edges.
  *
  * The order of ops decides nothing. An op with no candidate says nothing of its values, so its
  * neighbours are still found from their other edges. */
@@ -22,7 +23,7 @@
 
 typedef enum dhi_flow_outcome {
     DHI_FLOW_OPEN,        /* the evidence does not settle it */
-    DHI_FLOW_PLACED,      /* it is the source ops of `handles` */
+    DHI_FLOW_PLACED,      /* it is the source ops of `handles`, or a stated step's own */
     DHI_FLOW_CONTRADICTED /* nothing that the map allows it to be has its shapes and edges */
 } dhi_flow_outcome;
 

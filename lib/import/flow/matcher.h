@@ -1,5 +1,5 @@
 /* The state that the stages of match.h share. match.c runs the stages, which candidates.c,
- * regions.c and moves.c hold.
+ * regions.c, moves.c and lineage.c hold.
  *
  * A unit is one op of the flow with what is known of it, and its slots are the values that it reads
  * and writes. Roots and moves are explained in source.h. The stages return no status: a lack of
@@ -61,6 +61,8 @@ typedef struct dhi_unit {
     dhi_flow_verdict *verdict;
 } dhi_unit;
 
+typedef struct dhi_lineages dhi_lineages;
+
 typedef struct dhi_matcher {
     const dhi_fitter *fitter;
     const dhi_flow *flow;
@@ -68,6 +70,7 @@ typedef struct dhi_matcher {
     dhi_unit *units;   /* by op */
     uint32_t *root_of; /* by value of the flow; DHI_FLOW_NONE for a weight that was only moved */
     dhi_root *roots;   /* by value of the flow, for those that are their own root */
+    dhi_lineages *lineages;
     const dhi_unit **visitors;  /* by node number: the last unit whose search came by */
     DHI_VEC(uint32_t) gathered; /* see dhi_gather */
     uint64_t budget;            /* steps left, so that no file makes the search endless */
@@ -119,5 +122,13 @@ void dhi_judge_region(dhi_matcher *matcher, const dhi_unit *unit);
 
 /* moves.c: gives the moves their verdicts, once the other units have theirs. */
 void dhi_place_moves(dhi_matcher *matcher);
+
+/* lineage.c: the first finds which op computed each value, on both sides. The second says whether
+ * the candidate reads what the stated steps before the unit computed. The third gives those steps
+ * their verdicts, last of all. */
+void dhi_trace_lineages(dhi_matcher *matcher);
+bool dhi_lineages_confirm(const dhi_matcher *matcher, const dhi_unit *unit,
+                          const dhi_candidate *candidate);
+void dhi_judge_lineages(dhi_matcher *matcher);
 
 #endif

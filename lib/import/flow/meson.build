@@ -1,6 +1,7 @@
 profile_sources += files(
   'candidates.c',
   'flow.c',
+  'lineage.c',
   'match.c',
   'matcher.c',
   'moves.c',

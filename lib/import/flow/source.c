@@ -60,14 +60,19 @@ static dhm_status add_value(dhi_source *source, const dhm_method *method, const 
     return name_value(source, name, number, error);
 }
 
-/* The arguments are added first. Of the other names that no node makes, those with a shape are
- * weights. A sidecar does not list the arguments, and there the exporter's prefixes tell. */
-static bool is_weight(const dhm_method *method, const char *name) {
+bool dhi_has_weights_prefix(const char *name) {
     static const char *const prefixes[] = {"p_", "b_", "c_", "_lifted", "_prop"};
     bool has_prefix = false;
     for (size_t i = 0; i < DHI_COUNT(prefixes); i++)
         has_prefix |= dhi_str_starts(dhi_str_of(name), prefixes[i]);
-    return has_prefix || (method->signature.arguments.count && dhi_shape_named(method, name));
+    return has_prefix;
+}
+
+/* The arguments are added first. Of the other names that no node makes, those with a shape are
+ * weights. A sidecar does not list the arguments, and there the exporter's prefixes tell. */
+static bool is_weight(const dhm_method *method, const char *name) {
+    return dhi_has_weights_prefix(name) ||
+           (method->signature.arguments.count && dhi_shape_named(method, name));
 }
 
 static dhm_status note_reader(dhi_source *source, const dhi_source_node *node, uint32_t operand,

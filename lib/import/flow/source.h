@@ -64,6 +64,9 @@ void dhi_source_free(dhi_source *source);
 /* DHI_FLOW_NONE where no node reads or writes a tensor of that name. */
 uint32_t dhi_source_find(const dhi_source *source, const char *name);
 
+/* Whether the name is of the kind that the exporter gives to weights, buffers and constants. */
+bool dhi_has_weights_prefix(const char *name);
+
 /* NULL where the method has no shape for a value of that name. */
 const dhi_shape *dhi_shape_named(const dhm_method *method, const char *name);
 

@@ -6,15 +6,16 @@
 
 /* `why` is NULL where the method may be the program's. */
 static dhm_status refuse_foreign(dhm_map *map, const dhm_method *method, const dhm_map *program,
-                                 const char *why, bool force, dhm_error *error) {
+                                 const char *why, bool only_swaps, bool force, dhm_error *error) {
     if (!why)
         return DHM_OK;
     if (force)
         return dhi_map_warn(map, error, "%s does not describe %s: in method %s, %s",
                             dhi_map_label(map), dhi_map_label(program), method->name, why);
     dhi_error_set(error, DHM_ERROR_MISMATCH,
-                  "%s does not describe this program: in method %s, %s; --force overrides",
-                  dhi_map_label(map), method->name, why);
+                  "%s does not describe this program: in method %s, %s; --force overrides%s",
+                  dhi_map_label(map), method->name, why,
+                  only_swaps ? ", and is right if a late pass swapped those ops" : "");
     return dhi_error_in(error, DHM_ERROR_MISMATCH, program->file);
 }
 
@@ -23,13 +24,8 @@ static dhm_status refuse_or_warn(dhm_map *map, const dhm_method *method, const d
     const char *why = dhi_join_refutation(join);
     size_t count = join->evidence.contradictions;
     if (why)
-        return refuse_foreign(map, method, program, why, force, error);
-    if (join->swaps.contradictions && !map->note) {
-        map->note = dhi_arena_printf(
-            &map->arena, "ops that a late pass seems to have swapped keep their source: %s",
-            join->swaps.examples);
-        DHI_TRY(dhi_allocated(map->note, error));
-    }
+        return refuse_foreign(map, method, program, why, !count && !join->doubts.contradictions,
+                              force, error);
     if (join->doubts.contradictions)
         DHI_TRY(dhi_map_warn(map, error, "%s may be another model's: in method %s, %s",
                              dhi_map_label(map), method->name, join->doubts.examples));
@@ -76,13 +72,18 @@ static dhm_status add_missing_instructions(dhm_method *method, const dhm_method 
     return status;
 }
 
-/* The map's steps stay where the program shows none, or shows the same ones without handles. */
+/* The map's steps stay where the program shows none. Where it shows the same ones, they stay unless
+ * it has handles for them that no record has contradicted. */
 static bool keeps_own_steps(const dhm_instruction *call, const dhm_instruction *actual) {
     bool are_same = call->step_count == actual->step_count;
-    for (size_t i = 0; are_same && i < call->step_count; i++)
-        are_same =
-            !actual->steps[i].handle_count && dhi_same(call->steps[i].type, actual->steps[i].type);
-    return are_same || !actual->step_count;
+    bool has_handles = false;
+    bool is_contradicted = false;
+    for (size_t i = 0; are_same && i < call->step_count; i++) {
+        are_same = dhi_same(call->steps[i].type, actual->steps[i].type);
+        has_handles |= actual->steps[i].handle_count > 0;
+        is_contradicted |= dhi_step_is_contradicted(&call->steps[i]);
+    }
+    return (are_same && (!has_handles || is_contradicted)) || !actual->step_count;
 }
 
 static dhm_status merge_instruction(dhm_method *method, const dhm_instruction *actual,
@@ -130,7 +131,7 @@ dhm_status dhi_merge_program(dhm_map *map, const dhm_map *program, bool force, d
     for (size_t i = 0; i < map->methods.count; i++)
         if (!dhm_map_find_method(program, map->methods.items[i]->name))
             DHI_TRY(refuse_foreign(map, map->methods.items[i], program,
-                                   "the program has no such method", force, error));
+                                   "the program has no such method", false, force, error));
     for (size_t i = 0; i < program->methods.count; i++)
         DHI_TRY(join_method(map, program->methods.items[i], force, error));
     for (size_t i = 0; i < program->warnings.count; i++)

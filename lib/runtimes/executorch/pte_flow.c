@@ -6,6 +6,7 @@
 #include "map/op_names.h"
 #include "runtimes/executorch/pte_schema.h"
 #include "runtimes/executorch/vulkan/payload.h"
+#include "runtimes/executorch/xnnpack/payload.h"
 
 typedef DHI_VEC(uint32_t) id_vec;
 
@@ -188,6 +189,12 @@ static void track_vulkan_ends(tracker *self, const dhm_instruction *call, dhi_fl
     free(ends);
 }
 
+static void finish_payload(tracker *self, const dhi_flat *payload) {
+    dhi_cursor_check(&self->in->flat.cursor, payload->cursor.status);
+    if (payload->budget < self->in->flat.budget)
+        self->in->flat.budget = payload->budget;
+}
+
 /* A Vulkan call's arguments are its graph's inputs, and then its outputs. */
 static bool track_vulkan(tracker *self, const dhm_instruction *call, dhi_flat_table body) {
     dhi_flat_vector arguments = dhi_flat_items(&self->in->flat, body, CALL_ARGUMENTS, 4);
@@ -197,10 +204,35 @@ static bool track_vulkan(tracker *self, const dhm_instruction *call, dhi_flat_ta
                    graph.inputs.count + graph.outputs.count == arguments.count;
     if (is_seen)
         track_vulkan_ends(self, call, arguments, &graph);
-    dhi_cursor_check(&self->in->flat.cursor, payload.cursor.status);
-    if (payload.budget < self->in->flat.budget)
-        self->in->flat.budget = payload.budget;
+    finish_payload(self, &payload);
     return is_seen;
+}
+
+/* The call's tensors are values of the flow by now. */
+static void track_xnnpack(tracker *self, const dhm_instruction *call, dhi_flat_table body) {
+    dhi_flat_vector arguments = dhi_flat_items(&self->in->flat, body, CALL_ARGUMENTS, 4);
+    uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
+    if (!check_allocated(self, ends != NULL) || !ends)
+        return;
+    for (size_t i = 0; i < arguments.count; i++) {
+        uint64_t id = dhi_flat_number_at(&self->in->flat, arguments, i, 4);
+        ends[i] = id < self->in->values.count ? self->current[id] - 1 : DHI_FLOW_NONE;
+    }
+    dhi_flat payload = dhi_pte_payload(self->in, body);
+    if (!has_failed(self))
+        dhi_xnn_add_to_flow(&payload, call, ends, arguments.count, &self->flow,
+                            &self->in->map->arena);
+    finish_payload(self, &payload);
+    free(ends);
+}
+
+static void track_delegate(tracker *self, const dhm_instruction *call, dhi_flat_table body) {
+    if (dhi_same(call->backend, DHI_VULKAN_BACKEND) && track_vulkan(self, call, body))
+        return;
+    size_t count = touch_tensors(self, dhi_flat_items(&self->in->flat, body, CALL_ARGUMENTS, 4));
+    if (dhi_same(call->backend, DHI_XNN_BACKEND) && call->step_count)
+        track_xnnpack(self, call, body);
+    add_op(self, call, count, 0);
 }
 
 /* What a branch or a loop writes is a value that no op of the flow makes, and so may be any. */
@@ -220,8 +252,8 @@ static void track_instruction(tracker *self, const dhm_instruction *call, bool i
         touch_tensors(self, arguments);
     else if (call->kind == DHM_INSTRUCTION_KERNEL)
         track_kernel(self, call, arguments);
-    else if (!dhi_same(call->backend, DHI_VULKAN_BACKEND) || !track_vulkan(self, call, body))
-        add_op(self, call, touch_tensors(self, arguments), 0);
+    else
+        track_delegate(self, call, body);
 }
 
 static void track_instructions(tracker *self, const dhm_method *method) {

@@ -6,6 +6,7 @@ python_tests += [
   'runtimes/executorch/test_late_passes',
   'runtimes/executorch/test_other_backends',
   'runtimes/executorch/test_records',
+  'runtimes/executorch/test_stale_records',
   'runtimes/executorch/test_vulkan',
 ]
 

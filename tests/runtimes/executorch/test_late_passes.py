@@ -85,6 +85,13 @@ class Passes(Case):
         found = (row["match"], row["op"], row["source"])
         self.assertEqual(found, ("inferred", "llama.update_cache", "kv.py:9"))
 
+    def test_like_kernels_between_xnnpack_calls_are_told_apart_by_the_steps_they_read(self):
+        found = self.kernels("in_place_twins")[1:4]
+        self.assertEqual(found, [("aten::index_put_", "aten.index_put_", each) for each in "abc"])
+
+    def test_a_long_concatenation_is_no_contradiction(self):
+        self.assertEqual(self.kernels("long_cat")[0][1], "aten.add")
+
     def test_the_line_of_a_failing_instruction_is_one_row(self):
         table = self.dhmap("lookup", DATA / "late/update_cache", "--instruction", 4).stdout
         self.assertRegex(table, r"^.*\n.*aten.sum.dim_IntList .*kv.py:10\n$")

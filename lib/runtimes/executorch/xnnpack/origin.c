@@ -64,7 +64,7 @@ static bool was_erased(const tracer *self, const dhm_node *node) {
 }
 
 static bool is_lost_work(const dhi_xnn_op *op) {
-    return op && op->step && op->step->handle_count == 0 && !op->is_range_clamp &&
+    return op && op->step && dhi_xnn_has_no_handle(op) && !op->is_range_clamp &&
            !dhi_xnn_is(op, DHI_XNN_MOVES | DHI_XNN(UNKNOWN));
 }
 

@@ -30,8 +30,14 @@ dhm_status dhi_xnn_find_origins(const dhi_xnn_graph *graph, const dhm_instructio
 /* Marks the layout changes among the ops that have no handle. */
 void dhi_xnn_find_overhead(const dhi_xnn_graph *graph, dhi_xnn_origin *origins);
 
+/* Whether the exporter gave the op's step none. One that lost its handle to a contradiction must
+ * not find it again. */
+static inline bool dhi_xnn_has_no_handle(const dhi_xnn_op *op) {
+    return op->step->handle_count == 0 && !dhi_step_is_contradicted(op->step);
+}
+
 static inline bool dhi_xnn_is_inserted_move(const dhi_xnn_op *op) {
-    return dhi_xnn_is(op, DHI_XNN_MOVES) && op->step->handle_count == 0;
+    return dhi_xnn_is(op, DHI_XNN_MOVES) && dhi_xnn_has_no_handle(op);
 }
 
 #endif

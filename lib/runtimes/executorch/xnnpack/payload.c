@@ -80,14 +80,24 @@ static dhi_str magic_of(dhi_cursor *cursor) {
     return dhi_cursor_bytes(cursor, MAGIC_AT, MAGIC_SIZE);
 }
 
-dhm_status dhi_read_xnnpack_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call) {
-    dhi_cursor *cursor = &payload->cursor;
+static void skip_header(dhi_cursor *cursor) {
     if (dhi_str_is(magic_of(cursor), "XH00")) {
         dhi_cursor graph = dhi_cursor_slice(cursor, dhi_cursor_load(cursor, HEADER_GRAPH_AT, 4),
                                             dhi_cursor_load(cursor, HEADER_GRAPH_SIZE_AT, 4));
         if (cursor->status == DHM_OK)
             *cursor = graph;
     }
+}
+
+dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload) {
+    skip_header(&payload->cursor);
+    dhi_flat_table graph = dhi_flat_follow(payload, 0);
+    return dhi_xnn_read_values(payload, dhi_flat_items(payload, graph, GRAPH_VALUES, 4));
+}
+
+dhm_status dhi_read_xnnpack_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call) {
+    dhi_cursor *cursor = &payload->cursor;
+    skip_header(cursor);
     dhi_str magic = magic_of(cursor);
     if (cursor->status != DHM_OK)
         return cursor->status;

@@ -3,11 +3,19 @@
 #ifndef DHI_EXECUTORCH_XNNPACK_PAYLOAD_H
 #define DHI_EXECUTORCH_XNNPACK_PAYLOAD_H
 
-#include "codec/flat.h"
-#include "map/model.h"
+#include "import/flow/flow.h"
+#include "runtimes/executorch/xnnpack/payload_values.h"
 
 /* Gives `call` the payload's nodes as its steps. The budget is shared by the program's payloads, so
  * leave what remains of it in `payload`. */
 dhm_status dhi_read_xnnpack_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call);
+
+/* The tensors of a payload that has given its call steps. Failures stay in the cursor. */
+dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload);
+
+/* payload_flow.c: adds the steps of `call`, which has some, to the flow. `ends` has the flow's
+ * value for each of the call's arguments. Failures stay in the cursor. */
+void dhi_xnn_add_to_flow(dhi_flat *payload, const dhm_instruction *call, const uint32_t *ends,
+                         size_t end_count, dhi_flow *flow, dhi_arena *arena);
 
 #endif

@@ -10,11 +10,12 @@ enum {
     TENSOR_DATATYPE = 0,
     TENSOR_DIMS = 2,
     TENSOR_CONSTANT = 3,
+    TENSOR_EXTERNAL_ID = 4,
     TENSOR_FLAGS = 5,
     TENSOR_ID = 6,
     TENSOR_DYNAMIC_DATATYPE = 7
 };
-enum { FLAG_EXTERNAL_OUTPUT = 2 };
+enum { FLAG_EXTERNAL_INPUT = 1, FLAG_EXTERNAL_OUTPUT = 2 };
 enum { FP32 = 1, FP16 = 2, QINT8 = 3, QUINT8 = 4, QDINT8 = 9, QPINT8 = 11, PFP32 = 13, BF16 = 14 };
 
 static dhi_xnn_data data_of(uint64_t datatype) {
@@ -49,13 +50,15 @@ static dhi_xnn_value read_value(dhi_flat *flat, dhi_flat_table value) {
     dhi_flat_table body = dhi_flat_child(flat, value, VALUE_BODY);
     dhi_flat_table tensor = is_quantized ? dhi_flat_child(flat, body, QUANTIZED_TENSOR) : body;
     uint64_t datatype = dhi_flat_number(flat, tensor, TENSOR_DATATYPE, 2, 0);
+    uint64_t flags = dhi_flat_number(flat, tensor, TENSOR_FLAGS, 4, 0);
     return (dhi_xnn_value){
         .id = (uint32_t)dhi_flat_number(flat, tensor, TENSOR_ID, 4, 0),
         .data = data_of(datatype),
         .shape = dhi_flat_items(flat, tensor, TENSOR_DIMS, 4),
         .is_constant = dhi_flat_number(flat, tensor, TENSOR_CONSTANT, 4, 0) != 0,
-        .is_output =
-            (dhi_flat_number(flat, tensor, TENSOR_FLAGS, 4, 0) & FLAG_EXTERNAL_OUTPUT) != 0,
+        .argument = (uint32_t)dhi_flat_number(flat, tensor, TENSOR_EXTERNAL_ID, 4, 0),
+        .is_input = (flags & FLAG_EXTERNAL_INPUT) != 0,
+        .is_output = (flags & FLAG_EXTERNAL_OUTPUT) != 0,
         .is_symmetric = is_quantized && datatype == QINT8 && has_zero_point_zero(flat, body),
         .is_quantized_on_entry =
             dhi_flat_number(flat, tensor, TENSOR_DYNAMIC_DATATYPE, 2, 0) == QINT8,

@@ -10,7 +10,9 @@ typedef struct dhi_xnn_value {
     uint32_t id;
     dhi_xnn_data data;
     dhi_flat_vector shape;
-    bool is_constant, is_output, is_symmetric;
+    uint32_t argument; /* the position of an input or output among the call's */
+    uint32_t in_flow;  /* 1 + the flow's value, once a step has written it */
+    bool is_constant, is_input, is_output, is_symmetric;
     bool is_quantized_on_entry; /* the first schema's stand-in for a convert node */
     const struct dhi_xnn_value *reshaped_from;
 } dhi_xnn_value;

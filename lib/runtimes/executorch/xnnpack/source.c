@@ -147,16 +147,20 @@ dhm_status dhi_xnn_pick_nodes(const dhi_xnn_source *source, dhi_xnn_types types,
     return status;
 }
 
+bool dhi_xnn_handle_allows(const dhi_xnn_source *source, dhm_handle handle, dhi_xnn_type type) {
+    dhi_nodes nodes = dhi_index_with_handle(source->index, handle);
+    /* An inserted move may have a neighbour's handle, and a newer exporter may lower more ops. */
+    return !nodes.count || (DHI_XNN_SET(type) & DHI_XNN_MOVES) ||
+           (source->of_handle[nodes.items[0]->number] & DHI_XNN(UNKNOWN)) ||
+           dhi_xnn_handle_fits(source, handle, type);
+}
+
 static bool step_fits(dhi_xnn_source *source, const dhm_instruction *call, const dhm_step *step) {
     dhm_handle handle = step->handles[0];
     dhi_xnn_type type = dhi_xnn_type_named(step->type);
     dhi_nodes nodes = dhi_index_with_handle(source->index, handle);
     bool is_in_call = dhi_handles_contain(call->handles, call->handle_count, handle);
-    /* An inserted move may have a neighbour's handle, and a newer exporter may lower more ops. */
-    bool is_excused =
-        (DHI_XNN_SET(type) & DHI_XNN_MOVES) ||
-        (nodes.count && (source->of_handle[nodes.items[0]->number] & DHI_XNN(UNKNOWN)));
-    if (nodes.count && is_in_call && (is_excused || dhi_xnn_handle_fits(source, handle, type)))
+    if (nodes.count && is_in_call && dhi_xnn_handle_allows(source, handle, type))
         return true;
     (void)snprintf(
         source->why, sizeof source->why,

@@ -27,6 +27,9 @@ void dhi_xnn_source_free(dhi_xnn_source *source);
 /* Whether a step of this type can come from a node with this handle. */
 bool dhi_xnn_handle_fits(const dhi_xnn_source *source, dhm_handle handle, dhi_xnn_type type);
 
+/* Whether nothing that is known of the handle's nodes speaks against such a step. */
+bool dhi_xnn_handle_allows(const dhi_xnn_source *source, dhm_handle handle, dhi_xnn_type type);
+
 /* One source op may have become many nodes. Sets `what->nodes` to those of its handles that steps
  * of these types run. */
 dhm_status dhi_xnn_pick_nodes(const dhi_xnn_source *source, dhi_xnn_types types, dhi_arena *arena,

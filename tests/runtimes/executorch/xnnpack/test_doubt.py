@@ -72,7 +72,10 @@ class Foreign(PartitionCase):
 
     def test_a_record_with_another_op(self):
         record = Partition().chain("Conv2d", "Tanh", "Conv2d").record()
-        why = "Sigmoid step with handle 2, which in the source graph is aten.tanh"
+        why = [
+            "Sigmoid step of another source op",
+            "Sigmoid step with handle 2, which in the source graph is aten.tanh",
+        ]
         self.expect_nothing(Partition().chain(*KINDS), KINDS, why, record=record)
 
     def test_a_record_with_fewer_or_more_ops(self):

@@ -47,11 +47,12 @@ class RealRuns(Case):
 
     def test_another_models_trace_or_record_infers_nothing(self):
         own, other = DATA / "lookups_q8", DATA / "preactivation_f32"
-        for trace, record in ((other, own), (own, other)):
-            files = ["--map", record / "model.etrecord", "--program", own / "model.pte"]
-            report = self.report(trace / "run.etdump", *files)
-            self.assertEqual(report["accounted"]["inferred"], 0)
-            self.assertIn("another model's", report["warnings"][0])
+        report = self.report(other / "run.etdump", own / "model.pte", own / "model.etrecord")
+        self.assertEqual(report["accounted"]["inferred"], 0)
+        self.assertIn("another model's", report["warnings"][0])
+        files = [own / "run.etdump", own / "model.pte", other / "model.etrecord"]
+        self.refused("report", *files, saying="does not describe this program")
+        self.assertEqual(self.report(*files, "--force")["accounted"]["inferred"], 0)
 
 
 if __name__ == "__main__":
