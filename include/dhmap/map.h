@@ -57,6 +57,9 @@ const char *dhm_map_program_name(const dhm_map *map);
 /* What reading the map found doubtful or had to leave out. */
 const char *dhm_map_warning(const dhm_map *map, size_t position);
 
+/* Advice for whoever uses the map, or NULL. */
+const char *dhm_map_note(const dhm_map *map);
+
 size_t dhm_map_method_count(const dhm_map *map);
 const dhm_method *dhm_map_method(const dhm_map *map, size_t position);
 const dhm_method *dhm_map_find_method(const dhm_map *map, const char *name);

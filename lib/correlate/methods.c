@@ -232,15 +232,14 @@ static bool is_cut_off(const dhi_trace *trace, size_t position) {
         return false;
     const dhi_run *before = neighbour(trace, position, -1);
     const dhi_run *after = neighbour(trace, position, 1);
-    return before && !before->unfinished && (!after || !after->unfinished);
+    return (before || after) && !(before && before->unfinished) && !(after && after->unfinished);
 }
 
 static dhm_status leave_out_cut_run(sorter *self, const dhi_run *run) {
     if (self->cut_off++)
         return DHM_OK;
     return dhi_trace_warn(self->trace, self->error,
-                          "%s ends within a run, which is left out; if the profiler's buffer was "
-                          "full, record fewer runs",
+                          "%s ends within a run, or has one that failed, and that run is left out",
                           self->trace->sources.items[run->source]);
 }
 

@@ -92,6 +92,10 @@ const char *dhm_map_warning(const dhm_map *map, size_t position) {
     return map && position < map->warnings.count ? map->warnings.items[position] : NULL;
 }
 
+const char *dhm_map_note(const dhm_map *map) {
+    return map ? map->note : NULL;
+}
+
 size_t dhm_map_method_count(const dhm_map *map) {
     return map ? map->methods.count : 0;
 }

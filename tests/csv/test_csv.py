@@ -62,7 +62,7 @@ class Columns(Table):
         self.assert_refused(table, 'no column is called "price"', "--duration-column", "price")
 
     def test_a_choice_among_columns_is_told(self):
-        self.assert_times("name,id,time_ns\nconv,4,9\n", {"4": 9}, warning='and not "name"')
+        self.assert_times("op,name,time_ns\nadd,sum1,9\n", {"sum1": 9}, warning='and not "op"')
         self.assert_refused("name,time,time\nconv,4,9\n", 'two columns are called "time"')
 
     def test_spans_nest_on_their_own_track_and_keep_64_bits(self):

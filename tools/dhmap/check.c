@@ -42,6 +42,8 @@ static int read_options(request *given, double *min_coverage) {
 
 static int check_traces(request *given, double min_coverage, dhm_findings *findings) {
     cli_traces *traces = &given->traces;
+    if (dhm_map_note(traces->map))
+        cli_note("note: %s", dhm_map_note(traces->map));
     if (!given->trace_paths.count) {
         for (size_t i = 0; dhm_map_warning(traces->map, i); i++)
             cli_note("warning: %s", dhm_map_warning(traces->map, i));

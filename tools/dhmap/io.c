@@ -74,6 +74,8 @@ dhm_map *cli_open_found_map(const dhm_open_options *inputs, bool quiet) {
     }
     for (size_t i = 0; !quiet && dhm_map_warning(map, i); i++)
         cli_note("warning: %s", dhm_map_warning(map, i));
+    if (!quiet && dhm_map_note(map))
+        cli_note("note: %s", dhm_map_note(map));
     return map;
 }
 

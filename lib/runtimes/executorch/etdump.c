@@ -11,9 +11,10 @@ typedef struct dump {
     dhi_flat flat;
     dhi_trace *trace;
     uint32_t clock;
-    uint32_t run, load;      /* the open ones, or DHI_NONE */
-    bool executing;          /* within a Method::execute, and not stepping */
-    bool has_called;         /* the open run has finished an instruction */
+    uint32_t run, load; /* the open ones, or DHI_NONE */
+    bool executing;     /* within a Method::execute, and not stepping */
+    bool has_called;    /* the open run has finished an instruction */
+    bool has_whole_run;
     uint32_t previous;       /* the site of the event before, or DHI_NONE */
     DHI_VEC(size_t) wrapped; /* the block's events that a 32-bit counter may have wrapped in */
     size_t backwards;        /* events that end before they start */
@@ -105,6 +106,7 @@ static uint32_t run_of(dump *in, const dhi_site *site) {
     in->has_called |= site->role != DHI_ROLE_WORK;
     if (site->role == DHI_ROLE_RUN && run != DHI_NONE) {
         in->trace->runs.items[run].unfinished = false;
+        in->has_whole_run = true;
         in->run = DHI_NONE;
         in->executing = false;
     }
@@ -206,7 +208,9 @@ static dhm_status warn_of_oddities(const dump *in, const char *file, dhm_error *
         DHI_TRY(dhi_trace_warn(in->trace, error,
                                "%s: %zu events end before they start, and count as 0", file,
                                in->backwards));
-    if (in->failed_runs)
+    /* Beside whole runs, one that broke off is left out later, with a warning of its own. */
+    if (in->failed_runs &&
+        (!in->has_whole_run || in->failed_runs > 1 || in->trace->options.keeps_cut_runs))
         DHI_TRY(dhi_trace_warn(
             in->trace, error,
             "%s: %zu runs have no Method::execute event, so they probably failed part way", file,

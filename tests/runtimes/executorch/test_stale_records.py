@@ -51,6 +51,11 @@ class Swaps(Case):
         self.assertEqual(ops, ["aten.relu", "aten.relu", "aten.sub", "aten.sub"])
         self.assertIn("the record is stale", report["notes"][0])
 
+    def test_each_command_tells_of_them(self):
+        pack = ["pack", *files("equivalents"), "-o", "packed"]
+        for words in pack, ["check", "packed"], ["lookup", "packed", "--instruction", 0]:
+            self.assertIn("note: swapped ops", self.dhmap(*words).stderr)
+
 
 if __name__ == "__main__":
     main()
