@@ -12,6 +12,8 @@ LIB = ROOT / "lib"
 ORDER = ["base", "map", "codec", "import", "trace", "files", "correlate", "runtimes"]
 ORDER += ["oplist", "view", "report", "diff", "inspect"]
 REGISTRY = "runtimes/registry.h"
+# LiteRT delegates to XNNPACK as ExecuTorch does, so it uses the same rules.
+XNNPACK_RULES = [f"runtimes/executorch/xnnpack/{name}.h" for name in ("infer", "event_names")]
 
 RUNTIME_WORDS = re.compile(
     r"executorch|etdump|etrecord|xnnpack|vulkan|core ?ml|ethos|\bqnn|onnx|\btvm|arm ?nn"
@@ -61,6 +63,7 @@ class Structure(unittest.TestCase):
             if header.startswith("runtimes/")
             and header != REGISTRY
             and header.split("/")[:2] != name.split("/")[:2]
+            and not (name.startswith("runtimes/litert/") and header in XNNPACK_RULES)
         ]
         self.assertEqual(foreign, [])
 

@@ -1,8 +1,9 @@
-/* LiteRT: an operator's row names its source ops, and a delegate's rows name only their partition.
- */
-#include "runtimes/litert/reader.h"
+/* Attributes LiteRT's rows. With the model, survey.c does that. Otherwise an operator's row names
+ * its source ops, and a delegate's rows name only their partition. */
+#include "runtimes/litert/survey.h"
 
 #include "correlate/search.h"
+#include "runtimes/litert/steps.h"
 
 typedef struct matcher {
     dhi_partition *partition;
@@ -45,7 +46,6 @@ static dhm_status add_handles_of(matcher *matching, dhi_str name) {
 /* Looks the row up by its tensors' names as a whole, then by each fused name, and last by its
  * node's index. */
 static dhm_status match_operator(matcher *matching, dhi_site *site) {
-    const dhi_litert_site *detail = site->detail;
     dhi_trace *trace = matching->partition->trace;
     dhi_str tensors;
     dhi_str node;
@@ -59,7 +59,7 @@ static dhm_status match_operator(matcher *matching, dhi_site *site) {
     if (matching->handles.count)
         return dhi_site_decide(trace, site, DHM_MATCH_EXACT, matching->handles.items,
                                matching->handles.count, matching->error);
-    if (node.size && !detail->in_subgraph) {
+    if (node.size) {
         site->lookup = node.data; /* the end of the site's name */
         site->untyped = true;
     }
@@ -76,15 +76,19 @@ static dhm_status match_site(matcher *matching, dhi_site *site) {
     }
     if (detail->handle != DHM_NO_HANDLE)
         return dhi_site_decide(trace, site, DHM_MATCH_EXACT, &detail->handle, 1, matching->error);
-    return matching->partition->index ? match_operator(matching, site) : DHM_OK;
+    return matching->partition->index && detail->names_tensors ? match_operator(matching, site)
+                                                               : DHM_OK;
 }
 
 static dhm_status match_sites(matcher *matching) {
     dhi_partition *partition = matching->partition;
     const dhm_profile_options *options = &partition->trace->options;
     const dhm_method *method = partition->index ? partition->index->method : NULL;
+    bool has_model = false;
+    if (options->map && method)
+        DHI_TRY(dhi_litert_survey(partition, &has_model, matching->error));
     /* A sidecar may name a whole row, even a delegate's. */
-    if (options->map)
+    if (options->map && !has_model)
         DHI_TRY(dhi_search_method(partition, matching->error));
     for (size_t i = 0; method && i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
@@ -106,5 +110,17 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
     return status;
 }
 
-const dhi_backend dhi_litert_backend = {
-    .name = DHI_LITERT_HANDLER, .attribute = attribute, .handler_only = true};
+const dhi_backend dhi_litert_backend = {.name = DHI_LITERT_HANDLER,
+                                        .attribute = attribute,
+                                        .handler_only = true,
+                                        .graph_file = "the .tflite model"};
+
+static dhm_status attribute_nothing(dhi_partition *partition, dhm_error *error) {
+    (void)partition;
+    (void)error;
+    return DHM_OK;
+}
+
+/* A subgraph's steps are not all run in their order, so no other aligner may take them. */
+const dhi_backend dhi_litert_subgraph_backend = {.name = DHI_LITERT_SUBGRAPH,
+                                                 .attribute = attribute_nothing};

@@ -1,7 +1,17 @@
 profile_sources += files(
   'backend.c',
   'events.c',
+  'layout.c',
+  'model.c',
+  'modules.c',
+  'partition.c',
+  'pass.c',
+  'profiler.c',
   'reader.c',
   'rows.c',
   'runtime.c',
+  'schema.c',
+  'step_rules.c',
+  'steps.c',
+  'survey.c',
 )

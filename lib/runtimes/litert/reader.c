@@ -1,4 +1,4 @@
-/* The output of LiteRT's benchmark tool: finds its tables of the run order among the other text. */
+/* Finds the tables of the run order in the benchmark tool's output or the library's summary. */
 #include "runtimes/litert/reader.h"
 
 #include "base/number.h"
@@ -69,6 +69,15 @@ static void read_timings(scanner *scan, dhi_str line) {
     finish_table(scan);
 }
 
+static void read_subgraph(scanner *scan, dhi_str digits) {
+    int64_t index;
+    if (dhi_parse_integer(digits, &index) && index < DHI_NONE)
+        scan->table.subgraph = (uint32_t)index;
+    else
+        dhi_cursor_fail(&scan->cursor, dhi_cursor_place(&scan->cursor, digits), DHM_ERROR_MALFORMED,
+                        "cut off or corrupt: expected the subgraph's index");
+}
+
 static void check_header_came(scanner *scan) {
     if (scan->banner_end)
         dhi_cursor_fail(&scan->cursor, scan->banner_end, DHM_ERROR_MALFORMED,
@@ -87,7 +96,7 @@ static void read_text(scanner *scan, dhi_str line) {
         scan->table.internal = true;
     } else if (says(line, "Subgraph (index: ")) {
         finish_table(scan);
-        scan->table.subgraph = leading(after(line, "Subgraph (index: "), "0123456789");
+        read_subgraph(scan, leading(after(line, "Subgraph (index: "), "0123456789"));
     } else if (says(line, "= Run Order =")) {
         finish_table(scan);
         scan->banner_end = scan->cursor.at;
@@ -103,7 +112,7 @@ static void open_table(scanner *scan) {
     scan->in_table = !scan->in_repeat;
     scan->banner_end = 0;
     /* A second primary table belongs to the regular runs, even where their title is missing. */
-    if (scan->initialised && !scan->table.internal && !scan->table.subgraph.data)
+    if (scan->initialised && !scan->table.internal && !scan->table.subgraph)
         scan->initialising = scan->initialised = false;
 }
 
@@ -142,5 +151,5 @@ static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error 
     return scan.cursor.status;
 }
 
-const dhi_reader dhi_litert_reader = {"litert", "LiteRT benchmark output", DHI_TRY_BY_SEARCH,
-                                      recognises, read_file};
+const dhi_reader dhi_litert_reader = {"litert", "LiteRT benchmark output or summary",
+                                      DHI_TRY_BY_SEARCH, recognises, read_file};

@@ -1,7 +1,8 @@
 /* What the parts of LiteRT's reader share, and what they tell its backend.
  *
- * reader.c finds each table of the run order in the benchmark's output and collects its rows.
- * events.c turns the table into events, and leaves a dhi_litert_site on each site for backend.c. */
+ * reader.c finds each table of the run order in the benchmark's output or the library's summary,
+ * and events.c turns it into events. profiler.c reads the profiler's own events. Both leave a
+ * dhi_litert_site on each site for backend.c. */
 #ifndef DHI_LITERT_READER_H
 #define DHI_LITERT_READER_H
 
@@ -14,16 +15,25 @@
 typedef struct dhi_litert_site {
     dhi_litert_kind kind;
     dhm_handle handle; /* in the trace's own map, or DHM_NO_HANDLE */
-    bool in_subgraph;
+    uint32_t subgraph; /* DHI_NONE where the file does not say */
+    /* An operator's number in its subgraph, or a delegate's operator's in its partition. DHI_NONE
+     * where it has none that can be followed. */
+    uint32_t index;
+    bool is_merged;     /* it adds up like operators of several partitions */
+    bool is_mixed;      /* its table lists several subgraphs' rows as one */
+    bool names_tensors; /* its name lists those that it writes */
 } dhi_litert_site;
 
 /* A table of the run order. */
 typedef struct dhi_litert_table {
     DHI_VEC(dhi_litert_row) rows;
-    dhi_str subgraph; /* its index; absent for the primary graph */
-    bool internal;    /* headed "Delegate internal" */
+    uint32_t subgraph; /* 0 for the primary graph */
+    bool internal;     /* headed "Delegate internal" */
     bool loading;
     uint64_t mean; /* of a whole inference, in nanoseconds; 0 where it is not stated */
+    /* dhi_litert_add_table sets these. */
+    uint32_t calls; /* of a row that merges nothing */
+    bool is_mixed;  /* it holds several subgraphs' rows, with nothing to tell them apart */
 } dhi_litert_table;
 
 /* Turns one benchmark's tables into the events of a mean inference. Set `trace` and `cursor`. */
@@ -39,6 +49,19 @@ typedef struct dhi_litert_run {
 } dhi_litert_run;
 
 /* Failures stop the cursor. */
-void dhi_litert_add_table(dhi_litert_run *run, const dhi_litert_table *table);
+void dhi_litert_add_table(dhi_litert_run *run, dhi_litert_table *table);
+
+/* Gives a new site its type and a copy of `detail`, which it returns. On failure the cursor stops,
+ * and the result is NULL. */
+dhi_litert_site *dhi_litert_describe_site(dhi_trace *trace, dhi_cursor *cursor, dhi_site *site,
+                                          dhi_str type, dhi_litert_site detail);
+
+/* The track that keeps a subgraph's sites apart from others of the same name; DHI_NONE for the
+ * primary graph. On failure the cursor stops. */
+uint32_t dhi_litert_track(dhi_trace *trace, dhi_cursor *cursor, uint32_t subgraph);
+
+static inline const dhi_litert_site *dhi_litert_detail(const dhi_site *site) {
+    return site->detail;
+}
 
 #endif

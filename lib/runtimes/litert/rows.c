@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "codec/csv.h"
 
-enum { MOST_NUMBERS = 7 };
+enum { MOST_NUMBERS = 7, LONGEST_PREFIX = 256 };
 
 /* Takes `word` off the end of the text, passing over all but letters, in any case. */
 static bool strip_title(dhi_str *text, const char *word) {
@@ -40,8 +40,33 @@ bool dhi_litert_read_header(dhi_str line, dhi_litert_header *header) {
     for (size_t i = DHI_COUNT(separators); i-- > 0;)
         if (dhi_str_find(dhi_str_trim(dhi_str_from(line, rest.size)), separators[i]) != DHI_NOWHERE)
             read.separator = separators[i];
+    while (rest.size && strchr("[\",;| \t", rest.data[rest.size - 1]))
+        rest.size--;
+    read.prefix = dhi_str_first(rest, rest.size <= LONGEST_PREFIX ? rest.size : 0);
     *header = read;
     return true;
+}
+
+static dhi_str skip_digits_and_blanks(dhi_str text) {
+    while (text.size && (dhi_is_digit(text.data[0]) || dhi_is_space(text.data[0])))
+        text = dhi_str_from(text, 1);
+    return text;
+}
+
+/* A log's prefix differs from line to line in its numbers alone, which are times and threads. */
+static dhi_str less_prefix(dhi_str line, dhi_str prefix) {
+    dhi_str rest = line;
+    while (prefix.size) {
+        prefix = skip_digits_and_blanks(prefix);
+        rest = skip_digits_and_blanks(rest);
+        if (!prefix.size)
+            break;
+        if (!rest.size || rest.data[0] != prefix.data[0])
+            return line;
+        prefix = dhi_str_from(prefix, 1);
+        rest = dhi_str_from(rest, 1);
+    }
+    return rest;
 }
 
 /* Drops blanks, a spreadsheet's empty cells, and quotes. */
@@ -114,6 +139,8 @@ static bool read_numbers(const dhi_str *numbers, size_t count, const dhi_litert_
     if (!dhi_str_ends(cells[CUMULATIVE], "%") ||
         !dhi_csv_number(less_percent(cells[CUMULATIVE]), mark, 0, &row->covered, &negative))
         row->covered = 100;
+    if (!dhi_csv_number(less_percent(cells[SHARE]), mark, 3, &row->share, &negative))
+        row->share = 0;
     uint64_t calls = 1;
     if (header->has_calls && (!dhi_csv_number(cells[CALLS], mark, 0, &calls, &negative) ||
                               negative || calls > UINT32_MAX))
@@ -126,18 +153,26 @@ static bool read_numbers(const dhi_str *numbers, size_t count, const dhi_litert_
     return true;
 }
 
+/* Flex runs TensorFlow's ops through a delegate too. */
+bool dhi_litert_is_delegate(dhi_str type) {
+    return dhi_str_find(type, "Delegate") != DHI_NOWHERE || dhi_str_starts(type, "DELEGATE");
+}
+
 static dhi_litert_kind kind_of(const dhi_litert_row *row) {
-    if (dhi_str_starts(row->name, "Delegate/"))
+    if (dhi_str_starts(row->is_librarys ? row->type : row->name, "Delegate/"))
         return DHI_LITERT_DELEGATED;
     size_t slash = dhi_str_find_last(row->name, "/");
     int64_t subgraph;
     if (slash != DHI_NOWHERE && dhi_parse_integer(dhi_str_from(row->name, slash + 1), &subgraph))
         return DHI_LITERT_FRAMEWORK;
-    /* Flex runs TensorFlow's ops through a delegate too. */
-    return dhi_str_find(row->type, "Delegate") != DHI_NOWHERE ||
-                   dhi_str_starts(row->type, "DELEGATE")
-               ? DHI_LITERT_PARTITION
-               : DHI_LITERT_OPERATOR;
+    return dhi_litert_is_delegate(row->type) ? DHI_LITERT_PARTITION : DHI_LITERT_OPERATOR;
+}
+
+static uint32_t index_in(dhi_str name) {
+    dhi_str digits = dhi_str_from(dhi_str_from(name, dhi_str_find_last(name, ":")), 1);
+    int64_t index;
+    return dhi_parse_integer(digits, &index) && index >= 0 && index < UINT32_MAX ? (uint32_t)index
+                                                                                 : UINT32_MAX;
 }
 
 dhi_litert_line dhi_litert_read_row(dhi_str line, const dhi_litert_header *header,
@@ -145,6 +180,7 @@ dhi_litert_line dhi_litert_read_row(dhi_str line, const dhi_litert_header *heade
     const char *separator = header->separator;
     size_t wanted = 5U + header->has_start + header->has_calls;
     dhi_str numbers[MOST_NUMBERS] = {{0}};
+    line = less_prefix(line, header->prefix);
     dhi_str rest = line;
     size_t found = find_numbers(&rest, separator, wanted, numbers);
     if (found < wanted)
@@ -157,6 +193,9 @@ dhi_litert_line dhi_litert_read_row(dhi_str line, const dhi_litert_header *heade
     size_t tab = separator[0] == '\t' ? dhi_str_find_last(row->type, "\t") : DHI_NOWHERE;
     if (tab != DHI_NOWHERE)
         row->type = bare(dhi_str_from(row->type, tab), separator);
+    row->is_librarys =
+        dhi_str_starts(row->name, "[Delegate]:") || dhi_str_starts(row->name, "[Builtin]:");
+    row->index = index_in(row->name);
     row->kind = kind_of(row);
     dhi_str tensors;
     dhi_str node;

@@ -10,14 +10,14 @@
 enum { MAX_CHOICE = 64 };
 
 typedef struct inferrer {
-    const char *const *event_names;
+    const dhi_xnn_event *logged;
     size_t event_count;
     dhi_xnn_inference *result;
     dhi_xnn_name *names;
     dhi_align_event *events;
     size_t unknown_names;
-    dhi_xnn_graph graph;
-    dhi_xnn_origin *origins;
+    dhi_xnn_graph *graph;
+    const dhi_xnn_origin *origins;
     dhi_xnn_plan plan; /* the one being tried */
     size_t furthest;   /* the latest event at which a plan got stuck */
 } inferrer;
@@ -27,7 +27,7 @@ static dhm_status read_names(inferrer *self, dhm_error *error) {
     dhi_table kinds = {0};
     size_t read = 0;
     for (; read < self->event_count; read++) {
-        dhi_xnn_name name = dhi_xnn_parse_name(dhi_xnn_operator_of(self->event_names[read]));
+        dhi_xnn_name name = self->logged[read].name;
         const uint64_t key[] = {name.types, name.takes, name.gives};
         bool is_new;
         dhi_slot *kind = dhi_table_put(&kinds, key, sizeof key, &is_new);
@@ -35,7 +35,7 @@ static dhm_status read_names(inferrer *self, dhm_error *error) {
             break;
         kind->number = is_new ? read : kind->number;
         self->names[read] = name;
-        self->events[read] = (dhi_align_event){kind->number, !name.types};
+        self->events[read] = (dhi_align_event){kind->number, self->logged[read].may_be_stray};
         self->unknown_names += !name.types;
     }
     dhi_table_free(&kinds);
@@ -90,7 +90,7 @@ static dhi_xnn_verdict verdict_of(const inferrer *self, const dhi_alignment *ali
 static dhm_status merge_verdicts(inferrer *self, const dhi_alignment *alignment, dhm_error *error) {
     dhi_xnn_inference *result = self->result;
     const dhi_xnn_verdict *of_slots;
-    DHI_TRY(dhi_xnn_judge_slots(&self->graph, self->origins, &self->plan, alignment, &result->arena,
+    DHI_TRY(dhi_xnn_judge_slots(self->graph, self->origins, &self->plan, alignment, &result->arena,
                                 &of_slots, error));
     bool is_first = !result->verdicts;
     if (is_first)
@@ -107,7 +107,7 @@ static dhm_status merge_verdicts(inferrer *self, const dhi_alignment *alignment,
 
 static dhm_status try_runtime(inferrer *self, const dhi_xnn_runtime *runtime, dhm_error *error) {
     self->plan.count = 0;
-    DHI_TRY(dhi_xnn_plan_for(&self->plan, &self->graph, runtime, error));
+    DHI_TRY(dhi_xnn_plan_for(&self->plan, self->graph, runtime, error));
     dhi_alignment alignment = {.outcome = DHI_ALIGN_IMPOSSIBLE};
     dhm_status status = align(self, &alignment, error);
     if (status == DHM_OK && alignment.outcome == DHI_ALIGNED)
@@ -129,7 +129,7 @@ static void explain_failure(const inferrer *self, size_t step_count) {
     else if (self->furthest < self->event_count)
         (void)snprintf(why, DHI_WHY_SIZE,
                        "event %zu of %zu, \"%.200s\", fits none of the %zu steps in its place",
-                       self->furthest + 1, self->event_count, self->event_names[self->furthest],
+                       self->furthest + 1, self->event_count, self->logged[self->furthest].text,
                        step_count);
     else
         (void)snprintf(why, DHI_WHY_SIZE, "its %zu events end before its %zu steps do",
@@ -139,40 +139,68 @@ static void explain_failure(const inferrer *self, size_t step_count) {
 static dhm_status try_runtimes(inferrer *self, dhm_error *error) {
     dhi_xnn_runtimes runtimes = {0};
     dhm_status status =
-        dhi_xnn_possible_runtimes(&self->graph, self->names, self->event_count, &runtimes, error);
+        dhi_xnn_possible_runtimes(self->graph, self->names, self->event_count, &runtimes, error);
     for (size_t i = 0; status == DHM_OK && i < runtimes.count && !self->result->is_too_open; i++)
         status = try_runtime(self, &runtimes.items[i], error);
     free(runtimes.items);
     return status;
 }
 
-static dhm_status infer(inferrer *self, const dhi_xnn_source *source,
-                        const dhm_instruction *partition, dhm_error *error) {
-    DHI_TRY(dhi_xnn_graph_build(&self->graph, partition, error));
-    self->origins = dhi_calloc(self->graph.count, sizeof *self->origins);
+static size_t count_steps(const dhi_xnn_graph *graph) {
+    size_t count = 0;
+    for (size_t i = 0; i < graph->count; i++)
+        count += graph->ops[i].step && !graph->ops[i].is_range_clamp;
+    return count;
+}
+
+static dhm_status infer(inferrer *self, dhm_error *error) {
     self->names = dhi_calloc(self->event_count, sizeof *self->names);
     self->events = dhi_calloc(self->event_count, sizeof *self->events);
-    DHI_TRY(dhi_allocated(self->origins && self->names && self->events, error));
+    DHI_TRY(dhi_allocated(self->names && self->events, error));
     DHI_TRY(read_names(self, error));
-    if (source)
-        DHI_TRY(dhi_xnn_find_origins(&self->graph, partition, source, self->origins, error));
-    DHI_TRY(dhi_xnn_rewrite(&self->graph, error));
+    DHI_TRY(dhi_xnn_rewrite(self->graph, error));
     DHI_TRY(try_runtimes(self, error));
     if (!self->result->verdicts || self->result->is_too_open)
-        explain_failure(self, partition->step_count);
+        explain_failure(self, count_steps(self->graph));
     return DHM_OK;
+}
+
+dhm_status dhi_xnn_infer_graph(dhi_xnn_graph *graph, const dhi_xnn_origin *origins,
+                               const dhi_xnn_event *events, size_t event_count,
+                               dhi_xnn_inference *inference, dhm_error *error) {
+    *inference = (dhi_xnn_inference){0};
+    inferrer self = {.logged = events,
+                     .event_count = event_count,
+                     .result = inference,
+                     .graph = graph,
+                     .origins = origins};
+    dhm_status status = infer(&self, error);
+    free(self.names);
+    free(self.events);
+    free(self.plan.items);
+    return status;
 }
 
 dhm_status dhi_xnn_infer(const dhi_xnn_source *source, const dhm_instruction *partition,
                          const char *const *event_names, size_t event_count,
                          dhi_xnn_inference *inference, dhm_error *error) {
     *inference = (dhi_xnn_inference){0};
-    inferrer self = {.event_names = event_names, .event_count = event_count, .result = inference};
-    dhm_status status = infer(&self, source, partition, error);
-    free(self.names);
-    free(self.events);
-    free(self.graph.ops);
-    free(self.origins);
-    free(self.plan.items);
+    dhi_xnn_graph graph;
+    dhm_status status = dhi_xnn_graph_build(&graph, partition, error);
+    dhi_xnn_origin *origins = dhi_calloc(graph.count, sizeof *origins);
+    dhi_xnn_event *events = dhi_calloc(event_count, sizeof *events);
+    if (status == DHM_OK)
+        status = dhi_allocated(origins && events, error);
+    for (size_t i = 0; status == DHM_OK && i < event_count; i++) {
+        dhi_xnn_name name = dhi_xnn_parse_name(dhi_xnn_operator_of(event_names[i]));
+        events[i] = (dhi_xnn_event){event_names[i], name, !name.types};
+    }
+    if (status == DHM_OK && source)
+        status = dhi_xnn_find_origins(&graph, partition, source, origins, error);
+    if (status == DHM_OK)
+        status = dhi_xnn_infer_graph(&graph, origins, events, event_count, inference, error);
+    free(graph.ops);
+    free(origins);
+    free(events);
     return status;
 }

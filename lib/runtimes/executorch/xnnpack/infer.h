@@ -25,4 +25,16 @@ dhm_status dhi_xnn_infer(const dhi_xnn_source *source, const dhm_instruction *pa
                          const char *const *event_names, size_t event_count,
                          dhi_xnn_inference *inference, dhm_error *error);
 
+/* What is known of an event. LiteRT's summaries leave less than a whole name for some. */
+typedef struct dhi_xnn_event {
+    const char *text; /* for messages */
+    dhi_xnn_name name;
+    bool may_be_stray; /* may belong to no step */
+} dhi_xnn_event;
+
+/* Stages 3 to 5, for a host that knows each op's origin. The graph is rewritten in place. */
+dhm_status dhi_xnn_infer_graph(dhi_xnn_graph *graph, const dhi_xnn_origin *origins,
+                               const dhi_xnn_event *events, size_t event_count,
+                               dhi_xnn_inference *inference, dhm_error *error);
+
 #endif
