@@ -208,10 +208,12 @@ static dhm_status warn_of_rows(dhi_litert_run *run, const dhi_litert_table *tabl
     bool merged = false;
     bool rare = false;
     bool commas = false;
+    bool has_time = false;
     for (size_t i = 0; i < table->rows.count; i++) {
         const dhi_litert_row *row = &table->rows.items[i];
         merged |= is_merged(table, row);
         rare |= !row->calls;
+        has_time |= row->time > 0;
         commas |= row->decimal_comma;
     }
     if (table->is_mixed)
@@ -230,7 +232,7 @@ static dhm_status warn_of_rows(dhi_litert_run *run, const dhi_litert_table *tabl
             trace, error, "%s: rows that ran less than once an inference count as no time", file));
     if (commas)
         DHI_TRY(dhi_trace_warn(trace, error, "%s: commas are read as decimal marks", file));
-    if (table->rows.items[table->rows.count - 1].covered >= 100)
+    if (!has_time || table->rows.items[table->rows.count - 1].covered >= 100)
         return DHM_OK;
     return dhi_trace_warn(
         trace, error, "%s: a table's last row does not reach 100%%, so it may be cut off", file);

@@ -50,7 +50,7 @@ static void describe_tensor(model_reader *self, const dhi_tflite_tensor *tensor)
     if (!shape.count)
         shape = dhi_flat_items(flat, tensor->table, DHI_TFL_SHAPE, 4);
     int64_t *sizes = dhi_arena_alloc(&self->graph.arena, shape.count, sizeof *sizes);
-    if (!dhi_cursor_allocated(&flat->cursor, sizes != NULL))
+    if (!dhi_cursor_allocated(&flat->cursor, sizes != NULL) || !sizes)
         return;
     for (size_t i = 0; i < shape.count; i++) {
         int32_t size = (int32_t)dhi_flat_number_at(flat, shape, i, 4);

@@ -104,12 +104,12 @@ static dhm_status remember_merged(fitter *self, const dhi_site *row) {
 /* Whether the operators with weights are certainly more or fewer than their events. */
 static bool weights_disagree(const fitter *self) {
     size_t steps = 0;
+    size_t unknown = 0;
     size_t least = 0;
     size_t most = 0;
     for (size_t i = 0; i < self->steps.count; i++) {
         dhi_xnn_type type = dhi_xnn_type_named(self->steps.items[i].type);
-        if (type == DHI_XNN_UNKNOWN)
-            return false;
+        unknown += type == DHI_XNN_UNKNOWN;
         steps += (DHI_XNN_SET(type) & WEIGHTED) != 0;
     }
     for (size_t i = 0; i < self->events.count; i++) {
@@ -117,7 +117,19 @@ static bool weights_disagree(const fitter *self) {
         least += !event->may_be_stray && !(event->name.types & ~WEIGHTED);
         most += !event->name.types || (event->name.types & WEIGHTED);
     }
-    return steps < least || steps > most;
+    return (steps < least && !unknown) || steps > most;
+}
+
+/* The rules let a step of unknown type vanish. Here it is an operator that some kernel must have
+ * run, so an event must be left for it. */
+static bool lacks_unknown_step(const fitter *self, const dhi_xnn_verdict *verdicts) {
+    bool is_needed = false;
+    for (size_t i = 0; i < self->graph.count; i++)
+        is_needed |= dhi_xnn_is(&self->graph.ops[i], DHI_XNN(UNKNOWN));
+    for (size_t i = 0; i < self->events.count; i++)
+        if (!verdicts[i].handle_count || (verdicts[i].types & DHI_XNN(UNKNOWN)))
+            return false;
+    return is_needed;
 }
 
 static dhm_status fit_rows(fitter *self, dhi_sites rows, dhi_litert_fit *fit) {
@@ -134,6 +146,11 @@ static dhm_status fit_rows(fitter *self, dhi_sites rows, dhi_litert_fit *fit) {
             DHI_TRY(remember_merged(self, rows.items[i]));
     DHI_TRY(dhi_xnn_infer_graph(&self->graph, self->origins, self->events.items, self->events.count,
                                 &fit->inference, self->error));
+    if (fit->inference.verdicts && lacks_unknown_step(self, fit->inference.verdicts)) {
+        fit->inference.verdicts = NULL;
+        (void)snprintf(fit->inference.why, DHI_WHY_SIZE,
+                       "an operator that XNNPACK lacks has no row");
+    }
     fit->is_contradicted = !fit->inference.verdicts && weights_disagree(self);
     return DHM_OK;
 }

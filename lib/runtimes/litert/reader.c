@@ -25,12 +25,32 @@ static bool recognises(const dhi_input *input) {
     return false;
 }
 
+/* Text that went through a web page may have no-break spaces. */
+static bool strip_spaces(dhi_str *text) {
+    bool found = false;
+    while (dhi_str_strip_prefix(text, " ") || dhi_str_strip_prefix(text, "\xC2\xA0"))
+        found = true;
+    return found;
+}
+
+static bool strip_phrase(dhi_str *text, const char *phrase) {
+    for (; *phrase; phrase++) {
+        if (*phrase == ' ' && strip_spaces(text))
+            continue;
+        if (!dhi_str_is_nocase(dhi_str_first(*text, 1), (const char[]){*phrase, 0}))
+            return false;
+        *text = dhi_str_from(*text, 1);
+    }
+    return true;
+}
+
 /* The text after `phrase`, in any case; its data is NULL where the line lacks it. */
 static dhi_str after(dhi_str line, const char *phrase) {
-    size_t size = strlen(phrase);
-    for (; line.size >= size; line = dhi_str_from(line, 1))
-        if (dhi_str_is_nocase(dhi_str_first(line, size), phrase))
-            return dhi_str_from(line, size);
+    for (; line.size; line = dhi_str_from(line, 1)) {
+        dhi_str rest = line;
+        if (strip_phrase(&rest, phrase))
+            return rest;
+    }
     return (dhi_str){0};
 }
 

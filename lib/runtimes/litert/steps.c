@@ -250,7 +250,7 @@ bool dhi_litert_add_steps(dhi_tflite_graph *graph, dhi_flat_table table, const d
     self.weights = dhi_tflite_tensor_at(graph, self.inputs, 1);
     self.reads = dhi_arena_alloc(&graph->arena, self.inputs.count + 2, sizeof *self.reads);
     uint32_t *writes = dhi_arena_alloc(&graph->arena, self.outputs.count, sizeof *writes);
-    if (!dhi_cursor_allocated(&graph->flat->cursor, self.reads && writes))
+    if (!dhi_cursor_allocated(&graph->flat->cursor, self.reads && writes) || !self.reads || !writes)
         return false;
     list_reads(&self);
     if (is_float_attention(&self))

@@ -1,1 +1,1 @@
-python_tests += ['runtimes/litert/test_litert']
+python_tests += ['runtimes/litert/test_litert', 'runtimes/litert/test_models']

@@ -71,6 +71,11 @@ class LiteRT(Case):
             "no titles": re.sub("INFO.*\n", "", text),
             "logcat": text.replace("\n", "\n01-02 10:00:00.123  41  41 I tflite  : "),
             "tabs expanded": text.expandtabs(),
+            "logcat with tabs expanded": "".join(
+                f"01-02 10:00:00.{n:03} {n:5} I tflite  : {line}\n"
+                for n, line in enumerate(text.expandtabs().splitlines())
+            ),
+            "no-break spaces": text.replace("Top by", "Top\xa0 by"),
         }.items():
             with self.subTest(name):
                 self.assertEqual(self.read(variant)["rows"], clean)
@@ -113,9 +118,16 @@ class LiteRT(Case):
         loop = benchmark(("WHILE", 4, 1, "[loop]:0")) + "Subgraph (index: 1) profile:\n"
         self.assertEqual(self.read(loop + tables(CONV))["total"], 4_000_000)
 
+    def test_a_subgraphs_rows_do_not_take_the_primary_graphs_names(self):
+        text = "Subgraph (index: 1, name: decode) profile:\n" + tables(CONV)
+        self.row(self.read(text), CONV[3], match="unknown", nodes=[], module=None)
+        nodes = [{"name": "net/stem/Relu", "op": "op"}]
+        sidecar = self.write("map.json", {"methods": [{"name": "main", "nodes": nodes}]})
+        self.row(self.read(text, "--map", sidecar), CONV[3], match="unknown")
+
     def test_merged_delegate_rows_are_told(self):
         report = self.read(benchmark((GEMM[0], 1, 3, GEMM[3])))
-        self.assertIn("may merge unrelated operators", report["warnings"][0])
+        self.assertIn("may merge unrelated operators", report["notes"][0])
 
     def test_a_sidecar_is_matched_by_row_tensor_or_node_index(self):
         nodes = [{"name": name, "op": "op"} for name in ("net/stem/Relu", "conv", "split", "add")]

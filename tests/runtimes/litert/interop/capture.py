@@ -49,7 +49,9 @@ def reference_results(model):
     results = []
     for op in graph.operators:
         # A quantized result is also its float's, as where the two are one lookup table.
-        quantizes = flat.operatorCodes[op.opcodeIndex].builtinCode == schema.BuiltinOperator.QUANTIZE
+        quantizes = (
+            flat.operatorCodes[op.opcodeIndex].builtinCode == schema.BuiltinOperator.QUANTIZE
+        )
         for named in op.outputs[0], *op.inputs[: int(quantizes)]:
             value = interpreter.get_tensor(int(op.outputs[0]))
             results.append((graph.tensors[named].name.decode(), value))

@@ -1,4 +1,4 @@
-"""Converts and runs models on LiteRT, and holds each claim against the tensor that its event wrote."""
+"""Runs models on LiteRT, and holds each claim against the tensor that its event wrote."""
 
 import argparse
 import json

@@ -3,7 +3,6 @@
  * XNNPACK reads the clock after each operator. Here the n-th reading is n microseconds after the
  * one before, so an event's duration tells which reading ended it. Each reading also saves what has
  * changed in the aligned allocations, which hold the tensors. */
-#define _GNU_SOURCE
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +13,13 @@
 
 enum { MOST_BLOCKS = 8192, ALIGNMENT = 16, MARGIN = 256 };
 
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *memory);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+void probe_start(const char *path);
+void probe_stop(void);
 
 static struct block {
     char *memory, *copy;
@@ -33,7 +37,8 @@ void probe_stop(void) {
     FILE *file = log_file;
     log_file = NULL;
     block_count = 0;
-    fclose(file);
+    if (fclose(file) != 0)
+        abort();
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
@@ -72,8 +77,9 @@ static void save_change(struct block *block) {
     first = first > MARGIN ? (first - MARGIN) / ALIGNMENT * ALIGNMENT : 0;
     end = end + MARGIN < block->size ? end + MARGIN : block->size;
     const uint64_t head[] = {readings, changed[0] - first, changed[1] - first, end - first};
-    fwrite(head, sizeof head, 1, log_file);
-    fwrite(block->memory + first, 1, end - first, log_file);
+    if (!fwrite(head, sizeof head, 1, log_file) ||
+        !fwrite(block->memory + first, end - first, 1, log_file))
+        abort();
     memcpy(block->copy, block->memory, block->size);
 }
 
