@@ -7,6 +7,7 @@ package_files = [
   '_native.pyi',
   '_pack.py',
   '_report.py',
+  'litert.py',
   'py.typed',
 ]
 
