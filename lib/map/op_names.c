@@ -45,6 +45,40 @@ bool dhi_node_is_quantization(const dhm_node *node) {
     return dhi_is_quantization(dhi_node_op_name(node->info.op));
 }
 
+static bool mentions(dhi_str name, const char *part) {
+    size_t size = strlen(part);
+    for (; name.size >= size; name = dhi_str_from(name, 1))
+        if ((name.data[0] | 0x20) == part[0] && dhi_str_is_nocase(dhi_str_first(name, size), part))
+            return true;
+    return false;
+}
+
+bool dhi_is_heavy(dhi_str name) {
+    static const char *const light[] = {"convert",         "prepack", "unpack",
+                                        "quantize_linear", "resize",  "gemma"};
+    static const char *const parts[] = {"matmul",          "gemm",           "einsum",
+                                        "fully_connected", "fullyconnected", "conv",
+                                        "attention",       "sdpa",           "lstm"};
+    /* These are also parts of other words, as in "QLinearAdd" and "upsample_linear1d". */
+    static const char *const words[] = {"mm",    "bmm",    "addmm",   "addbmm",   "baddbmm", "mv",
+                                        "addmv", "linear", "qlinear", "bilinear", "gru",     "rnn"};
+    for (size_t i = 0; i < DHI_COUNT(light); i++)
+        if (mentions(name, light[i]))
+            return false;
+    for (size_t i = 0; i < DHI_COUNT(parts); i++)
+        if (mentions(name, parts[i]))
+            return true;
+    for (dhi_str word; dhi_str_split(&name, '_', &word);)
+        for (size_t i = 0; i < DHI_COUNT(words); i++)
+            if (dhi_str_is_nocase(word, words[i]))
+                return true;
+    return false;
+}
+
+bool dhi_node_is_heavy(const dhm_node *node) {
+    return dhi_is_heavy(dhi_node_op_name(node->info.op));
+}
+
 bool dhi_node_is_batch_norm(const dhm_node *node) {
     dhi_str name = dhi_node_stem(node);
     return dhi_str_starts(name, "native_batch_norm") || dhi_str_is(name, "batch_norm");

@@ -1,1 +1,1 @@
-profile_sources += files('runtime.c')
+profile_sources += files('launches.c', 'runtime.c')

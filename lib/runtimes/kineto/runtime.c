@@ -1,6 +1,6 @@
 /* Kineto, which is PyTorch's profiler, and writes Chrome traces. */
+#include "runtimes/kineto/launches.h"
 #include "runtimes/registry.h"
-#include "trace/chrome/dialect.h"
 
 #define STEP "ProfilerStep"
 
@@ -24,10 +24,13 @@ static bool describe_site(dhi_chrome *reading, const dhi_chrome_record *record, 
     else if (dhi_str_is(site->key.name, STEP))
         site->role = DHI_ROLE_RUN;
     else
-        return false;
-    return true;
+        dhi_kineto_mark_site(record, site);
+    return site->what.kind == DHM_EVENT_SUMMARY || site->role == DHI_ROLE_RUN;
 }
 
-static const dhi_chrome_dialect dialect = {without_step_number, describe_site};
+static const dhi_chrome_dialect dialect = {.site_name = without_step_number,
+                                           .describe_site = describe_site,
+                                           .review_event = dhi_kineto_note_correlation,
+                                           .review_trace = dhi_kineto_follow_launches};
 
 const dhi_runtime dhi_kineto_runtime = {.chrome = &dialect};

@@ -45,7 +45,7 @@ static dhi_ort_naming try_anchor(dhi_ort_matching *matching, dhi_ort_kernel *ker
     if (!node || matching->owners[node->number])
         return DHI_ORT_OBSCURE;
     if (!dhi_ort_may_run(kernel->type, node->info.op))
-        return naming == DHI_ORT_NAMED ? DHI_ORT_STRANGER : DHI_ORT_OBSCURE;
+        return naming == DHI_ORT_NAMED ? DHI_ORT_MISFIT : DHI_ORT_OBSCURE;
     dhi_ort_claim(matching, kernel, node);
     return naming;
 }
@@ -91,7 +91,7 @@ static dhi_ort_naming anchor_by_tensor(dhi_ort_matching *matching, const dhi_tab
 /* What a name that is no node's says of its kernel. `stem` is the name less its affixes. */
 static dhi_ort_naming classify(const dhi_ort_kernel *kernel, dhi_str stem) {
     static const char *const fixed[] = {"gemm", "MatMul_With_Transpose", "gemm_input_reshape",
-                                        "gemm_output_reshape"};
+                                        "gemm_output_reshape", "GPT2Gelu"};
     if (dhi_str_find(stem, "ExecutionProvider") != DHI_NOWHERE)
         return DHI_ORT_COMPILED;
     dhi_onnx_strip_counter(&stem, "_");
@@ -103,12 +103,27 @@ static dhi_ort_naming classify(const dhi_ort_kernel *kernel, dhi_str stem) {
     return is_made_up ? DHI_ORT_OBSCURE : DHI_ORT_STRANGER;
 }
 
+/* A DequantizeLinear is copied for each of its readers, so several kernels may stand for it. */
+static dhi_ort_naming anchor_copy(dhi_ort_matching *matching, dhi_ort_kernel *kernel,
+                                  dhi_str name) {
+    const dhm_node *node;
+    if (!look_up(&matching->index->by_name, name, &node) || !node ||
+        !dhi_same(kernel->type, node->info.op))
+        return DHI_ORT_OBSCURE;
+    dhi_ort_kernel *earlier = matching->owners[node->number];
+    dhi_ort_claim(matching, kernel, node);
+    matching->owners[node->number] = earlier && earlier < kernel ? earlier : kernel;
+    return DHI_ORT_RENAMED;
+}
+
 static dhi_ort_naming anchor_renamed(dhi_ort_matching *matching, const dhi_table *producers,
                                      dhi_ort_kernel *kernel) {
     dhi_str stem = dhi_str_of(kernel->name);
     if (dhi_ort_is_inserted(stem, kernel->type))
         return DHI_ORT_INSERTED;
     for (int i = 0; i < DHI_ONNX_MOST_AFFIXES; i++) {
+        if (dhi_str_strip_suffix(&stem, "/duplicated"))
+            return anchor_copy(matching, kernel, stem);
         if (dhi_onnx_strip_blocked(&stem))
             return anchor_by_tensor(matching, producers, kernel, stem);
         if (!dhi_onnx_undecorate(&stem))

@@ -11,12 +11,55 @@ static void keep_argument(dhi_chrome *reading, const dhi_chrome_record *record, 
     dhi_cursor_allocated(&reading->json.cursor, *kept != NULL);
 }
 
+enum { MOST_TENSORS = 16, MOST_AXES = 16 };
+
+/* One element of a list such as [{"float":[1,16]},{"int8":[]}]. */
+static bool read_tensor(dhi_chrome *reading, dhi_json *json, dhi_ort_tensor *tensor) {
+    int64_t sizes[MOST_AXES];
+    size_t rank = 0;
+    dhi_str dtype;
+    if (!dhi_json_object(json) || !dhi_json_key(json, &dtype) || !dhi_json_array(json))
+        return false;
+    while (dhi_json_item(json))
+        if (rank == MOST_AXES || !dhi_json_integer(json, &sizes[rank++]))
+            return false;
+    tensor->is_float = dhi_str_find(dtype, "loat") != DHI_NOWHERE || dhi_str_is(dtype, "double");
+    tensor->shape =
+        (dhi_shape){dhi_arena_copy(&reading->trace->arena, sizes, rank, sizeof *sizes), rank};
+    return dhi_cursor_allocated(&reading->json.cursor, tensor->shape.sizes != NULL) &&
+           !dhi_json_key(json, &dtype);
+}
+
+/* Shapes are only evidence, so a list that is written in any other way counts as none. */
+static dhi_ort_tensors read_tensors(dhi_chrome *reading, const dhi_chrome_record *record,
+                                    const char *name) {
+    dhi_json json = dhi_chrome_seek_argument(&reading->json, record, name);
+    dhi_ort_tensor tensors[MOST_TENSORS];
+    size_t count = 0;
+    bool is_sound = dhi_json_array(&json);
+    while (is_sound && count < MOST_TENSORS && dhi_json_item(&json))
+        is_sound = read_tensor(reading, &json, &tensors[count++]);
+    count = is_sound && json.cursor.status == DHM_OK ? count : 0;
+    dhi_json_release(&json);
+    const dhi_ort_tensor *kept =
+        dhi_arena_copy(&reading->trace->arena, tensors, count, sizeof *kept);
+    dhi_cursor_allocated(&reading->json.cursor, kept && json.cursor.status != DHM_ERROR_MEMORY);
+    return (dhi_ort_tensors){kept, kept ? count : 0};
+}
+
+static const dhi_onnxruntime_node *describe_kernel(dhi_chrome *reading,
+                                                   const dhi_chrome_record *record) {
+    dhi_onnxruntime_node kernel = {.event = DHI_ORT_KERNEL};
+    kernel.inputs = read_tensors(reading, record, "input_type_shape");
+    kernel.outputs = read_tensors(reading, record, "output_type_shape");
+    return dhi_arena_copy(&reading->trace->arena, &kernel, 1, sizeof kernel);
+}
+
 static void describe_node(dhi_chrome *reading, const dhi_chrome_record *record, dhi_site *site) {
-    static const dhi_onnxruntime_node kernel = {.is_fence = false};
-    static const dhi_onnxruntime_node fence = {.is_fence = true};
+    static const dhi_onnxruntime_node fence = {.event = DHI_ORT_FENCE};
     dhi_str name = site->key.name;
     if (dhi_str_strip_suffix(&name, "_kernel_time"))
-        site->detail = &kernel;
+        site->detail = describe_kernel(reading, record);
     else if (dhi_str_strip_suffix(&name, "_fence_before") ||
              dhi_str_strip_suffix(&name, "_fence_after"))
         site->detail = &fence;
@@ -24,7 +67,7 @@ static void describe_node(dhi_chrome *reading, const dhi_chrome_record *record, 
         return;
     site->handler = DHI_ONNXRUNTIME;
     site->lookup = dhi_trace_keep(reading->trace, name);
-    if (!dhi_cursor_allocated(&reading->json.cursor, site->lookup != NULL))
+    if (!dhi_cursor_allocated(&reading->json.cursor, site->lookup && site->detail))
         return;
     keep_argument(reading, record, "op_name", &site->type);
     keep_argument(reading, record, "provider", &site->what.backend);
@@ -54,10 +97,43 @@ static bool describe_site(dhi_chrome *reading, const dhi_chrome_record *record, 
     return true;
 }
 
+/* CUDA and ROCm name the event of the node in an argument. WebGPU calls its own events
+ * "node&operator&program". Returns the node's name, or nothing for any other event. */
+static dhi_str launcher_of(dhi_chrome *reading, const dhi_chrome_record *record, dhi_str *op) {
+    dhi_str category = record->fields[DHI_CHROME_CATEGORY];
+    if (dhi_str_is(category, "Kernel")) {
+        dhi_str parent = dhi_chrome_argument(&reading->json, record, "parent_name", NULL);
+        *op = dhi_chrome_argument(&reading->json, record, "op_name", NULL);
+        return dhi_str_strip_suffix(&parent, "_kernel_time") ? parent : (dhi_str){0};
+    }
+    if (!dhi_str_is(category, "Api"))
+        return (dhi_str){0};
+    dhi_str name = record->fields[DHI_CHROME_NAME];
+    name = dhi_str_first(name, dhi_str_find_last(name, "&"));
+    size_t end = dhi_str_find_last(name, "&");
+    if (end == DHI_NOWHERE)
+        return (dhi_str){0};
+    *op = dhi_str_from(name, end + 1);
+    return dhi_str_first(name, end);
+}
+
+static void give_to_node(dhi_chrome *reading, const dhi_chrome_record *record, dhi_event *event) {
+    static const dhi_onnxruntime_node on_device = {.event = DHI_ORT_ON_DEVICE};
+    dhi_str op = {0};
+    dhi_str node = launcher_of(reading, record, &op);
+    dhi_site *site = node.size ? dhi_chrome_set_launcher(reading, event, node) : NULL;
+    if (!site)
+        return;
+    site->handler = DHI_ONNXRUNTIME;
+    site->detail = &on_device;
+    site->type = op.size ? dhi_trace_keep(reading->trace, op) : NULL;
+    dhi_cursor_allocated(&reading->json.cursor, site->type || !op.size);
+}
+
 static bool is_loading(const dhi_site *site) {
     return dhi_same(site->handler, DHI_ONNXRUNTIME) && !site->detail &&
            names_loading(site->key.name);
 }
 
-const dhi_chrome_dialect dhi_onnxruntime_dialect = {.describe_site = describe_site,
-                                                    .is_loading = is_loading};
+const dhi_chrome_dialect dhi_onnxruntime_dialect = {
+    .describe_site = describe_site, .is_loading = is_loading, .review_event = give_to_node};

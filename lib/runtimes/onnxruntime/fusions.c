@@ -5,8 +5,7 @@
  *
  * The rule for FusedConv (rules.c) lists what may follow its anchor, so it takes the
  * BatchNormalization and the Relu, and stops at MaxPool, which has a kernel of its own. It then
- * takes the Pad, which feeds nothing else. A node is taken only while it is spare: no kernel has
- * it, it is no constant, and no kernel without an anchor might hold it. */
+ * takes the Pad, which feeds nothing else. A node is taken only while it is spare. */
 #include "runtimes/onnxruntime/matching.h"
 #include "runtimes/onnxruntime/rules.h"
 
@@ -14,11 +13,6 @@ enum { LONGEST_REACH = 16, MOST_OPERANDS = 8 };
 
 /* Removed before any fusion, or dissolved into a quantised kernel's arguments. */
 static const char transparent[] = "Identity Dropout QuantizeLinear DequantizeLinear";
-
-static bool is_spare(const dhi_ort_matching *matching, const dhm_node *node) {
-    return node && !matching->owners[node->number] && !matching->folded[node->number] &&
-           !matching->disputed[node->number];
-}
 
 /* Whether the node is computed from constants alone. A value with no producer may be a weight or
  * the model's input, and a map does not say which, so the operator has to decide. */
@@ -48,7 +42,7 @@ void dhi_ort_find_folded(dhi_ort_matching *matching) {
 static void mark_disputed(dhi_ort_matching *matching, const char *family) {
     const dhi_node_vec *nodes = &matching->index->method->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
-        if (!is_spare(matching, nodes->items[i]))
+        if (!dhi_ort_is_spare(matching, nodes->items[i]))
             continue;
         dhi_nodes producers = matching->index->producers[i];
         matching->disputed[i] = dhi_ort_among(nodes->items[i]->info.op, family);
@@ -86,7 +80,7 @@ static const dhm_node *only_consumer(const dhi_ort_matching *matching, const dhm
 static const dhm_node *next_spare(const dhi_ort_matching *matching, const dhm_node *node) {
     for (int i = 0; i < LONGEST_REACH; i++) {
         node = only_consumer(matching, node);
-        if (!is_spare(matching, node))
+        if (!dhi_ort_is_spare(matching, node))
             return NULL;
         if (!dhi_ort_among(node->info.op, transparent))
             return node;
@@ -102,10 +96,23 @@ static bool has_one_variable(const dhi_ort_matching *matching, const dhm_node *n
     return variables < 2;
 }
 
+/* Where no shapes are logged, a bias is the kernel's only if no fusion follows that could hold it.
+ */
+static bool holds_bias(dhi_ort_matching *matching, const dhi_ort_kernel *kernel,
+                       const dhm_node *sum) {
+    if (kernel->logged->inputs.count && kernel->logged->outputs.count)
+        return dhi_ort_took_bias(kernel);
+    const dhm_node *reader = only_consumer(matching, sum);
+    const dhi_ort_kernel *rival = reader ? matching->owners[reader->number] : NULL;
+    matching->disputed[sum->number] = !rival || rival->naming != DHI_ORT_NAMED;
+    return !matching->disputed[sum->number];
+}
+
 static bool take_step(dhi_ort_matching *matching, dhi_ort_kernel *kernel, const char *step) {
     const dhm_node *next = next_spare(matching, kernel->last);
     if (!next || !dhi_ort_among(next->info.op, step) ||
-        (strstr(step, DHI_ORT_BY_CONSTANT) && !has_one_variable(matching, next)))
+        (strstr(step, DHI_ORT_BY_CONSTANT) && !has_one_variable(matching, next)) ||
+        (strstr(step, DHI_ORT_IF_LOGGED) && !holds_bias(matching, kernel, next)))
         return false;
     dhi_ort_claim(matching, kernel, next);
     kernel->last = next;
@@ -145,7 +152,7 @@ static void absorb_producers(dhi_ort_matching *matching, dhi_ort_kernel *kernel,
     dhi_nodes producers = matching->index->producers[member->number];
     for (size_t i = 0; i < producers.count && reach; i++) {
         const dhm_node *node = producers.items[i];
-        if (!is_spare(matching, node) || !dhi_ort_among(node->info.op, ops) ||
+        if (!dhi_ort_is_spare(matching, node) || !dhi_ort_among(node->info.op, ops) ||
             !feeds_only(matching, node, kernel))
             continue;
         dhi_ort_claim(matching, kernel, node);
@@ -174,7 +181,7 @@ static bool shares_scale(const dhi_ort_matching *matching, const dhm_node *produ
         return true;
     dhi_nodes operands = matching->index->producers[product->number];
     for (size_t i = 0; i < operands.count && i < 2; i++) {
-        if (!is_spare(matching, operands.items[i]))
+        if (!dhi_ort_is_spare(matching, operands.items[i]))
             continue;
         dhi_nodes earlier = matching->index->producers[operands.items[i]->number];
         for (size_t j = 0; j < earlier.count && j < 2; j++)
@@ -213,7 +220,7 @@ static void absorb_slices(dhi_ort_matching *matching, dhi_ort_kernel *kernel) {
             return;
     }
     for (size_t i = 0; i < readers.count; i++)
-        if (is_spare(matching, readers.items[i]) &&
+        if (dhi_ort_is_spare(matching, readers.items[i]) &&
             dhi_ort_among(readers.items[i]->info.op, "Gather Slice"))
             dhi_ort_claim(matching, kernel, readers.items[i]);
 }

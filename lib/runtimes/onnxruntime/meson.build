@@ -1,11 +1,17 @@
 profile_sources += files(
   'anchor.c',
+  'assignment.c',
   'backend.c',
   'dialect.c',
+  'fit.c',
   'fusions.c',
   'model.c',
   'node_names.c',
   'order.c',
+  'partitions.c',
   'rules.c',
   'runtime.c',
+  'shapes.c',
+  'sources.c',
+  'values.c',
 )

@@ -2,7 +2,10 @@
 #include "codec/protobuf.h"
 #include "import/importer.h"
 #include "import/traceback.h"
+#include "map/op_names.h"
 #include "runtimes/onnxruntime/node_names.h"
+#include "runtimes/onnxruntime/sources.h"
+#include "runtimes/onnxruntime/values.h"
 
 /* Field numbers of onnx.proto. */
 enum { MODEL_IR_VERSION = 1, MODEL_GRAPH = 7, MODEL_OPSET = 8 };
@@ -10,13 +13,13 @@ enum { OPSET_DOMAIN = 1 };
 enum { GRAPH_NODE = 1 };
 enum { NODE_INPUT = 1, NODE_OUTPUT, NODE_NAME, NODE_OP, NODE_ATTRIBUTE, NODE_METADATA = 9 };
 enum { ATTRIBUTE_GRAPH = 6, ATTRIBUTE_GRAPHS = 11 };
-enum { ENTRY_KEY = 1, ENTRY_VALUE = 2 };
 
 typedef DHI_VEC(const char *) name_vec;
 
 typedef struct model_reader {
     dhi_cursor cursor;
     bool saved_by_runtime;
+    dhi_table parameters;
     dhi_arena scratch; /* this and the lists hold one node's parts */
     name_vec inputs, outputs;
     dhi_frame_vec frames;
@@ -48,10 +51,7 @@ static void list_values(model_reader *onnx, dhi_str node, uint32_t number, name_
 }
 
 static dhi_str metadata(model_reader *onnx, dhi_str node, const char *key) {
-    for (dhi_str entry; dhi_proto_find(&onnx->cursor, &node, NODE_METADATA, &entry);)
-        if (dhi_str_is(dhi_proto_bytes(&onnx->cursor, entry, ENTRY_KEY), key))
-            return dhi_proto_bytes(&onnx->cursor, entry, ENTRY_VALUE);
-    return (dhi_str){0};
+    return dhi_onnx_metadata(&onnx->cursor, node, NODE_METADATA, key);
 }
 
 static void list_frames(model_reader *onnx, dhi_str node) {
@@ -121,6 +121,7 @@ static void read_subgraphs(model_reader *onnx, dhi_str message, dhm_node *node) 
 
 static void read_graph(model_reader *onnx, dhi_str message, dhm_graph *graph) {
     dhi_cursor *cursor = &onnx->cursor;
+    dhi_onnx_read_values(cursor, message, graph, &onnx->parameters);
     size_t index = 0; /* as ONNX Runtime counts, which turns constants into weights first */
     for (dhi_str bytes; dhi_proto_find(cursor, &message, GRAPH_NODE, &bytes);) {
         dhm_node_info info = {0};
@@ -144,6 +145,32 @@ static bool is_saved_by_runtime(dhi_cursor *cursor, dhi_str model) {
     return false;
 }
 
+/* Which other file would give the lines that this one lacks, or NULL. */
+static const char *advise_on_lines(const dhm_method *method, bool saved_by_runtime) {
+    bool is_torchscript = false;
+    size_t layers = 0;
+    size_t layers_with_lines = 0;
+    bool has_lines = false;
+    for (size_t i = 0; i < method->nodes.count; i++) {
+        const dhm_node *node = method->nodes.items[i];
+        has_lines |= node->info.frame_count > 0;
+        layers += dhi_node_is_heavy(node);
+        layers_with_lines += dhi_node_is_heavy(node) && node->info.frame_count;
+        is_torchscript |=
+            node->info.output_count && dhi_str_ends(dhi_str_of(node->info.outputs[0]), "_output_0");
+    }
+    if (is_torchscript && !has_lines)
+        return "to see source lines, export the model with torch.onnx.export(dynamo=True)";
+    if (saved_by_runtime && (layers_with_lines < layers || !has_lines))
+        return "ONNX Runtime saves its optimised model without most modules and source lines; to "
+               "see them, give the original model (--map)";
+    for (size_t i = 0; has_lines && i < method->nodes.count; i++)
+        if (method->nodes.items[i]->info.source_op && !method->nodes.items[i]->info.frame_count)
+            return "the quantizer dropped the source lines of some layers; a profile of the "
+                   "original model, or of one quantized in the QDQ format, has them";
+    return NULL;
+}
+
 static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *error) {
     dhm_graph *graph;
     DHI_TRY(dhm_map_add_method(map, "main", &graph, error));
@@ -152,11 +179,16 @@ static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *er
     onnx.saved_by_runtime = is_saved_by_runtime(&onnx.cursor, model);
     for (dhi_str message; dhi_proto_find(&onnx.cursor, &model, MODEL_GRAPH, &message);)
         read_graph(&onnx, message, graph);
+    dhm_status status = onnx.cursor.status;
+    if (status == DHM_OK)
+        status = dhi_onnx_restore_sources(graph->method, &onnx.parameters, error);
+    dhi_table_free(&onnx.parameters);
     dhi_arena_free(&onnx.scratch);
     free((void *)onnx.inputs.items);
     free((void *)onnx.outputs.items);
     free(onnx.frames.items);
-    DHI_TRY(onnx.cursor.status);
+    DHI_TRY(status);
+    map->note = advise_on_lines(graph->method, onnx.saved_by_runtime);
     return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, error);
 }
 

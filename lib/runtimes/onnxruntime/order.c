@@ -197,8 +197,9 @@ static void place_anonymous(replay *state, size_t now) {
         drop_expired(state, own, now);
     } while (state->ready_count);
     const dhm_node *answer = only_answer(state, now);
-    if (answer) {
-        dhi_ort_claim(state->matching, &state->matching->kernels.items[now], answer);
+    dhi_ort_kernel *kernel = &state->matching->kernels.items[now];
+    if (answer && dhi_ort_shapes_fit(state->matching, kernel, answer)) {
+        dhi_ort_claim(state->matching, kernel, answer);
         return;
     }
     for (size_t i = 0; i < own->possible_count; i++) {

@@ -5,6 +5,7 @@
 #define ACTIVATIONS "Relu Clip LeakyRelu Sigmoid HardSigmoid HardSwish Tanh"
 #define INTO_WEIGHTS "BatchNormalization Mul Add " DHI_ORT_BY_CONSTANT " " DHI_ORT_REPEATS
 #define BIAS "Add " DHI_ORT_BY_CONSTANT
+#define LOGGED_BIAS BIAS " " DHI_ORT_IF_LOGGED
 #define VARIANCE "Div Sqrt Add ReduceMean Pow Cast"
 
 static const dhi_ort_rule rules[] = {
@@ -21,10 +22,10 @@ static const dhi_ort_rule rules[] = {
     {"FusedGemm", "Gemm", {ACTIVATIONS " Elu Selu Softplus Softsign ThresholdedRelu"}, ""},
     {"QGemm", "Gemm", {"Relu Clip"}, ""},
     {"QLinearAdd", "Add", {"Relu Clip"}, ""},
-    {"MatMulNBits", "MatMulNBits MatMul", {BIAS}, ""},
+    {"MatMulNBits", "MatMulNBits MatMul", {LOGGED_BIAS}, ""},
     {"DynamicQuantizeMatMul MatMulIntegerToFloat",
      "MatMulInteger",
-     {"Cast", "Mul", BIAS},
+     {"Cast", "Mul", LOGGED_BIAS},
      "Mul DynamicQuantizeLinear"},
     {"Gelu", "Erf", {"Add", "Mul", "Mul " DHI_ORT_BY_CONSTANT}, "Div Mul"},
     {"BiasGelu", "Erf", {"Add", "Mul", "Mul " DHI_ORT_BY_CONSTANT}, "Div Mul Add"},
@@ -59,8 +60,7 @@ const char *const dhi_ort_families[] = {
     "Conv FusedConv NhwcConv NhwcFusedConv QLinearConv",
     "MatMul Gemm FusedGemm FusedMatMul QGemm QLinearMatMul MatMulNBits",
     "MatMulInteger DynamicQuantizeMatMul MatMulIntegerToFloat",
-    "Erf Gelu BiasGelu",
-    "Tanh FastGelu",
+    "Erf Tanh Gelu BiasGelu FastGelu",
     "Sigmoid QuickGelu",
     "HardSigmoid HardSwish",
     ("Sqrt LayerNormalization SimplifiedLayerNormalization SkipLayerNormalization "
@@ -75,6 +75,11 @@ bool dhi_ort_among(const char *word, const char *list) {
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
     return false;
+}
+
+bool dhi_ort_only_moves(const char *op) {
+    return dhi_ort_among(op, "Identity Dropout Cast CastLike QuantizeLinear DequantizeLinear "
+                             "Reshape Flatten Squeeze Unsqueeze Transpose Expand Slice Pad");
 }
 
 const dhi_ort_rule *dhi_ort_rule_for(const char *type, const char *op) {

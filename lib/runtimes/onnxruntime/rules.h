@@ -19,7 +19,14 @@ typedef struct dhi_ort_rule {
 #define DHI_ORT_BY_CONSTANT "(constant)"
 #define DHI_ORT_REPEATS "(repeats)"
 
+/* This says that the step is a bias which a later kernel could equally have taken. */
+#define DHI_ORT_IF_LOGGED "(logged)"
+
 bool dhi_ort_among(const char *word, const char *list);
+
+/* Whether the operator only passes on, rearranges or converts its input. The optimisers move, merge
+ * and remove these freely. */
+bool dhi_ort_only_moves(const char *op);
 
 /* NULL where such a kernel holds its anchor alone. */
 const dhi_ort_rule *dhi_ort_rule_for(const char *type, const char *op);

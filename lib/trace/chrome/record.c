@@ -89,3 +89,16 @@ dhi_str dhi_chrome_argument(dhi_json *json, const dhi_chrome_record *record, con
     dhi_cursor_check(outer, inner.cursor.status);
     return value;
 }
+
+dhi_json dhi_chrome_seek_argument(dhi_json *json, const dhi_chrome_record *record,
+                                  const char *name) {
+    dhi_str text = record->fields[DHI_CHROME_ARGUMENTS];
+    dhi_cursor *outer = &json->cursor;
+    dhi_json inner =
+        dhi_json_lenient(dhi_cursor_slice(outer, dhi_cursor_place(outer, text), text.size));
+    inner.cursor.error = NULL;
+    bool entered = dhi_json_object(&inner);
+    for (dhi_str key; entered && dhi_json_key(&inner, &key) && !dhi_str_is(key, name);)
+        dhi_json_skip(&inner);
+    return inner;
+}

@@ -41,4 +41,9 @@ bool dhi_chrome_read_record(dhi_json *json, dhi_chrome_layout *layout, dhi_chrom
 dhi_str dhi_chrome_argument(dhi_json *json, const dhi_chrome_record *record, const char *name,
                             bool *is_string);
 
+/* A reader that stands at the argument called `name`, of any type, or else at its end. Its failures
+ * are its own and are not reported. Release it with dhi_json_release. */
+dhi_json dhi_chrome_seek_argument(dhi_json *json, const dhi_chrome_record *record,
+                                  const char *name);
+
 #endif

@@ -1,4 +1,7 @@
 python_tests += [
+  'runtimes/onnxruntime/test_fit',
   'runtimes/onnxruntime/test_live',
   'runtimes/onnxruntime/test_onnxruntime',
+  'runtimes/onnxruntime/test_providers',
+  'runtimes/onnxruntime/test_quantized',
 ]

@@ -2,58 +2,12 @@
 
 import gzip
 import json
-from pathlib import Path
 
-from harness import VIEWS, Case, main
+from harness import VIEWS, main
+from onnx_files import DATA, OnnxCase, field, kernel, model, model_run, node
 
-DATA = Path(__file__).resolve().parent / "data"
 STEM = ["/stem/conv/Conv", "/stem/bn/BatchNormalization", "/stem/act/Relu"]
 HEAD = ["/head/fc/MatMul", "/head/fc/Add", "/head/Relu"]
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, content):
-    content = content.encode() if isinstance(content, str) else content
-    return varint(number << 3 | 2) + varint(len(content)) + content
-
-
-def node(name, op, source="x", rest=b""):
-    return field(1, field(1, source) + field(2, f"{name}:0") + field(3, name) + field(4, op) + rest)
-
-
-def model(*parts):
-    return b"\x08\x08" + field(7, b"".join(parts))
-
-
-def kernel(name, op, ts, suffix="_kernel_time", tid=1, dur=5):
-    event = {"cat": "Node", "ph": "X", "name": name + suffix, "ts": ts, "dur": dur, "tid": tid}
-    return {**event, "args": {"op_name": op}}
-
-
-def model_run(ts, dur, tid=1):
-    return {"cat": "Session", "ph": "X", "name": "model_run", "ts": ts, "dur": dur, "tid": tid}
-
-
-class OnnxCase(Case):
-    def run_of(self, name, level, against=None, by="event"):
-        trace = DATA / f"{name}.{level}.json.gz"
-        return self.report(trace, "--map", DATA / f"{against or name}.onnx", by=by)
-
-    def claims(self, report, name, match, nodes):
-        row = self.row(report, name + "_kernel_time")
-        self.assertEqual((row["match"], row["nodes"]), (match, nodes))
-        return row
-
-    def vanished(self, report):
-        lists = [text.split("): ")[1] for text in report["warnings"] if " vanished " in text]
-        return [name for names in lists for name in names.split(", ")]
-
-    def nodes_of(self, path):
-        self.dhmap("pack", path, "--from", path, "-o", "out.dhmap")
-        return json.loads((self.folder / "out.dhmap").read_text())["methods"][0]["nodes"]
 
 
 class Importer(OnnxCase):
@@ -123,7 +77,7 @@ class RealRuns(OnnxCase):
         report = self.run_of("residual", "extended")
         self.assertEqual(self.claims(report, STEM[0], "inferred", STEM)["module"], "stem")
         self.claims(report, "fused /head/fc/MatMul/MatMulAddFusion", "inferred", HEAD)
-        self.assertEqual(self.vanished(report), ["/head/drop/Dropout"])
+        self.assertEqual(report["warnings"], [])
 
     def test_blocked_kernels_are_found_by_tensor(self):
         report = self.run_of("residual", "all")
@@ -171,7 +125,7 @@ class RealRuns(OnnxCase):
         inner = self.claims(report, "/gate/Sin", "exact", ["/gate/Sin"])
         outer = self.row(report, "/gate/If_kernel_time")
         self.assertLessEqual(outer["self"], outer["total"] - inner["total"])
-        self.assertEqual(self.vanished(report), [])
+        self.assertEqual(report["warnings"], [])
 
     def test_another_model_is_refused(self):
         words = [DATA / "residual.all.json.gz", "--map", DATA / "encoder.onnx"]
@@ -197,7 +151,7 @@ class WrittenRuns(OnnxCase):
         report = self.against(DATA / "twins.onnx", *events)
         self.claims(report, "Gelu", "unknown", [])
         self.claims(report, "Gelu_token_1", "unknown", [])
-        self.assertLessEqual({"/left/Erf", "/right/Erf"}, set(self.vanished(report)))
+        self.assertIn("/left/Erf", report["notes"][-1])
         self.assertEqual(self.run_of("twins", "extended")["accounted"]["unknown"], 0)
 
     def test_a_name_with_another_operator_is_no_match(self):
@@ -222,7 +176,7 @@ class WrittenRuns(OnnxCase):
         self.claims(report, second, "inferred", ["s", "b"])
         report = self.against(path, kernel(first, "FusedMatMul", 0), scaled)
         self.claims(report, second, "inferred", ["b"])
-        self.assertEqual(self.vanished(report), ["s"])
+        self.claims(report, first, "inferred", ["a"])
 
     def test_fences_are_overhead_and_compiled_subgraphs_are_partitions(self):
         path = self.write("m.onnx", model(node("a", "Relu"), node("b", "Tanh", "a:0")))
@@ -233,7 +187,7 @@ class WrittenRuns(OnnxCase):
             kernel("NnapiExecutionProvider_NNAPI_77_0_0", "NNAPI_77_0", 20),
         )
         self.assertEqual(self.row(report, "a_fence_before")["match"], "overhead")
-        self.claims(report, "NnapiExecutionProvider_NNAPI_77_0_0", "partition", [])
+        self.claims(report, "NnapiExecutionProvider_NNAPI_77_0_0", "partition", ["b"])
 
     def test_a_sidecar_is_searched_by_node_name(self):
         path = self.write("m.json", {"methods": [{"name": "m", "nodes": [{"name": "a"}]}]})
@@ -263,7 +217,7 @@ class Corpus(OnnxCase):
             trace = self.corpus(f"chrome-trace/ort-1.26-opt-{level}.json")
             report = self.report(trace, "--map", original)
             self.assertEqual(report["accounted"]["unknown"], 0)
-            self.assertEqual(self.vanished(report), [] if level == "none" else ["head/dropout"])
+            self.assertEqual(report["warnings"], [])
         block = ["block/conv", "block/add", "block/relu"]
         self.claims(report, "block_conv_out_nchwc", "inferred", block)
 

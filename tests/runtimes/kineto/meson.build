@@ -1,0 +1,1 @@
+python_tests += ['runtimes/kineto/test_kineto']
