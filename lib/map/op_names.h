@@ -32,8 +32,8 @@ bool dhi_kernel_is_node(const char *kernel, const dhm_node *node);
 bool dhi_is_quantization(dhi_str name);
 bool dhi_node_is_quantization(const dhm_node *node);
 
-/* Whether the op is a matrix product, a convolution, an attention or a recurrent layer, in ATen's,
- * ONNX's or TFLite's spelling, quantized or not. Such an op does most of a fused kernel's work. */
+/* Whether the op is a matrix product, a convolution, an attention or a recurrent layer, in any
+ * framework's spelling, quantized or not. Such an op does most of a fused kernel's work. */
 bool dhi_is_heavy(dhi_str name);
 bool dhi_node_is_heavy(const dhm_node *node);
 

@@ -2,11 +2,13 @@
 
 #include "base/number.h"
 
-/* A site's `detail` is the list that has its category. The capitalised ones are older releases'. */
-static const char *const operators[] = {"cpu_op", "user_annotation", "Operator"};
-static const char *const launches[] = {"cuda_runtime", "cuda_driver", "xpu_runtime", "Runtime"};
+/* A site's `detail` is the list that has its category. Each list ends with older releases' names.
+ */
+static const char *const operators[] = {"cpu_op", "user_annotation", "Operator", NULL};
+static const char *const launches[] = {"cuda_runtime", "cuda_driver", "xpu_runtime", "Runtime",
+                                       NULL};
 static const char *const kernels[] = {"kernel", "gpu_memcpy", "gpu_memset",
-                                      "Kernel", "Memcpy",     "Memset"};
+                                      "Memcpy", "Memset",     NULL};
 
 typedef struct span {
     uint64_t start, end;
@@ -23,12 +25,11 @@ typedef struct follower {
 
 void dhi_kineto_mark_site(const dhi_chrome_record *record, dhi_site *site) {
     dhi_str category = dhi_str_trim(record->fields[DHI_CHROME_CATEGORY]);
-    if (dhi_str_among(category, operators, DHI_COUNT(operators)))
-        site->detail = (const void *)operators;
-    else if (dhi_str_among(category, launches, DHI_COUNT(launches)))
-        site->detail = (const void *)launches;
-    else if (dhi_str_among(category, kernels, DHI_COUNT(kernels)))
-        site->detail = (const void *)kernels;
+    const char *const *const lists[] = {operators, launches, kernels};
+    for (size_t i = 0; i < DHI_COUNT(lists); i++)
+        for (const char *const *name = lists[i]; *name; name++)
+            if (dhi_str_is_nocase(category, *name))
+                site->detail = (const void *)lists[i];
 }
 
 static bool is_among(const dhi_trace *trace, const dhi_event *event, const char *const *list) {

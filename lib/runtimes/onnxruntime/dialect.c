@@ -100,13 +100,13 @@ static bool describe_site(dhi_chrome *reading, const dhi_chrome_record *record, 
 /* CUDA and ROCm name the event of the node in an argument. WebGPU calls its own events
  * "node&operator&program". Returns the node's name, or nothing for any other event. */
 static dhi_str launcher_of(dhi_chrome *reading, const dhi_chrome_record *record, dhi_str *op) {
-    dhi_str category = record->fields[DHI_CHROME_CATEGORY];
-    if (dhi_str_is(category, "Kernel")) {
+    dhi_str category = dhi_str_trim(record->fields[DHI_CHROME_CATEGORY]);
+    if (dhi_str_is_nocase(category, "Kernel")) {
         dhi_str parent = dhi_chrome_argument(&reading->json, record, "parent_name", NULL);
         *op = dhi_chrome_argument(&reading->json, record, "op_name", NULL);
         return dhi_str_strip_suffix(&parent, "_kernel_time") ? parent : (dhi_str){0};
     }
-    if (!dhi_str_is(category, "Api"))
+    if (!dhi_str_is_nocase(category, "Api"))
         return (dhi_str){0};
     dhi_str name = record->fields[DHI_CHROME_NAME];
     name = dhi_str_first(name, dhi_str_find_last(name, "&"));

@@ -142,7 +142,7 @@ static bool is_part_of(const dhm_node *next, const dhm_node *node) {
     if (dhi_same(node->info.source_op, "Conv"))
         return name_ends(next, "_bias_add");
     dhi_str gemm = dhi_str_of(node->info.name);
-    dhi_str sum = dhi_str_of(next ? next->info.name : NULL);
+    dhi_str sum = dhi_str_of(next->info.name);
     return dhi_str_strip_suffix(&gemm, "_MatMul_quant") && dhi_str_strip_suffix(&sum, "_Add") &&
            dhi_str_equal(gemm, sum);
 }
@@ -155,7 +155,7 @@ typedef struct parts {
 
 static parts parts_of(const restorer *self, const dhm_node *node) {
     parts found = {.next = only_consumer(self, node)};
-    while (found.count + 2 <= MOST_PARTS && is_part_of(found.next, node)) {
+    while (found.next && found.count + 2 <= MOST_PARTS && is_part_of(found.next, node)) {
         dhi_nodes operands = self->index.producers[found.next->number];
         if (operands.count == 2 && name_ends(operands.items[1], "_scales_mul"))
             found.items[found.count++] = operands.items[1];

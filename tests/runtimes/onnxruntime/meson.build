@@ -1,3 +1,4 @@
+c_tests += ['runtimes/onnxruntime/test_heavy_ops']
 python_tests += [
   'runtimes/onnxruntime/test_fit',
   'runtimes/onnxruntime/test_live',

@@ -18,6 +18,8 @@ import recording
 
 SCHEMES = ("float", "int8", "int4", "qdq", "qoperator")
 LAYERS = {"MatMul", "Gemm", "Conv"}
+# ONNX Runtime makes up kernels of these types where it moves a node, so they may be unknown.
+MOVED = {"Transpose", "Reshape", "Squeeze", "Unsqueeze", "QuantizeLinear", "DequantizeLinear"}
 
 
 def dhmap(*words):
@@ -55,9 +57,9 @@ def check_run(model, level):
         return [done.stderr]
     report = json.loads(done.stdout)
     faults, checked = wrong_claims({row["name"]: row for row in report["rows"]}, model, saved)
-    unknown = report["accounted"]["unknown"] / report["total"]
-    print(f"{trace.stem}: {checked} rows checked, {unknown:.1%} of the time unknown")
-    faults += [f"{unknown:.1%} of the time is unknown"] * (unknown > 0.15)
+    unknown = [row for row in report["rows"] if row["match"] == "unknown"]
+    print(f"{trace.stem}: {checked} rows checked, {len(unknown)} unknown")
+    faults += [f"{row['name']} is unknown" for row in unknown if row["op"] not in MOVED]
     as_saved = dhmap("report", trace, "--map", saved)
     faults += [as_saved.stderr] if as_saved.returncode else json.loads(as_saved.stdout)["warnings"]
     return faults + report["warnings"]
