@@ -117,7 +117,7 @@ static void tie_partitions(grouper *self, int side) {
     }
     for (size_t i = 0; i < timings->rows.count; i++) {
         const dhi_timing *row = &timings->rows.items[i];
-        if (row->match != DHM_MATCH_PARTITION || row->member_count)
+        if (row->match != DHM_MATCH_PARTITION || row->member_count || row->instruction < 0)
             continue;
         size_t call = atom_of_call(self, side, row);
         if (self->atoms.items[call].call) {

@@ -1,5 +1,6 @@
 subdir('armnn')
 subdir('executorch')
+subdir('kineto')
 subdir('litert')
 subdir('onnxruntime')
 subdir('tvm')

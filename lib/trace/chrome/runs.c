@@ -94,7 +94,7 @@ static uint32_t run_at(dealer *dealing, const dhi_site *site, uint64_t time) {
     const window *own = latest(&dealing->by_track, site->key.track, time);
     if (own && time <= own->end)
         return own->run;
-    if (site->handler && time > dealing->last_end) {
+    if (site->handler && !dhi_chrome_is_launched(site) && time > dealing->last_end) {
         if (dealing->unfinished == DHI_NONE)
             dealing->unfinished = dhi_trace_add_run(dealing->trace, (dhi_run){.unfinished = true});
         return dealing->unfinished;

@@ -182,8 +182,10 @@ static void add_complete(dhi_chrome *reading, const dhi_chrome_record *record) {
     uint64_t start;
     const dhi_chrome_thread *thread = thread_of(reading, record);
     if (thread && read_start(reading, record, &start))
-        dhi_trace_add_event(reading->trace, &reading->json.cursor, reading->run,
-                            site_of(reading, record, thread->track, false), start, duration);
+        dhi_chrome_review_event(
+            reading, record,
+            dhi_trace_add_event(reading->trace, &reading->json.cursor, reading->run,
+                                site_of(reading, record, thread->track, false), start, duration));
 }
 
 static void add_mark(dhi_chrome *reading, const dhi_chrome_record *record, bool ends) {
