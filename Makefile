@@ -3,7 +3,7 @@ BUILD ?= build
 DHMAP = $(BUILD)/tools/dhmap/dhmap
 CAPTURE = tests/data/captures/cnn_xnnpack
 PACKAGES = gcc libc6-dev meson ninja-build pkg-config python3 libcjson-dev libyaml-dev uthash-dev \
-	libxxhash-dev libzip-dev zlib1g-dev libcmocka-dev python3-dev procps
+	libxxhash-dev libzip-dev libexpat1-dev zlib1g-dev libcmocka-dev python3-dev procps
 
 .PHONY: all setup demo test interop bench coverage clean
 

@@ -20,7 +20,7 @@ subdir('inspect')
 subdir('recorder')
 
 core_deps = [cjson_dep, yaml_dep, xxhash_dep, uthash_dep, iconv_dep, threads_dep]
-profile_deps = core_deps + [libzip_dep, zlib_dep, math_dep]
+profile_deps = core_deps + [expat_dep, libzip_dep, zlib_dep, math_dep]
 
 core_static = static_library(
   'dhmap',

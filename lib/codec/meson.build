@@ -5,6 +5,8 @@ profile_sources += files(
   'flat.c',
   'json.c',
   'protobuf.c',
+  'sheet.c',
   'unpack.c',
+  'xml.c',
   'zip.c',
 )

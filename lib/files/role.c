@@ -45,8 +45,10 @@ static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role, d
     }
     DHI_TRY(role_of_text(input, role, error));
     const dhi_reader *reader = *role == DHI_FILE_OTHER ? dhi_reader_for(input) : NULL;
+    if (reader == &dhi_csv_reader && dhi_explain_unread(input))
+        return DHM_OK;
     if (reader && (!reader->is_surely || reader->is_surely(input)))
-        *role = reader == &dhi_csv_reader ? DHI_FILE_TABLE : DHI_FILE_TRACE;
+        *role = reader->turn == DHI_TRY_LAST ? DHI_FILE_TABLE : DHI_FILE_TRACE;
     return DHM_OK;
 }
 

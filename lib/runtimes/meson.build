@@ -1,9 +1,13 @@
 profile_sources += files('registry.c')
 
 subdir('armnn')
+subdir('ethos_u')
 subdir('executorch')
 subdir('kineto')
 subdir('litert')
 subdir('onnxruntime')
+subdir('openvino')
+subdir('qnn')
 subdir('swan')
+subdir('tensorrt')
 subdir('tvm')

@@ -9,6 +9,10 @@
     ROW(dhi_tvm_runtime) \
     ROW(dhi_onnxruntime_runtime) \
     ROW(dhi_litert_runtime) \
+    ROW(dhi_ethos_u_runtime) \
+    ROW(dhi_openvino_runtime) \
+    ROW(dhi_qnn_runtime) \
+    ROW(dhi_tensorrt_runtime) \
     ROW(dhi_kineto_runtime) \
     ROW(dhi_swan_runtime)
 // clang-format on
@@ -60,4 +64,23 @@ dhi_file_kind dhi_kind_of_file(const dhi_input *input) {
                 return kinds[j];
     }
     return (dhi_file_kind){0};
+}
+
+static bool has_marks(dhi_str head, const dhi_unread_file *file) {
+    for (size_t i = 0; i < DHI_COUNT(file->marks) && file->marks[i]; i++)
+        if (dhi_str_find(head, file->marks[i]) == DHI_NOWHERE)
+            return false;
+    return true;
+}
+
+const char *dhi_explain_unread(const dhi_input *input) {
+    enum { REACH = 1 << 14 };
+    dhi_str head = dhi_str_first(dhi_input_text(input), REACH);
+    for (size_t i = 0; i < DHI_COUNT(runtimes); i++) {
+        const dhi_unread_file *files = runtimes[i]->unread;
+        for (size_t j = 0; j < DHI_MOST_PARTS && files[j].message; j++)
+            if (has_marks(head, &files[j]))
+                return files[j].message;
+    }
+    return NULL;
 }

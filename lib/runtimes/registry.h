@@ -31,6 +31,12 @@ typedef struct dhi_file_kind {
     dhi_file_role role;
 } dhi_file_kind;
 
+/* A producer's file that no reader reads, and that must not pass for a plain table. */
+typedef struct dhi_unread_file {
+    const char *marks[3]; /* all of them stand near its start */
+    const char *message;  /* what it is, and what to pass instead */
+} dhi_unread_file;
+
 enum { DHI_MOST_PARTS = 12 };
 
 /* Every part is optional. Each list ends at its first empty place. */
@@ -43,6 +49,7 @@ typedef struct dhi_runtime {
     dhi_file_kind file_kinds[DHI_MOST_PARTS];
     /* Takes out of any map that was just opened what this runtime's exporter states wrongly. */
     void (*mend_map)(dhm_map *map);
+    dhi_unread_file unread[DHI_MOST_PARTS];
 } dhi_runtime;
 
 /* Each gives NULL past the last. Importers and readers come in the order in which they are tried.
@@ -54,5 +61,8 @@ const struct dhi_backend *dhi_backend_at(size_t position);
 
 /* For a file with no known mark, a kind with no title and the role DHI_FILE_OTHER. */
 dhi_file_kind dhi_kind_of_file(const dhi_input *input);
+
+/* For a file that no runtime's reader has taken: why it is refused, or NULL. */
+const char *dhi_explain_unread(const dhi_input *input);
 
 #endif

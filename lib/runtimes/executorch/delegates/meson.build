@@ -3,6 +3,7 @@ profile_sources += files(
   'device.c',
   'ethos_u.c',
   'nxp.c',
+  'origin.c',
   'qnn.c',
   'vgf.c',
 )

@@ -1,0 +1,1 @@
+profile_sources += files('backend.c', 'counters.c', 'exec_graph.c', 'layers.c', 'runtime.c')

@@ -1,0 +1,1 @@
+profile_sources += files('backend.c', 'reader.c', 'runtime.c')

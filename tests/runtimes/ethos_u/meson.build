@@ -1,0 +1,1 @@
+python_tests += 'runtimes/ethos_u/test_ethos_u'

@@ -1,0 +1,1 @@
+python_tests += 'runtimes/openvino/test_openvino'

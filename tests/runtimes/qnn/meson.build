@@ -1,0 +1,1 @@
+python_tests += 'runtimes/qnn/test_qnn'

@@ -1,0 +1,1 @@
+python_tests += 'runtimes/tensorrt/test_tensorrt'
