@@ -25,7 +25,7 @@ static const char *keep(database *self, dhi_cursor *cursor, dhi_str text) {
 static void note_id(dhi_table *table, dhi_sheet *sheet, size_t number) {
     uint64_t id = dhi_sheet_number(sheet, ID, 0);
     dhi_slot *slot = dhi_table_put(table, &id, sizeof id, NULL);
-    if (dhi_cursor_allocated(sheet->csv.cursor, slot != NULL))
+    if (dhi_cursor_allocated(sheet->csv.cursor, slot != NULL) && slot)
         slot->number = number;
 }
 

@@ -121,7 +121,7 @@ static void read_operator(dhi_vela_partition *partition, dhi_flat *flat, dhi_fla
     op.origin = location.size ? read_location(partition, cursor, location) : NULL;
     dhi_str output = name_at(flat, table, OPERATOR_OUTPUTS, 0);
     dhi_slot *slot = dhi_table_put(&partition->ops_by_output, output.data, output.size, NULL);
-    if (dhi_cursor_allocated(cursor, slot && dhi_vec_push(&partition->ops, op)))
+    if (dhi_cursor_allocated(cursor, slot && dhi_vec_push(&partition->ops, op)) && slot)
         slot->number = partition->ops.count;
 }
 

@@ -6,7 +6,7 @@ void dhi_openvino_add_layer(dhi_openvino_file *file, dhi_str name, dhi_str type)
     dhi_openvino_layer *layer = dhi_arena_alloc(&file->trace->arena, 1, sizeof *layer);
     if (!name.size)
         dhi_cursor_fail(file->cursor, file->cursor->at, DHM_ERROR_MALFORMED, "a layer has no name");
-    if (!dhi_cursor_allocated(file->cursor, layer != NULL))
+    if (!dhi_cursor_allocated(file->cursor, layer != NULL) || !layer)
         return;
     layer->name = dhi_trace_keep(file->trace, name);
     layer->type = dhi_trace_keep(file->trace, type);
@@ -23,7 +23,7 @@ void dhi_openvino_add_name(dhi_openvino_file *file, dhi_str name, bool is_guesse
     dhi_str_strip_suffix(&name, "/WithoutBiases");
     dhi_openvino_name *item = dhi_arena_alloc(&file->trace->arena, 1, sizeof *item);
     const char *text = dhi_trace_keep(file->trace, name);
-    if (!dhi_cursor_allocated(file->cursor, item && text))
+    if (!dhi_cursor_allocated(file->cursor, item && text) || !item)
         return;
     *item = (dhi_openvino_name){dhi_str_of(text), is_guessed};
     *(layer->last_name ? &layer->last_name->next : &layer->names) = item;

@@ -42,6 +42,11 @@ static bool is_inserted(label parts) {
     return dhi_str_is(parts.name, "Input") || dhi_str_is(parts.name, "Output");
 }
 
+/* The float model lacks these nodes, and is otherwise the same. */
+static bool is_quantization(dhi_str name) {
+    return dhi_str_ends(name, "_QuantizeLinear") || dhi_str_ends(name, "_DequantizeLinear");
+}
+
 static bool is_operator(const dhi_site *site) {
     return dhi_is_timed(site->what.kind) && !is_inserted(label_of(site));
 }
@@ -58,7 +63,11 @@ static counting judge_counts(const dhi_naming *naming) {
         dhi_str family = dhi_name_family(parts.name);
         dhi_str count = dhi_str_from(parts.name, family.size);
         is_common &= count.size && (!common.size || dhi_str_equal(common, count));
-        is_needed |= !dhi_naming_find(naming, parts.name) && dhi_naming_find(naming, family);
+        bool needs_count = !dhi_naming_find(naming, parts.name) && dhi_naming_find(naming, family);
+        is_needed |= needs_count;
+        /* "add_7" may be a node of another export, but "add_1_7" and "/block/Add_7" are not. */
+        is_shown |= needs_count &&
+                    (dhi_name_is_scoped(family) || dhi_name_family(family).size < family.size);
         common = count;
     }
     if (is_common && (is_shown || is_needed))
@@ -86,7 +95,7 @@ static dhm_status match_sites(dhi_naming *naming, dhi_partition *partition, dhm_
             continue;
         dhi_str name = node_name(naming, label_of(site), counts);
         const dhm_node *node = dhi_naming_mention(naming, name);
-        is_complete &= node || dhi_str_find(name, "uantizeLinear") != DHI_NOWHERE;
+        is_complete &= node || is_quantization(name);
         if (node)
             DHI_TRY(dhi_naming_claim(naming, site, DHM_MATCH_INFERRED, (dhi_nodes){&node, 1}));
         else if (!name.size)

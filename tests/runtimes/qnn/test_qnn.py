@@ -48,6 +48,12 @@ class Profiles(Case):
         found = nodes_by_name(self.report(table, *MODEL))
         self.assertEqual((found["node_relu_3"], found["node_mean_2"]), ([], ["node_mean"]))
 
+    def test_a_node_that_became_several_operators_has_them_all(self):
+        nodes = [{"name": "/fc/Gemm", "op": "Gemm"}]
+        model = self.write("map.json", {"methods": [{"name": "main", "nodes": nodes}]})
+        report = self.report(self.table(node("/fc/Gemm"), node("/fc/Gemm_2")), "--map", model)
+        self.assertEqual(list(nodes_by_name(report).values()), [["/fc/Gemm"]] * 2)
+
     def test_another_export_is_refused(self):
         text = PROFILE.read_text().replace("node_conv2d_4_", "node_conv2d_5_")
         self.refused("report", self.write("other.csv", text), *MODEL, saying="no node_conv2d_5")

@@ -2,6 +2,7 @@
  * that ends its name. Operators are "<node name>:OpId_<n> (cycles)", and the rest are summaries.
  *
  * Its map is keyed by tensor, spans partitions and holds renumbered handles, so it is not used. */
+#include "correlate/named_nodes.h"
 #include "runtimes/executorch/delegates/device.h"
 
 static const struct unit {
@@ -51,16 +52,8 @@ static bool recognises(const dhi_site *site) {
                                           dhi_str_starts(name, "Accelerator (execute) time"));
 }
 
-static dhi_str family_of(dhi_str name) {
-    size_t end = name.size;
-    while (end && dhi_is_digit(name.data[end - 1]))
-        end--;
-    return end && end < name.size && name.data[end - 1] == '_' ? dhi_str_first(name, end - 1)
-                                                               : name;
-}
-
 static dhm_status flag_family(name_index *names, dhi_str name, size_t flags, dhm_error *error) {
-    dhi_str family = family_of(name);
+    dhi_str family = dhi_name_family(name);
     dhi_slot *slot = dhi_table_put(&names->families, family.data, family.size, NULL);
     DHI_TRY(dhi_allocated(slot, error));
     slot->number |= flags;
@@ -101,7 +94,7 @@ static dhm_status index_names(name_index *names, dhm_error *error) {
 /* Passes that run after the record is taken can add nodes of an op and number them all anew. Where
  * the names show that they did, one that still matches may be a sibling's. */
 static const dhm_node *node_named(const name_index *names, dhi_str name) {
-    dhi_str family = family_of(name);
+    dhi_str family = dhi_name_family(name);
     const dhi_slot *seen = dhi_table_find(&names->families, family.data, family.size);
     bool renamed =
         seen && (seen->number & STRANGER || seen->number == (FROM_ELSEWHERE | SILENT_NODE));
@@ -122,7 +115,7 @@ static dhm_status attribute_site(const name_index *names, dhi_site *site, dhm_er
     DHI_TRY(dhi_site_on_device(names->partition, site, parts.clock, names->partition->call, error));
     const dhm_node *node = dhi_is_timed(site->what.kind) ? node_named(names, parts.name) : NULL;
     if (!node) {
-        site->type = dhi_trace_keep(trace, family_of(parts.name));
+        site->type = dhi_trace_keep(trace, dhi_name_family(parts.name));
         DHI_TRY(dhi_allocated(site->type, error));
         return dhi_site_decide(trace, site, DHM_MATCH_PARTITION, NULL, 0, error);
     }

@@ -51,7 +51,7 @@ def export(model, example, target, folder):
 
 
 def measure(model, example):
-    """The modules by their multiply-adds, and the tabulated activations by the size of their result."""
+    """The modules by their multiply-adds, and the activations by the size of their result."""
     by_macs, by_size = {}, {}
 
     def note(name, module, result):
