@@ -11,6 +11,7 @@ profile_sources += files(
   'method_filter.c',
   'method_match.c',
   'methods.c',
+  'named_nodes.c',
   'nest.c',
   'pipeline.c',
   'profile.c',

@@ -54,12 +54,22 @@ static dhm_status choose_reader(const dhi_input *input, const dhm_profile_option
     const char *forced = options->format;
     const char *mistaken = forced ? NULL : mistaken_kind(input);
     *chosen = forced ? reader_named(forced) : dhi_reader_for(input);
+    /* Columns that the user names are read as such, whoever wrote the table. */
+    bool is_plain = options->id_column || options->duration_column || options->start_column ||
+                    options->end_column;
+    if (!forced && is_plain && *chosen && (*chosen)->turn == DHI_TRY_LAST)
+        *chosen = &dhi_csv_reader;
+    bool is_unclaimed = !forced && !is_plain && (!*chosen || *chosen == &dhi_csv_reader);
+    const char *unread = is_unclaimed && !mistaken ? dhi_explain_unread(input) : NULL;
+    if (unread)
+        return dhi_error_in(error, dhi_fail(error, DHM_ERROR_UNRECOGNISED, "%s", unread),
+                            input->name);
     if (*chosen)
         return DHM_OK;
     *chosen = &dhi_csv_reader;
     if (!forced && !mistaken && describes_a_table(options))
         return DHM_OK;
-    char formats[768] = "";
+    char formats[1024] = "";
     list_formats(formats, sizeof formats);
     if (forced)
         return dhi_fail(error, DHM_ERROR_ARGUMENT,

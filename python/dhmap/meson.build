@@ -7,6 +7,7 @@ package_files = [
   '_native.pyi',
   '_pack.py',
   '_report.py',
+  'ethos_u.py',
   'litert.py',
   'py.typed',
 ]

@@ -1,5 +1,7 @@
 #include "exercise.h"
 
+#include "runtimes/ethos_u/vela.h"
+
 #include <dhmap/audit.h>
 #include <dhmap/compose.h>
 #include <dhmap/diff.h>
@@ -78,7 +80,7 @@ static dhm_status report(const dhi_input *files, int variant, made *own, dhm_out
         DHI_TRY(open_map(&files[MAP], &files[PROGRAM], &own->maps[0], error));
         DHI_TRY(print_map(own->maps[0], variant, output, error));
     }
-    DHI_TRY(dhm_profile_parse(files[TRACE].data, files[TRACE].size, "trace",
+    DHI_TRY(dhm_profile_parse(files[TRACE].data, files[TRACE].size, files[TRACE].name,
                               DHM_PROFILE(.map = own->maps[0], .force = true), &own->profile,
                               error));
     DHI_TRY(print_profile(own->profile, variant, output, error));
@@ -122,6 +124,22 @@ static dhm_status list_operators(const dhi_input *files, int variant, made *own,
     return status;
 }
 
+/* A report reads these files from beside its trace, where the fuzzer cannot change them. */
+static dhm_status join_vela(const dhi_input *files, int variant, made *own, dhm_output *output,
+                            dhm_error *error) {
+    (void)variant, (void)output;
+    const dhi_input none = {0};
+    DHI_TRY(open_map(&files[MAP], &none, &own->maps[0], error));
+    dhi_vela_partition partition = {0};
+    bool is_tosa = dhi_has_magic(&files[TRACE], 4, "TOSA");
+    dhm_status status =
+        (is_tosa ? dhi_vela_read_tosa : dhi_vela_read_origins)(&files[TRACE], &partition, error);
+    if (status == DHM_OK)
+        status = dhi_vela_join(&partition, own->maps[0], error);
+    dhi_vela_free(&partition);
+    return status;
+}
+
 dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dhm_error *error) {
     made own = {0};
     const char *job = loaded->job;
@@ -129,6 +147,7 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
         (dhi_same(job, "diff")      ? compare
          : dhi_same(job, "compose") ? compose
          : dhi_same(job, "ops")     ? list_operators
+         : dhi_same(job, "vela")    ? join_vela
                                     : report)(loaded->files, variant, &own, output, error);
     dhm_diff_free(own.diff);
     dhm_timings_free(own.timings);

@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     memcpy(copy, data, size);
     if (size > 2 && memcmp(copy, "PK", 2) == 0)
         mend_checksums(copy, size);
-    mutated.files[mutated.fuzzed] = dhi_input_borrow(copy, size, "fuzzed");
+    mutated.files[mutated.fuzzed] = dhi_input_borrow(copy, size, mutated.paths[mutated.fuzzed]);
 
     dhm_error error = {0};
     dhm_status status = exercise(&mutated, (int)(crc32(0, data, (uInt)size) % 252), output, &error);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "import/traceback.h"
+#include "runtimes/executorch/delegates/origin.h"
 #include "runtimes/executorch/exported_values.h"
 #include "runtimes/executorch/provenance.h"
 
@@ -169,6 +170,7 @@ static void complete_info(draft *node, dhi_str graph_id) {
         node->wrapped && dhi_str_starts(dhi_str_of(info->op), "higher_order.auto_functionalized");
     info->op = node->mutates ? node->wrapped : info->op;
     info->source_op = keep(node, dhi_source_op(node->history, dhi_str_of(info->op), graph_id));
+    info->origin = dhi_origin_in_history(&node->json->cursor, &node->arena, node->history);
     if (!info->name) /* older records name a node by its first result */
         info->name = node->outputs.count ? node->outputs.items[0] : info->op ? info->op : "";
     info->inputs = node->inputs.items;
