@@ -28,6 +28,13 @@ typedef struct dhm_selection {
     /* One of dhm_stat_name's: what ranks the rows and stands for their time per run. NULL is
      * "mean", except in a diff. */
     const char *stat;
+    /* Repeated layers are one: the numbers in a module's path become "*", as in "layers.*.attn". A
+     * number that ends a path with other numbers stays, since it tells a layer's parts apart. */
+    bool fold;
+    size_t depth; /* module paths are cut to this many levels; 0 keeps them whole */
+    /* POSIX extended regular expressions, searched for in each op, module and source file. What
+     * `focus` does not find, or `ignore` does, stays as one row for the rest. */
+    const char *focus, *ignore;
 } dhm_selection;
 
 #define DHM_SELECTION(...) (&(const dhm_selection){.size = sizeof(dhm_selection), __VA_ARGS__})

@@ -6,6 +6,7 @@ profile_sources += files(
   'backends.c',
   'clocks.c',
   'describe.c',
+  'frames.c',
   'grouping.c',
   'id_index.c',
   'method_filter.c',

@@ -197,6 +197,7 @@ dhm_status dhm_diff_new(const dhm_timings *old_side, const dhm_timings *new_side
 void dhm_diff_free(dhm_diff *diff) {
     if (!diff)
         return;
+    dhi_selection_free(&diff->selection);
     free(diff->methods.items);
     free(diff->rows.items);
     free((void *)diff->warnings.items);

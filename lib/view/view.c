@@ -144,6 +144,7 @@ dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *opti
 void dhm_view_free(dhm_view *view) {
     if (!view)
         return;
+    dhi_selection_free(&view->selection);
     free(view->rows.items);
     free(view->samples);
     free(view->sample_runs);

@@ -95,10 +95,13 @@ dhm_map *cli_open_found_map(const dhm_open_options *inputs, bool quiet);
 /* The options that choose what to see. Start from all zero. */
 typedef struct cli_selection {
     dhm_selection chosen;
-    cli_option table[12];
+    const char *depth;
+    cli_option table[5], stat_table[2];
 } cli_selection;
 
-/* The table of those options, which `more` continues. */
+/* The table of those options, which `more` continues: those that suit any measure, and those with
+ * the ones for time. */
+const cli_option *cli_grouping_options(cli_selection *selection, const cli_option *more);
 const cli_option *cli_selection_options(cli_selection *selection, const cli_option *more);
 
 /* Completes `chosen` from the words given. NULL after printing why. */

@@ -3,10 +3,15 @@
 
 #include <string.h>
 
-const cli_option *cli_selection_options(cli_selection *selection, const cli_option *more) {
+const cli_option *cli_grouping_options(cli_selection *selection, const cli_option *more) {
+    dhm_selection *chosen = &selection->chosen;
     const cli_option table[] = {
-        {"--stat", "S", "rank and show rows by their mean, median or min over the runs",
-         .text = &selection->chosen.stat},
+        {"--fold", NULL, "make repeated layers one, as layers.*.attn", .flag = &chosen->fold},
+        {"--depth", "N", "cut module paths at N levels, so that whole layers rank",
+         .text = &selection->depth},
+        {"--focus", "REGEX", "keep what it finds in an op, module or file; the rest is one row",
+         .text = &chosen->focus},
+        {"--ignore", "REGEX", "move what it finds to that row", .text = &chosen->ignore},
         {.more = more},
     };
     _Static_assert(sizeof table <= sizeof selection->table, "cli_selection needs room for all");
@@ -14,9 +19,20 @@ const cli_option *cli_selection_options(cli_selection *selection, const cli_opti
     return selection->table;
 }
 
+const cli_option *cli_selection_options(cli_selection *selection, const cli_option *more) {
+    selection->stat_table[0] =
+        (cli_option){"--stat", "S", "rank and show rows by their mean, median or min over the runs",
+                     .text = &selection->chosen.stat};
+    selection->stat_table[1].more = cli_grouping_options(selection, more);
+    return selection->stat_table;
+}
+
 const dhm_selection *cli_read_selection(cli_selection *selection) {
-    selection->chosen.size = sizeof selection->chosen;
-    if (!cli_choice("--stat", selection->chosen.stat, dhm_stat_name, NULL))
+    uint64_t depth = 0;
+    if (!cli_choice("--stat", selection->chosen.stat, dhm_stat_name, NULL) ||
+        !cli_number("--depth", selection->depth, UINT16_MAX, &depth))
         return NULL;
+    selection->chosen.size = sizeof selection->chosen;
+    selection->chosen.depth = (size_t)depth;
     return &selection->chosen;
 }
