@@ -56,8 +56,9 @@ static void describe_tensor(model_reader *self, const dhi_tflite_tensor *tensor)
         int32_t size = (int32_t)dhi_flat_number_at(flat, shape, i, 4);
         sizes[i] = size < 0 ? DHM_UNKNOWN_SIZE : size;
     }
-    dhm_value_info info = {sizeof info,          tensor->name, tensor->dtype,
-                           (int64_t)shape.count, sizes,        NULL};
+    dhm_value_info info = {
+        sizeof info, tensor->name, tensor->dtype, (int64_t)shape.count, shape.count ? sizes : NULL,
+        NULL};
     dhi_cursor_check(&flat->cursor,
                      dhm_graph_describe_value(&self->method->graph, &info, flat->cursor.error));
 }

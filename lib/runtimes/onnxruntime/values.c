@@ -133,7 +133,7 @@ static dhm_status keep_value(const description *value, bool is_input, dhm_graph 
         DHM_VALUE(.name = name,
                   .dtype = value->dtype < DHI_COUNT(dtypes) ? dtypes[value->dtype] : NULL,
                   .rank = value->has_shape ? (int64_t)value->rank : DHM_UNKNOWN_SIZE,
-                  .sizes = value->sizes, .symbols = symbols),
+                  .sizes = value->rank ? value->sizes : NULL, .symbols = symbols),
         error));
     if (!is_input || graph->parent)
         return DHM_OK;
