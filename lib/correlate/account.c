@@ -57,7 +57,7 @@ static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[DHI_TIME_UNITS],
                 dhm_unit_name(unit), trace->clocks.items[first[unit]->clock].name,
                 trace->clocks.items[site->clock].name));
         if (site->what.estimate)
-            DHI_TRY(dhi_trace_warn(trace, error,
+            DHI_TRY(dhi_trace_note(trace, error,
                                    "the times of %s are its own estimates, not measurements",
                                    site->what.backend ? site->what.backend : "a backend"));
     }

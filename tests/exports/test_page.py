@@ -52,9 +52,11 @@ class Page(ExportCase):
         self.assertEqual(page.texts("#matches li"), shares)
         source = self.write("map.json", {"methods": [{"name": "forward", "typo": 1}]})
         words = [self.two_units(), "--map", source]
-        warnings = [f"Warning: {text}" for text in self.report(*words)["warnings"]]
+        report = self.report(*words)
+        warnings = [f"Warning: {text}" for text in report["warnings"]]
+        notes = [f"Note: {text}" for text in report["notes"]]
         self.assertGreater(len(warnings), 1)
-        self.assertEqual(self.open(*words).texts("#warnings p"), warnings)
+        self.assertEqual(self.open(*words).texts("#warnings p"), warnings + notes)
 
     def test_a_choice_in_any_pane_lights_the_others(self):
         stem = {
@@ -83,7 +85,7 @@ class Page(ExportCase):
         page = self.open(*CNN)
         stages = self.row(self.report(*CNN[:-2], by="module"), "stages")["total"]
         self.assertIn(
-            f"stages\n{stages / 10000:.0f} µs a run",
+            f"stages\n{stages / 10000:.0f} µs per run",
             "".join(page.each("#modules .branch", "e.title")),
         )
         line = self.row(self.report(*CNN[:-2], by="line"), "model.py:29")["self"]

@@ -17,8 +17,17 @@ static bool restates_time(const dhi_chrome_record *record) {
             dhi_str_is(record->fields[DHI_CHROME_PROCESS], "Spans"));
 }
 
+/* Such as cudaStreamSynchronize and hipDeviceSynchronize. */
+static bool waits_for_device(dhi_str name) {
+    return (dhi_str_starts(name, "cu") || dhi_str_starts(name, "hip")) &&
+           dhi_str_ends(name, "Synchronize");
+}
+
 static bool describe_site(dhi_chrome *reading, const dhi_chrome_record *record, dhi_site *site) {
     (void)reading;
+    site->waits = waits_for_device(site->key.name);
+    site->is_frame =
+        dhi_str_is(dhi_str_trim(record->fields[DHI_CHROME_CATEGORY]), "python_function");
     if (restates_time(record))
         site->what.kind = DHM_EVENT_SUMMARY;
     else if (dhi_str_is(site->key.name, STEP))

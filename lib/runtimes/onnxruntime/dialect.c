@@ -83,6 +83,7 @@ static void describe_session(dhi_site *site) {
         site->role = DHI_ROLE_RUN;
     else if (!names_loading(name) && !dhi_str_ends(name, "Executor::Execute"))
         return;
+    site->waits = dhi_str_ends(name, "Executor::Execute");
     site->handler = DHI_ONNXRUNTIME;
 }
 

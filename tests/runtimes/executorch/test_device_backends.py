@@ -84,7 +84,7 @@ class CoreMl(PartitionCase):
         self.assertEqual(self.facts(report, "var_7:conv", *keys), ("exact", [1], True, 4000))
         self.assertEqual(self.facts(report, "var_9:relu", *keys), ("exact", [2], True, 1000))
         self.assertEqual(self.facts(report, "DELEGATE_CALL", "estimate", "self"), (False, 4800))
-        self.assertIn("estimates", report["warnings"][0])
+        self.assertIn("estimates", report["notes"][0])
         self.assertIn("estimatedCost", self.dhmap("events", *words, "--format", "csv").stdout)
 
     def test_a_multifunction_model_has_no_map_but_still_has_types(self):

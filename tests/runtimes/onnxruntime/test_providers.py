@@ -41,7 +41,8 @@ class Partitions(OnnxCase):
         for words in ([OPENVINO / "profile.json", "--map", OPENVINO / "model.onnx"], [OPENVINO]):
             report = self.report(*words)
             self.assertEqual({r["name"]: r["nodes"] for r in report["rows"] if r["nodes"]}, truth)
-            self.assertEqual((report["warnings"], report["notes"]), ([], []))
+            self.assertEqual(report["warnings"], [])
+            self.assertEqual([note for note in report["notes"] if "warm-up" not in note], [])
 
     def test_edges_do_not_settle_parallel_branches(self):
         report = self.report(*self.branches())
