@@ -82,7 +82,7 @@ bool dhm_diff_groups_by(dhm_by by);
 
 typedef struct dhm_diff_options {
     size_t size; /* sizeof(dhm_diff_options) */
-    dhm_by by;   /* DHM_BY_OP or DHM_BY_MODULE */
+    dhm_by by;   /* one that dhm_diff_groups_by; by kernel, neither side may be a report */
     bool has_limit;
     double fail_above; /* the limit, in percent, for dhm_diff_gate */
     /* May be NULL. The statistic is the median unless it names another, or a side is a report of

@@ -49,6 +49,7 @@ typedef struct dhm_node_info {
     const char *source_op; /* the op that the author wrote, where `op` was derived from it */
     bool has_handle;       /* true to bring a handle of your own */
     dhm_handle handle;
+    const char *reason; /* why a partitioner would not take it, in that partitioner's words */
 } dhm_node_info;
 
 /* In C: dhm_graph_add(graph, DHM_NODE(.name = "sin", .op = "aten.sin"), &node, &error). */

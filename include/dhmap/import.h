@@ -9,6 +9,14 @@
 extern "C" {
 #endif
 
+/* A partitioner's reason for leaving a node out. It goes to the nodes that have both this name and
+ * this handle. */
+typedef struct dhm_refusal {
+    const char *node;
+    dhm_handle handle;
+    const char *reason;
+} dhm_refusal;
+
 /* Give a source, a program or both. Each is a path ("-" is standard input), or bytes in memory, for
  * which the path is only a name. Formats are recognised by content. */
 typedef struct dhm_open_options {
@@ -20,6 +28,8 @@ typedef struct dhm_open_options {
     const void *program_bytes;
     size_t program_size;
     bool force; /* turn the evidence that they do not belong together into a warning */
+    const dhm_refusal *refusals; /* the first for a node counts */
+    size_t refusal_count;
 } dhm_open_options;
 
 #define DHM_OPEN(...) (&(const dhm_open_options){.size = sizeof(dhm_open_options), __VA_ARGS__})

@@ -21,7 +21,7 @@ typedef struct dhm_query {
     bool any_id_type; /* 3 and "3" both match */
     bool has_handle;
     dhm_handle handle;
-    const char *module; /* with its submodules */
+    const char *module; /* with its submodules; a path, or a pattern such as "layers.*.attn" */
     const char *file;   /* the whole path, or its last components, in any frame */
     uint32_t line;
     const char *method; /* these two narrow the search */

@@ -23,6 +23,10 @@ dhm_status dhm_output_to_file(const char *path, dhm_output **output, dhm_error *
 dhm_status dhm_output_to_stream(FILE *stream, dhm_output **output, dhm_error *error);
 dhm_status dhm_output_to_memory(dhm_output **output, dhm_error *error);
 
+/* Says how much room tables have. With 0 `columns` they keep to 100. Where there are `rows`, a
+ * ranked table that is given no `top` stops at a screenful. NULL is harmless. */
+void dhm_output_set_screen(dhm_output *output, size_t columns, size_t rows);
+
 void dhm_output_write(dhm_output *output, const void *bytes, size_t size);
 
 /* Writes text for a terminal: control characters and broken UTF-8 become visible escapes. */

@@ -74,6 +74,14 @@ typedef struct dhm_profile_options {
     const char *const *runs;
     size_t run_count;
     bool keeps_cut_runs; /* keep a run that the profiler cut off, which would lower every mean */
+    /* Files and folders whose frames are not the model's source. A relative one, such as
+     * "transformers", may stand anywhere in a frame's path. */
+    const char *const *hidden;
+    size_t hidden_count;
+    /* Each is "NAME=VALUE", the value of a symbolic size, or "PHASE:NAME=VALUE" for one method or
+     * phase. What depends on a size that has none is left unknown. */
+    const char *const *dims;
+    size_t dim_count;
 } dhm_profile_options;
 
 #define DHM_PROFILE(...)                                                                           \

@@ -4,6 +4,7 @@
 #define DHMAP_VIEW_H
 
 #include <dhmap/profile.h>
+#include <dhmap/value.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,7 +16,8 @@ typedef enum dhm_by {
     DHM_BY_TYPE = 2,
     DHM_BY_MODULE = 3,
     DHM_BY_LINE = 4,
-    DHM_BY_BACKEND = 5
+    DHM_BY_BACKEND = 5,
+    DHM_BY_KERNEL = 6
 } dhm_by;
 
 /* "op", "event" and so on, or NULL past the last. The string is static. */
@@ -60,6 +62,18 @@ typedef struct dhm_member {
     uint32_t occurrence; /* from 0, among the method's ops with this module and op */
 } dhm_member;
 
+/* The tensors that a source op reads and writes, with the sizes that the profile's options supply.
+ * Only the library makes these, so that later releases can append fields. */
+typedef struct dhm_operands {
+    const dhm_value *const *inputs;
+    size_t input_count;
+    const dhm_value *const *outputs;
+    size_t output_count;
+    /* Twice the multiply-adds of one execution of a matrix product, a convolution or an attention.
+     * It is NaN for any other op, and where a size is not known. */
+    double flops;
+} dhm_operands;
+
 /* Only the library makes rows, so that later releases can append fields. */
 typedef struct dhm_row {
     /* Where a row's events differ, a field is empty. `match` is then the weaker of exact and
@@ -67,7 +81,7 @@ typedef struct dhm_row {
     const dhm_attribution *what;
     const dhm_member *members; /* by op only */
     size_t member_count;
-    bool is_rest; /* it stands for the rows beyond `top` */
+    bool is_rest; /* it stands for the rows beyond `top`, and those that the selection drops */
     size_t runs;  /* of its method */
     uint64_t count;
     uint64_t total; /* with the events inside it; by module, with its submodules */
@@ -84,6 +98,15 @@ typedef struct dhm_row {
     uint64_t min, max;
     double p10, p50, p90, stddev;
     double per_run; /* its self time in a run, by the selection's statistic */
+
+    const dhm_operands *const *operands; /* one for each member */
+    const char *const *kernels;          /* what ran, the costliest first */
+    size_t kernel_count;
+    const char *dtype; /* what it computed in; NULL where that is not known, or differs */
+    /* In one run: its ops' FLOPs, and the size of what they read and write. Each is NaN where it is
+     * not known, as where the row holds only some of an op's kernels. */
+    double flops, bytes;
+    size_t repeats; /* how many layers were folded into it; otherwise 1 */
 } dhm_row;
 
 typedef struct dhm_view dhm_view;

@@ -18,8 +18,18 @@ struct dhm_output {
     const char *target;    /* what `temporary` replaces */
     const char *temporary; /* NULL once it is gone */
     int failure;           /* the first errno */
+    dhi_screen screen;
     dhi_arena arena;
 };
+
+void dhm_output_set_screen(dhm_output *output, size_t columns, size_t rows) {
+    if (output)
+        output->screen = (dhi_screen){columns, rows};
+}
+
+dhi_screen dhi_output_screen(const dhm_output *output) {
+    return output ? output->screen : (dhi_screen){0};
+}
 
 dhm_status dhm_output_to_memory(dhm_output **output, dhm_error *error) {
     if (!output)

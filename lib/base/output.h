@@ -10,6 +10,12 @@
 
 #include <dhmap/output.h>
 
+typedef struct dhi_screen {
+    size_t columns, rows; /* as dhm_output_set_screen was told */
+} dhi_screen;
+
+dhi_screen dhi_output_screen(const dhm_output *output);
+
 /* Neither escapes anything: send users' text through dhm_output_text or a format's own quoting.
  * Spell reals with base/number.h, since %f follows the locale. */
 void dhi_puts(dhm_output *output, const char *text);

@@ -1,15 +1,12 @@
 /* Turns handles into what users read: nodes, ops, a module and a line. */
 #include "correlate/profile.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* An unrolled loop gives one handle to any number of nodes. */
 enum { MOST_SEARCHED = 64 };
 
-/* Quantize nodes and size arithmetic ride along with the ops that do the model's work. */
-static bool rides_along(const dhm_node *node) {
-    return dhi_node_is_quantization(node) || dhi_node_is_bookkeeping(node);
+/* Nodes that ride along speak only where there is nothing else. */
+static bool speaks(const dhm_node *node, const dhm_node *lead) {
+    return !dhi_node_rides_along(node) || dhi_node_rides_along(lead);
 }
 
 /* A constant that a decomposition made has no history, and so does not know its source op. */
@@ -19,13 +16,13 @@ const dhm_node *dhi_principal_node(dhi_nodes nodes) {
         const dhm_node *node = nodes.items[i];
         if (found && (node->info.handle != found->info.handle || i >= MOST_SEARCHED))
             break;
-        if (!rides_along(node) && (!found || node->info.source_op))
+        if (!dhi_node_rides_along(node) && (!found || node->info.source_op))
             found = node;
     }
     return found || !nodes.count ? found : nodes.items[0];
 }
 
-static const char *op_of(const dhm_node *node) {
+const char *dhi_written_op(const dhm_node *node) {
     return node->info.source_op ? node->info.source_op
            : node->info.op      ? node->info.op
                                 : node->info.name;
@@ -34,7 +31,7 @@ static const char *op_of(const dhm_node *node) {
 static dhm_status add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *node,
                              dhm_error *error) {
     dhm_member *member = &scope->members[node->number];
-    *member = (dhm_member){node->info.handle, node->info.module, op_of(node), 0};
+    *member = (dhm_member){node->info.handle, node->info.module, dhi_written_op(node), 0};
     const char *key =
         dhi_arena_printf(&seen->arena, "%s\n%s", member->module ? member->module : "", member->op);
     dhi_slot *slot = key ? dhi_table_put(seen, key, strlen(key), NULL) : NULL;
@@ -44,16 +41,17 @@ static dhm_status add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *
 }
 
 /* Mostly a handle is one source op. In a program that was exported twice it can be several, such as
- * the clone and the view that a reshape became. */
-static const dhm_node *first_of_its_op(const dhi_index *index, const dhm_node *node) {
+ * the clone and the view that a reshape became, or a quantize and a dequantize. */
+const dhm_node *dhi_first_of_its_op(const dhi_index *index, const dhm_node *node) {
     dhi_nodes sharers = dhi_index_with_handle(index, node->info.handle);
+    const dhm_node *principal = dhi_principal_node(sharers);
     for (size_t i = 0; i < sharers.count && i < MOST_SEARCHED; i++) {
         const dhm_node *other = sharers.items[i];
-        if (!rides_along(other) && node->info.source_op &&
+        if (speaks(other, principal) && node->info.source_op &&
             dhi_same(other->info.source_op, node->info.source_op))
             return other;
     }
-    return dhi_principal_node(sharers);
+    return principal;
 }
 
 static dhm_status list_members(dhi_scope *scope, dhi_arena *arena, dhm_error *error) {
@@ -62,25 +60,22 @@ static dhm_status list_members(dhi_scope *scope, dhi_arena *arena, dhm_error *er
     dhi_table seen = {0};
     dhm_status status = dhi_allocated(scope->members, error);
     for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
-        if (nodes->items[i] == first_of_its_op(&scope->index, nodes->items[i]))
+        if (nodes->items[i] == dhi_first_of_its_op(&scope->index, nodes->items[i]))
             status = add_member(scope, &seen, nodes->items[i], error);
     dhi_table_free(&seen);
     return status;
 }
 
-static const dhm_member *member_of_node(const dhi_scope *scope, const dhm_node *node) {
-    node = node && scope->members ? first_of_its_op(&scope->index, node) : NULL;
-    return node ? &scope->members[node->number] : NULL;
-}
-
-const dhm_member *dhi_member_of(const dhi_scope *scope, const dhm_attribution *what,
+const dhm_node *dhi_member_node(const dhi_scope *scope, const dhm_attribution *what,
                                 dhm_handle handle) {
     if (!scope || !scope->members)
         return NULL;
+    const dhm_node *found = NULL;
     for (size_t i = 0; what->node_count <= MOST_SEARCHED && i < what->node_count; i++)
-        if (what->nodes[i]->info.handle == handle && !rides_along(what->nodes[i]))
-            return member_of_node(scope, what->nodes[i]);
-    return member_of_node(scope, dhi_principal_node(dhi_index_with_handle(&scope->index, handle)));
+        if (what->nodes[i]->info.handle == handle && (!found || !speaks(found, what->nodes[i])))
+            found = what->nodes[i];
+    found = found ? found : dhi_principal_node(dhi_index_with_handle(&scope->index, handle));
+    return found ? dhi_first_of_its_op(&scope->index, found) : NULL;
 }
 
 static int compare_by_number(const void *a, const void *b) {
@@ -105,11 +100,6 @@ dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribut
     return DHM_OK;
 }
 
-/* Nodes that ride along speak only where there is nothing else. */
-static bool speaks(const dhm_node *node, const dhm_node *lead) {
-    return !rides_along(node) || rides_along(lead);
-}
-
 static dhi_str common_module(dhi_str a, dhi_str b) {
     size_t same = 0;
     while (same < a.size && same < b.size && a.data[same] == b.data[same])
@@ -122,7 +112,7 @@ static dhi_str common_module(dhi_str a, dhi_str b) {
 
 static dhm_status find_module(dhi_arena *arena, const dhm_node *lead, dhm_attribution *what,
                               dhm_error *error) {
-    dhi_str module = {0};
+    dhi_str module = dhi_str_of(lead->info.module);
     for (size_t i = 0; i < what->node_count; i++) {
         dhi_str own = dhi_str_of(what->nodes[i]->info.module);
         if (own.data && speaks(what->nodes[i], lead))
@@ -132,36 +122,36 @@ static dhm_status find_module(dhi_arena *arena, const dhm_node *lead, dhm_attrib
     return dhi_allocated(!module.data || what->module, error);
 }
 
-/* A model taken whole from a package has no frame of the user's, so its own code stands in. */
-static const dhm_frame *frame_of(const dhm_node *node) {
-    const dhm_frame *frame = dhm_node_user_frame(node);
-    for (size_t i = node->info.frame_count; !frame && i-- > 0;) {
-        const char *file = node->info.frames[i].file;
-        if (file[0] != '<' && !strstr(file, "-packages/torch/") &&
-            !strstr(file, "-packages\\torch\\"))
-            frame = &node->info.frames[i];
-    }
-    return frame;
+const dhm_node *dhi_lead_node(const dhi_scope *scope, const dhm_attribution *what) {
+    for (size_t i = 0; i < what->node_count; i++)
+        if (dhi_node_is_heavy(what->nodes[i]))
+            return what->nodes[i];
+    const dhm_node *lead = dhi_principal_node((dhi_nodes){what->nodes, what->node_count});
+    bool serves_another = lead && lead->info.has_handle && dhi_node_rides_along(lead);
+    return serves_another ? dhi_first_of_its_op(&scope->index, lead) : lead;
+}
+
+static const char *name_op(const dhi_scope *scope, const dhm_node *node) {
+    const dhm_node *first = scope->members ? dhi_first_of_its_op(&scope->index, node) : NULL;
+    return dhi_written_op(first ? first : node);
 }
 
 static const char *name_ops(const dhi_scope *scope, dhi_arena *arena, const dhm_node *lead,
                             const dhm_attribution *what) {
     enum { SHOWN = 6 };
-    dhm_handle named[SHOWN];
-    size_t count = 0;
-    const char *text = "";
+    dhm_handle named[SHOWN] = {lead->info.handle};
+    size_t count = 1;
+    const char *text = name_op(scope, lead);
     for (size_t i = 0; text && i < what->node_count; i++) {
         const dhm_node *node = what->nodes[i];
-        bool repeated = false;
+        bool repeated = node == lead;
         for (size_t j = 0; j < count && node->info.has_handle; j++)
             repeated |= named[j] == node->info.handle;
         if (repeated || !speaks(node, lead))
             continue;
         if (count == SHOWN)
             return dhi_arena_printf(arena, "%s + more", text);
-        const dhm_member *member = member_of_node(scope, node);
-        text = dhi_arena_printf(arena, "%s%s%s", text, count ? " + " : "",
-                                member ? member->op : op_of(node));
+        text = dhi_arena_printf(arena, "%s + %s", text, name_op(scope, node));
         named[count++] = node->info.handle;
     }
     return text;
@@ -169,16 +159,29 @@ static const char *name_ops(const dhi_scope *scope, dhi_arena *arena, const dhm_
 
 dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
                               dhm_error *error) {
-    const dhm_node *lead = dhi_principal_node((dhi_nodes){what->nodes, what->node_count});
+    const dhm_node *lead = dhi_lead_node(scope, what);
     if (!lead)
         return DHM_OK;
     what->op = name_ops(scope, arena, lead, what);
-    what->frame = frame_of(lead);
-    if (what->frame)
-        what->source = dhi_arena_printf(arena, "%s:%" PRIu32, dhi_base_name(what->frame->file),
-                                        what->frame->line);
+    what->frame = dhi_source_frame(lead, scope->hidden);
+    what->source = what->frame ? dhi_spell_frame(arena, what->frame) : NULL;
     DHI_TRY(dhi_allocated(what->op && (!what->frame || what->source), error));
     return find_module(arena, lead, what, error);
+}
+
+/* A kernel runs one node. Where its handle leaves several, their line is its only if they agree. */
+static bool has_rival_lines(const dhi_scope *scope, const dhi_site *site) {
+    const dhm_attribution *what = &site->what;
+    if (!site->kernel || !what->frame || what->handle_count != 1)
+        return false;
+    for (size_t i = 0; i < what->node_count && i < MOST_SEARCHED; i++) {
+        const dhm_frame *frame = dhi_source_frame(what->nodes[i], scope->hidden);
+        if (frame && dhi_kernel_is_node(site->kernel, what->nodes[i]) &&
+            !dhi_node_rides_along(what->nodes[i]) &&
+            (frame->line != what->frame->line || !dhi_same(frame->file, what->frame->file)))
+            return true;
+    }
+    return false;
 }
 
 /* Overhead has no op of its own, but is shown with the one that it serves. */
@@ -192,6 +195,30 @@ static dhm_status describe_served(const dhi_scope *scope, dhi_arena *arena, dhm_
     return dhi_allocated(!served.op || what->op, error);
 }
 
+/* A quantize node shares its handle with the op that it serves, but a kernel that only converts has
+ * not run that op. */
+static dhm_status keep_converted_nodes(dhi_arena *arena, dhi_site *site, dhm_error *error) {
+    dhm_attribution *what = &site->what;
+    dhi_str type = dhi_str_of(site->type);
+    if (what->handle_count != 1 || !dhi_is_claim(what->match) || dhi_is_heavy(type) ||
+        !(dhi_name_mentions(type, "convert") || dhi_name_mentions(type, "quantize")))
+        return DHM_OK;
+    const dhm_node **kept = dhi_arena_alloc(arena, what->node_count, sizeof *kept);
+    DHI_TRY(dhi_allocated(kept, error));
+    size_t count = 0;
+    bool has_heavy = false;
+    for (size_t i = 0; i < what->node_count; i++) {
+        has_heavy |= dhi_node_is_heavy(what->nodes[i]);
+        if (dhi_node_is_quantization(what->nodes[i]))
+            kept[count++] = what->nodes[i];
+    }
+    if (count && (has_heavy || dhi_name_mentions(type, "convert"))) {
+        what->nodes = kept;
+        what->node_count = count;
+    }
+    return DHM_OK;
+}
+
 static dhm_status describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_site *site,
                                 dhm_error *error) {
     dhm_attribution *what = &site->what;
@@ -201,9 +228,12 @@ static dhm_status describe_site(const dhi_scope *scope, dhi_arena *arena, dhi_si
         return describe_served(scope, arena, what, error);
     if (what->handle_count && !what->node_count)
         DHI_TRY(dhi_find_nodes(scope, arena, what, error));
+    DHI_TRY(keep_converted_nodes(arena, site, error));
     DHI_TRY(dhi_describe_nodes(scope, arena, what, error));
-    if (!dhi_is_claim(what->match)) { /* a partition's time is not that of its first op */
-        what->op = what->source = NULL;
+    if (!dhi_is_claim(what->match)) /* a partition's time is not that of its first op */
+        what->op = NULL;
+    if (!what->op || has_rival_lines(scope, site)) {
+        what->source = NULL;
         what->frame = NULL;
     }
     /* With no source op, what the program or the producer calls it is the next best thing. */
@@ -235,8 +265,16 @@ static dhm_status share_partition_modules(dhi_trace *trace, dhm_error *error) {
 
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error) {
     dhi_trace *trace = &profile->trace;
+    dhi_hidden hidden = {.count = trace->options.hidden_count};
+    if (hidden.count && !trace->options.hidden)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the list of hidden paths is NULL");
+    DHI_TRY(dhi_allocated(
+        dhi_keep_strings(&trace->arena, trace->options.hidden, hidden.count, &hidden.paths),
+        error));
+    profile->hidden = hidden;
     for (size_t i = 0; i < profile->ran.count; i++) {
         dhi_scope *scope = profile->methods.items[profile->ran.items[i]];
+        scope->hidden = hidden;
         if (scope->method)
             DHI_TRY(list_members(scope, &trace->arena, error));
     }

@@ -29,6 +29,7 @@ static dhm_status correlate(dhm_profile *profile, dhm_error *error) {
     DHI_TRY(dhi_convert_clocks(&profile->trace, error));
     DHI_TRY(dhi_account_time(profile, error));
     DHI_TRY(dhi_describe_sites(profile, error));
+    DHI_TRY(dhi_measure_work(profile, error));
     DHI_TRY(dhi_advise_on_files(profile, error));
     return dhi_review_runs(profile, error);
 }

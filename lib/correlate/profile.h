@@ -6,6 +6,7 @@
 #ifndef DHI_PROFILE_H
 #define DHI_PROFILE_H
 
+#include "correlate/frames.h"
 #include "correlate/id_index.h"
 #include "import/call_check.h"
 #include "trace/trace.h"
@@ -27,8 +28,11 @@ typedef struct dhi_scope {
     const dhm_method *method; /* NULL where the map has none; `index` is then empty */
     dhi_index index;          /* these two are built by dhi_scope_prepare */
     dhi_fitter fitter;
-    dhi_id_index ids;    /* built on first use */
-    dhm_member *members; /* by node number; built by dhi_describe_sites where the method ran */
+    dhi_id_index ids;       /* built on first use */
+    dhm_member *members;    /* by node number; built by dhi_describe_sites where the method ran */
+    dhm_operands *operands; /* likewise, by dhi_measure_work, as is the next */
+    struct dhi_node_work *work;
+    dhi_hidden hidden;
     size_t runs;
     uint64_t wall[DHI_TIME_UNITS]; /* of all its runs, by unit */
     bool has_unit[DHI_TIME_UNITS];
@@ -44,6 +48,7 @@ struct dhm_profile {
     DHI_VEC(uint32_t) ran;        /* those with runs, in order of their first */
     dhm_totals totals[DHI_TIME_UNITS];
     size_t unit_count;
+    dhi_hidden hidden;
     bool has_tracks; /* some run has events on several */
 };
 
@@ -77,6 +82,9 @@ dhm_status dhi_measure_walls(dhm_profile *profile, dhm_error *error);
 
 /* Turns each site's handles into nodes, ops, a module and a line. */
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error);
+
+/* Works out what each source op reads, writes and computes, and what each site computed in. */
+dhm_status dhi_measure_work(dhm_profile *profile, dhm_error *error);
 
 /* Notes which file would give rows the source ops that they lack. */
 dhm_status dhi_advise_on_files(dhm_profile *profile, dhm_error *error);
@@ -128,9 +136,21 @@ static inline bool dhi_is_claim(dhm_match match) {
  */
 const dhm_node *dhi_principal_node(dhi_nodes nodes);
 
-/* The source op that `handle` names among the nodes of `what`, or NULL where no node has it. */
-const dhm_member *dhi_member_of(const dhi_scope *scope, const dhm_attribution *what,
+/* The node that stands for the source op which this one is a part of; NULL where it has no handle.
+ */
+const dhm_node *dhi_first_of_its_op(const dhi_index *index, const dhm_node *node);
+
+/* That node for the op that `handle` names among the nodes of `what`; or NULL where none has it.
+ * Its number is the op's place in the scope's `members` and `operands`. */
+const dhm_node *dhi_member_node(const dhi_scope *scope, const dhm_attribution *what,
                                 dhm_handle handle);
+
+/* The node that gives `what` its line and the start of its name: a heavy op before any other, and
+ * the op that a quantize node serves before that node. NULL where it has no nodes. */
+const dhm_node *dhi_lead_node(const dhi_scope *scope, const dhm_attribution *what);
+
+/* The node's op as its author wrote it, as far as that is known. */
+const char *dhi_written_op(const dhm_node *node);
 
 /* Fills `op`, `module`, `frame` and `source` from `nodes`. */
 dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,

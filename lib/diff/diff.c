@@ -122,7 +122,11 @@ static dhm_status check(const dhm_diff *diff, dhm_error *error) {
     const dhm_timings *new_side = diff->sides[DHI_NEW];
     const dhm_diff_options *options = &diff->options;
     if (!dhm_diff_groups_by(options->by))
-        return dhi_fail(error, DHM_ERROR_ARGUMENT, "a diff is by op or by module");
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "a diff is by op, type, module or kernel");
+    if (options->by == DHM_BY_KERNEL && (old_side->is_from_report || new_side->is_from_report))
+        return dhi_fail(error, DHM_ERROR_ARGUMENT,
+                        "%s is a report by op, which has no time for each kernel; give its trace",
+                        (old_side->is_from_report ? old_side : new_side)->name);
     if (options->has_limit && !(isfinite(options->fail_above) && options->fail_above >= 0))
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the limit must be a percentage of 0 or more");
     if (!old_side->paces.count || !new_side->paces.count)

@@ -18,7 +18,10 @@ typedef struct dhi_amount {
 typedef struct dhi_change {
     dhm_change change;
     dhi_amount sides[DHI_SIDES];
-    size_t born; /* its position before sorting */
+    size_t born;            /* its position before sorting */
+    bool is_kept;           /* the selection keeps some row of it */
+    bool has_several_lines; /* the layers that were folded into it differ */
+    size_t member_room;     /* how many its own list of members holds */
 } dhi_change;
 
 typedef DHI_VEC(dhi_change) dhi_change_vec;
@@ -38,6 +41,12 @@ static inline const char *dhi_diff_method_name(const dhm_diff *diff, const char 
     return diff->only_method ? diff->only_method : method;
 }
 
+static inline const dhi_timing_vec *dhi_diff_rows(const dhm_diff *diff, int side) {
+    const dhm_timings *timings = diff->sides[side];
+    return diff->options.by == DHM_BY_KERNEL && timings->kernels.count ? &timings->kernels
+                                                                       : &timings->rows;
+}
+
 static inline bool dhi_is_on_both_sides(const dhi_change *made) {
     return made->sides[DHI_OLD].terms && made->sides[DHI_NEW].terms;
 }
@@ -46,7 +55,8 @@ static inline bool dhi_is_on_both_sides(const dhi_change *made) {
  * name. */
 dhm_status dhi_diff_group(dhm_diff *diff, dhm_error *error);
 
-/* Gives each row with members its name and module, and where asked, merges each module's rows. */
+/* Gives each row with members its name and module, and merges the rows that the view and the
+ * selection make one. */
 dhm_status dhi_diff_label(dhm_diff *diff, dhm_error *error);
 
 /* Adds the amounts of `part` to `sum`, which keeps its first source, and a backend that all share.

@@ -142,15 +142,27 @@ static const char *lasting_name(grouper *self, const dhi_timing *row) {
     return name ? name : "";
 }
 
+static bool is_selected(grouper *self, const dhi_timing *row) {
+    const dhi_selection *selection = &self->diff->selection;
+    const dhi_selection uncut = {.fold = selection->fold};
+    const char *texts[] = {row->op ? row->op : row->name, row->file, NULL, NULL};
+    bool keeps = false;
+    self->failed |=
+        dhi_select_module(&uncut, &self->scratch, row->module, &texts[2], &texts[3], NULL) ||
+        dhi_selection_keeps(selection, texts, DHI_COUNT(texts), &keeps, NULL);
+    return keeps;
+}
+
 static void add_to_group(grouper *self, int side, const dhi_timing *row, size_t at) {
     dhi_change_vec *rows = &self->diff->rows;
     dhi_change fresh = {
         .change = {.method = dhi_diff_method_name(self->diff, row->method), .unit = row->unit}};
+    bool is_kept = is_selected(self, row);
     if (at == DHI_NOWHERE) {
-        bool by_module = self->diff->options.by == DHM_BY_MODULE;
+        bool by_op = self->diff->options.by == DHM_BY_OP;
         fresh.change.name = lasting_name(self, row);
-        fresh.change.module = row->match == DHM_MATCH_PARTITION || by_module ? NULL : row->module;
-        at = atom_for(self, row, 'n', fresh.change.module, fresh.change.name, 0);
+        fresh.change.module = row->match != DHM_MATCH_PARTITION && by_op ? row->module : NULL;
+        at = atom_for(self, row, 'n', fresh.change.module, fresh.change.name, is_kept);
     }
     atom *root = &self->atoms.items[root_of(self, at)];
     if (!root->group && dhi_vec_push(rows, fresh))
@@ -158,7 +170,8 @@ static void add_to_group(grouper *self, int side, const dhi_timing *row, size_t 
     self->failed |= !root->group;
     if (self->failed)
         return;
-    dhi_change part = {.change = {.source = row->source, .estimate = row->estimate}};
+    dhi_change part = {.change = {.source = row->source, .estimate = row->estimate},
+                       .is_kept = is_kept};
     part.sides[side] = (dhi_amount){1, row->noise};
     part.change.old_backend = part.change.new_backend = row->backend;
     self->failed =
@@ -191,15 +204,18 @@ static dhm_status list_members(grouper *self, dhm_error *error) {
 }
 
 static dhm_status group(grouper *self, dhm_error *error) {
-    const dhm_timings *const *sides = self->diff->sides;
+    bool by_kernel = self->diff->options.by == DHM_BY_KERNEL;
     /* The new side goes first, so that its order and its source lines are the ones shown. */
-    for (int side = DHI_NEW; side >= DHI_OLD; side--) {
+    for (int side = DHI_NEW; !by_kernel && side >= DHI_OLD; side--) {
         tie_claims(self, side);
         tie_partitions(self, side);
     }
-    for (int side = DHI_NEW; side >= DHI_OLD; side--)
-        for (size_t i = 0; !self->failed && i < sides[side]->rows.count; i++)
-            add_to_group(self, side, &sides[side]->rows.items[i], self->atom_of[side][i]);
+    for (int side = DHI_NEW; side >= DHI_OLD; side--) {
+        const dhi_timing_vec *rows = dhi_diff_rows(self->diff, side);
+        for (size_t i = 0; !self->failed && i < rows->count; i++)
+            add_to_group(self, side, &rows->items[i],
+                         by_kernel ? DHI_NOWHERE : self->atom_of[side][i]);
+    }
     if (self->failed)
         return dhi_no_memory(error);
     return list_members(self, error);

@@ -28,6 +28,7 @@ dhm_status dhi_change_absorb(dhi_change *sum, const dhi_change *part, dhi_arena 
     }
     sum->change.source = sum->change.source ? sum->change.source : part->change.source;
     sum->change.estimate |= part->change.estimate;
+    sum->is_kept |= part->is_kept;
     return DHM_OK;
 }
 

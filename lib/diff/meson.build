@@ -12,3 +12,21 @@ profile_sources += files(
   'report_v1.c',
   'timings.c',
 )
+
+profile_sources += custom_target(
+  'diff-page',
+  input: files(
+    'page/diff.html',
+    '../report/html/page/page.css',
+    '../report/html/page/util.js',
+    'page/diff.js',
+  ),
+  output: 'diff_page.c',
+  command: [
+    find_program('python3'),
+    files('../report/html/embed.py'),
+    '--name=dhi_diff_page',
+    '@OUTPUT@',
+    '@INPUT@',
+  ],
+)

@@ -7,7 +7,8 @@ static const struct format {
     dhm_status (*print)(const dhi_diff_page *page, dhm_error *error);
 } formats[] = {{"table", dhi_diff_print_table},
                {"json", dhi_diff_print_json},
-               {"markdown", dhi_diff_print_markdown}};
+               {"markdown", dhi_diff_print_markdown},
+               {"html", dhi_diff_print_html}};
 
 const char *dhm_diff_format(size_t position) {
     return position < DHI_COUNT(formats) ? formats[position].name : NULL;
@@ -86,6 +87,7 @@ const char *dhi_spell_gate(const dhm_diff *diff, char text[DHI_GATE_SIZE]) {
 static dhm_status add_rest(dhi_diff_page *page, dhi_arena *arena, size_t first, size_t end,
                            dhm_error *error) {
     const dhi_change *rows = page->diff->rows.items;
+    page->was_cut = true;
     dhi_change rest = {.change = {.name = dhi_arena_printf(arena, "(%zu more)", end - first),
                                   .old_runs = rows[first].change.old_runs,
                                   .new_runs = rows[first].change.new_runs,
@@ -121,13 +123,19 @@ dhm_status dhm_diff_print(const dhm_diff *diff, const dhm_diff_print_options *op
         at++;
     if (at == DHI_COUNT(formats))
         return dhi_fail(error, DHM_ERROR_ARGUMENT,
-                        "%s is no format of a diff; use table, json or markdown", chosen.format);
+                        "%s is no format of a diff; use table, json, markdown or html",
+                        chosen.format);
     dhi_diff_page page = {.diff = diff,
+                          .top = chosen.top,
                           .colour = chosen.colour,
                           .names_methods = !diff->only_method,
                           .output = output};
     dhi_arena arena = {0};
-    dhm_status status = choose_rows(&page, &arena, chosen.top, error);
+    enum { OTHER_LINES = 8 };
+    size_t top = formats[at].print == dhi_diff_print_table
+                     ? dhi_rows_to_show(output, chosen.top, OTHER_LINES + diff->methods.count)
+                     : chosen.top;
+    dhm_status status = choose_rows(&page, &arena, top, error);
     if (status == DHM_OK)
         status = formats[at].print(&page, error);
     free(page.rows.items);

@@ -9,6 +9,8 @@
 typedef struct dhi_diff_page {
     const dhm_diff *diff;
     dhi_change_vec rows; /* cut to the top ones */
+    size_t top;          /* as the user gave it */
+    bool was_cut;
     bool colour;
     bool names_methods; /* there are several, so each row says its own */
     dhm_output *output;
@@ -30,6 +32,7 @@ const char *dhi_spell_gate(const dhm_diff *diff, char text[DHI_GATE_SIZE]);
 
 dhm_status dhi_diff_print_table(const dhi_diff_page *page, dhm_error *error);
 dhm_status dhi_diff_print_json(const dhi_diff_page *page, dhm_error *error);
+dhm_status dhi_diff_print_html(const dhi_diff_page *page, dhm_error *error);
 dhm_status dhi_diff_print_markdown(const dhi_diff_page *page, dhm_error *error);
 
 #endif

@@ -33,7 +33,7 @@ static void emit_row(dhi_emit *emit, cJSON *object, const dhm_change *row) {
     dhi_emit_string(emit, object, "name", row->name);
     dhi_emit_string(emit, object, "module", row->module);
     dhi_emit_string(emit, object, "source", row->source);
-    dhi_emit_members(emit, object, row->members, row->member_count);
+    dhi_emit_members(emit, object, row->members, NULL, row->member_count);
     dhi_emit_string(emit, object, "old_backend", row->old_backend);
     dhi_emit_string(emit, object, "new_backend", row->new_backend);
     dhi_emit_bool(emit, object, "estimate", row->estimate);
@@ -60,4 +60,25 @@ dhm_status dhi_diff_print_json(const dhi_diff_page *page, dhm_error *error) {
     dhi_emit_string(&emit, emit.root, "gate", dhm_gate_name(dhm_diff_gate(diff)));
     dhi_emit_string(&emit, emit.root, "stat", dhm_stat_name(diff->selection.stat));
     return dhi_emit_finish(&emit, 2, page->output, error);
+}
+
+extern const unsigned char dhi_diff_page_before[];
+extern const unsigned char dhi_diff_page_after[];
+
+/* The page is the JSON, between the embedded sources of page/. */
+dhm_status dhi_diff_print_html(const dhi_diff_page *page, dhm_error *error) {
+    char gate[DHI_GATE_SIZE];
+    dhi_puts(page->output, (const char *)dhi_diff_page_before);
+    dhi_puts(page->output, "[");
+    DHI_TRY(dhi_diff_print_json(page, error));
+    const char *const texts[] = {dhi_base_name(page->diff->sides[DHI_OLD]->name),
+                                 dhi_base_name(page->diff->sides[DHI_NEW]->name),
+                                 dhi_spell_gate(page->diff, gate)};
+    for (size_t i = 0; i < DHI_COUNT(texts); i++) {
+        dhi_puts(page->output, ",");
+        dhi_json_quote(page->output, texts[i]);
+    }
+    dhi_puts(page->output, "]");
+    dhi_puts(page->output, (const char *)dhi_diff_page_after);
+    return dhi_output_status(page->output, error);
 }

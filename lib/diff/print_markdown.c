@@ -69,7 +69,10 @@ static void print_methods(const dhi_diff_page *page) {
 
 static void print_rows(const dhi_diff_page *page) {
     bool by_op = page->diff->options.by == DHM_BY_OP;
-    const char *const titles[] = {"Method", by_op ? "Op" : "Module", "Module", "Source"};
+    char title[16];
+    (void)snprintf(title, sizeof title, "%s", dhm_by_name(page->diff->options.by));
+    title[0] = (char)(title[0] - 'a' + 'A');
+    const char *const titles[] = {"Method", title, "Module", "Source"};
     size_t first = page->names_methods ? 0 : 1;
     size_t end = by_op ? DHI_COUNT(titles) : 2;
     print_titles(page->output, titles + first, end - first);

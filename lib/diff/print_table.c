@@ -30,7 +30,7 @@ static void add_row(dhi_grid *grid, const dhi_diff_page *page, const dhm_change 
     dhi_grid_text(grid, figures.verdict);
     dhi_grid_style(grid, styles[row->trend]);
     dhi_grid_text(grid, page->names_methods ? row->method : NULL);
-    if (by_op)
+    if (dhi_view_kind_of(page->diff->options.by)->traits & DHI_VIEW_NAMED_BY_OPS)
         dhi_grid_ops(grid, row->name);
     else
         dhi_grid_text(grid, row->name);
@@ -39,15 +39,15 @@ static void add_row(dhi_grid *grid, const dhi_diff_page *page, const dhm_change 
 
 dhm_status dhi_diff_print_table(const dhi_diff_page *page, dhm_error *error) {
     const dhm_diff *diff = page->diff;
-    bool by_op = diff->options.by == DHM_BY_OP;
+    const dhi_view_kind *kind = dhi_view_kind_of(diff->options.by);
     const dhi_column columns[] = {
-        {"OLD/RUN", DHI_RIGHT},
+        {"OLD/RUN", DHI_RIGHT, DHI_USEFUL},
         {"NEW/RUN", DHI_RIGHT},
         {"CHANGE", DHI_RIGHT},
-        {"%", DHI_RIGHT},
+        {"%", DHI_RIGHT, DHI_USEFUL},
         {"VERDICT", DHI_LEFT},
         {"METHOD", DHI_CUT_END},
-        {by_op ? "OP" : "MODULE", by_op ? DHI_CUT_END : DHI_CUT_START},
+        {kind->title, kind->traits & DHI_VIEW_NESTS ? DHI_CUT_START : DHI_CUT_END},
         {"MODULE", DHI_CUT_START},
     };
     dhi_grid grid = {.output = page->output,
@@ -60,6 +60,8 @@ dhm_status dhi_diff_print_table(const dhi_diff_page *page, dhm_error *error) {
     for (size_t i = 0; i < page->rows.count; i++)
         add_row(&grid, page, &page->rows.items[i].change);
     dhi_grid_flush(&grid);
+    dhi_grid_tell_of_columns(&grid);
+    dhi_tell_of_rows(page->output, page->top, page->was_cut);
     char gate[DHI_GATE_SIZE];
     if (dhi_spell_gate(diff, gate)[0]) {
         dhi_puts(page->output, "\n");

@@ -94,7 +94,7 @@ static void read_quantiles(reader *in, dhi_noise *noise) {
     if (count > DHI_METHOD_QUANTILES)
         refuse(in, DHM_ERROR_LIMIT, "there are more `quantiles` than any report has");
     double *items = dhi_arena_copy(&in->timings->arena, in->quantiles.items, count, sizeof *items);
-    if (!dhi_cursor_allocated(&in->json.cursor, items != NULL) || !count)
+    if (!dhi_cursor_allocated(&in->json.cursor, items != NULL) || !items || !count)
         return;
     noise->quantiles = (dhi_quantiles){items, count};
     noise->stats[DHI_STAT_MIN] = items[0];
@@ -140,8 +140,10 @@ static void read_member(reader *in) {
 }
 
 static const char **text_field(dhi_timing *row, dhi_str key) {
-    static const char *const keys[] = {"method", "name", "module", "source", "backend"};
-    const char **fields[] = {&row->method, &row->name, &row->module, &row->source, &row->backend};
+    static const char *const keys[] = {"method",  "name", "module", "source",
+                                       "backend", "op",   "file"};
+    const char **fields[] = {&row->method,  &row->name, &row->module, &row->source,
+                             &row->backend, &row->op,   &row->file};
     for (size_t i = 0; i < DHI_COUNT(keys); i++)
         if (dhi_str_is(key, keys[i]))
             return fields[i];
@@ -179,7 +181,7 @@ static void read_row_field(reader *in, dhi_str key, dhi_timing *row) {
     else if (read_flag(in))
         refuse(
             in, DHM_ERROR_ARGUMENT,
-            "this report was cut by --top, so the ops beyond would seem to vanish; write it whole");
+            "this report was cut by --top, --focus or --ignore, so the ops beyond would seem to vanish; write it whole");
 }
 
 /* Whether the row or pace just read is wanted. If so, `*method` gains its phase. */
@@ -291,6 +293,7 @@ dhm_status dhi_read_report(const dhi_input *input, const char *method, dhm_timin
                            dhm_error *error) {
     reader in = {
         .json = dhi_json_over(dhi_cursor_text(input, error)), .timings = timings, .method = method};
+    timings->is_from_report = true;
     dhi_str key;
     for (bool entered = dhi_json_object(&in.json); entered && dhi_json_key(&in.json, &key);)
         read_field(&in, key);

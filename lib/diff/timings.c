@@ -32,7 +32,8 @@ static bool keep_members(dhi_arena *arena, const dhm_row *row, dhi_timing *timin
     return members != NULL;
 }
 
-static bool keep_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise) {
+static bool keep_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise,
+                     dhi_timing_vec *rows) {
     const dhm_row *row = &whole->row;
     dhi_arena *arena = &timings->arena;
     const dhm_attribution *what = row->what;
@@ -45,9 +46,11 @@ static bool keep_row(dhm_timings *timings, const dhi_row *whole, dhi_noise noise
     timing.method = dhi_phase_title(arena, what->method ? what->method : "unknown", what->phase);
     return timing.method && dhi_arena_keep(arena, what->name, &timing.name) &&
            dhi_arena_keep(arena, what->module, &timing.module) &&
+           dhi_arena_keep(arena, what->op, &timing.op) &&
+           dhi_arena_keep(arena, what->frame ? what->frame->file : NULL, &timing.file) &&
            dhi_arena_keep(arena, what->source, &timing.source) &&
            dhi_arena_keep(arena, what->backend, &timing.backend) &&
-           keep_members(arena, row, &timing) && dhi_vec_push(&timings->rows, timing);
+           keep_members(arena, row, &timing) && dhi_vec_push(rows, timing);
 }
 
 static dhm_status copy_view(dhm_timings *timings, const dhm_view *view, dhm_error *error) {
@@ -59,7 +62,8 @@ static dhm_status copy_view(dhm_timings *timings, const dhm_view *view, dhm_erro
     const char *name = trace->sources.count ? trace->sources.items[0] : "";
     DHI_TRY(dhi_allocated(dhi_arena_keep(arena, name, &timings->name), error));
     for (size_t i = 0; i < view->rows.count; i++)
-        DHI_TRY(dhi_allocated(keep_row(timings, &view->rows.items[i], noise.rows[i]), error));
+        DHI_TRY(dhi_allocated(
+            keep_row(timings, &view->rows.items[i], noise.rows[i], &timings->rows), error));
     for (size_t i = 0; i < noise.pace_count; i++) {
         dhi_pace pace = noise.paces[i];
         pace.method = dhi_phase_title(arena, pace.method, pace.phase);
@@ -71,6 +75,29 @@ static dhm_status copy_view(dhm_timings *timings, const dhm_view *view, dhm_erro
         DHI_TRY(dhi_allocated(warning && dhi_vec_push(&timings->warnings, warning), error));
     }
     return DHM_OK;
+}
+
+static dhm_status copy_kernels(dhm_timings *timings, const dhm_profile *profile, dhm_error *error) {
+    dhm_view *view;
+    DHI_TRY(dhi_view_of_kind(profile, &dhi_kernels_of_ops, &view, error));
+    dhi_view_noise noise;
+    dhm_status status = dhi_measure_noise(view, &timings->arena, &noise, error);
+    for (size_t i = 0; status == DHM_OK && i < view->rows.count; i++)
+        status = dhi_allocated(
+            keep_row(timings, &view->rows.items[i], noise.rows[i], &timings->kernels), error);
+    dhm_view_free(view);
+    return status;
+}
+
+/* With no map and no kernels' names, the rows by op are those by kernel already. */
+static bool has_other_kernels(const dhm_view *view) {
+    for (size_t i = 0; i < view->rows.count; i++) {
+        const dhm_row *row = &view->rows.items[i].row;
+        if (row->kernel_count != 1 || !dhi_same(row->kernels[0], row->what->name) ||
+            row->member_count)
+            return true;
+    }
+    return false;
 }
 
 /* Gives `made` to the caller where all went well, and otherwise frees it. */
@@ -90,7 +117,10 @@ dhm_status dhm_timings_new(const dhm_profile *profile, dhm_timings **timings, dh
     DHI_TRY(dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_OP), &view, error));
     dhm_timings *made = calloc(1, sizeof *made);
     dhm_status status = made ? copy_view(made, view, error) : dhi_no_memory(error);
+    bool needs_kernels = has_other_kernels(view);
     dhm_view_free(view);
+    if (status == DHM_OK && needs_kernels)
+        status = copy_kernels(made, profile, error);
     return hand_over(status, made, timings);
 }
 
@@ -151,6 +181,7 @@ void dhm_timings_free(dhm_timings *timings) {
         return;
     free(timings->paces.items);
     free(timings->rows.items);
+    free(timings->kernels.items);
     free((void *)timings->warnings.items);
     dhi_arena_free(&timings->arena);
     free(timings);

@@ -11,7 +11,7 @@
  * dhi_phase_title does. */
 typedef struct dhi_timing {
     const char *method, *name; /* never NULL */
-    const char *module, *source, *backend;
+    const char *op, *module, *source, *file, *backend;
     int64_t instruction; /* -1 where there is none */
     const dhm_member *members;
     size_t member_count;
@@ -22,12 +22,16 @@ typedef struct dhi_timing {
     dhi_noise noise; /* of its self time */
 } dhi_timing;
 
+typedef DHI_VEC(dhi_timing) dhi_timing_vec;
+
 struct dhm_timings {
     const char *name;   /* of the file */
     dhm_unit unit;      /* the main one */
     bool lacks_medians; /* of its methods, as the first release's reports do */
     DHI_VEC(dhi_pace) paces;
-    DHI_VEC(dhi_timing) rows;
+    dhi_timing_vec rows;
+    dhi_timing_vec kernels; /* the same time by kernel, which no report holds */
+    bool is_from_report;
     DHI_VEC(const char *) warnings;
     dhi_arena arena;
 };

@@ -1,6 +1,7 @@
 /* Opens a source and a program of any format, and joins them. */
 #include "codec/unpack.h"
 #include "import/importer.h"
+#include "import/refusals.h"
 #include "import/swaps.h"
 #include "map/fingerprint.h"
 #include "runtimes/registry.h"
@@ -146,6 +147,7 @@ static dhm_status open_both(opening *files, dhm_error *error) {
     }
     if (has_program)
         DHI_TRY(join_program(files, error));
+    DHI_TRY(dhi_note_refusals(files->map, given->refusals, given->refusal_count, error));
     return dhi_note_swaps(files->map, error);
 }
 

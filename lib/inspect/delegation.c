@@ -9,6 +9,7 @@ typedef struct tally {
     const char *backend; /* NULL unless delegated, and where it has no name */
     const char *op;
     size_t count;
+    const char *reason; /* the partitioner's, for ops that were left behind; may be NULL */
 } tally;
 
 typedef DHI_VEC(tally) tally_vec;
@@ -19,12 +20,14 @@ static int compare_tallies(const void *left, const void *right) {
     if (a->where != b->where)
         return DHI_ORDER(a->where, b->where);
     int order = strcmp(a->backend ? a->backend : "", b->backend ? b->backend : "");
-    return order ? order : strcmp(a->op, b->op);
+    order = order ? order : strcmp(a->op, b->op);
+    return order ? order : strcmp(a->reason ? a->reason : "", b->reason ? b->reason : "");
 }
 
 static dhm_status add_op(tally_vec *tallies, dhi_where where, const dhm_instruction *call,
-                         const char *op) {
-    tally one = {where, where == DHI_DELEGATED ? call->backend : NULL, op ? op : "(no op)", 1};
+                         const char *op, const char *reason) {
+    tally one = {where, where == DHI_DELEGATED ? call->backend : NULL, op ? op : "(no op)", 1,
+                 where == DHI_DELEGATED ? NULL : reason};
     return dhi_allocated(where == DHI_NOT_AN_OP || dhi_vec_push(tallies, one), NULL);
 }
 
@@ -34,8 +37,8 @@ static dhm_status add_nodes(tally_vec *tallies, const dhi_index *index) {
     dhm_status status = dhi_allocated(placements, NULL);
     for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
         if (!dhi_node_is_bookkeeping(nodes->items[i]))
-            status =
-                add_op(tallies, placements[i].where, placements[i].call, nodes->items[i]->info.op);
+            status = add_op(tallies, placements[i].where, placements[i].call,
+                            nodes->items[i]->info.op, nodes->items[i]->info.reason);
     free(placements);
     return status;
 }
@@ -45,9 +48,9 @@ static dhm_status add_calls(tally_vec *tallies, const dhm_method *method) {
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
         if (call->op && !dhi_kernel_is_bookkeeping(call->op))
-            DHI_TRY(add_op(tallies, DHI_LEFT_BEHIND, call, call->op));
+            DHI_TRY(add_op(tallies, DHI_LEFT_BEHIND, call, call->op, NULL));
         for (size_t j = 0; j < call->step_count; j++)
-            DHI_TRY(add_op(tallies, DHI_DELEGATED, call, call->steps[j].type));
+            DHI_TRY(add_op(tallies, DHI_DELEGATED, call, call->steps[j].type, NULL));
     }
     return DHM_OK;
 }
@@ -74,7 +77,8 @@ void dhi_print_delegation(const dhi_index *index, dhm_output *output) {
     static const dhi_column columns[] = {{"PLACEMENT", DHI_LEFT},
                                          {"BACKEND", DHI_CUT_END},
                                          {"OP TYPE", DHI_CUT_END},
-                                         {"COUNT", DHI_RIGHT}};
+                                         {"COUNT", DHI_RIGHT},
+                                         {"REASON", DHI_CUT_END}};
     static const char *const words[] = {"delegated", "left behind", "unknown"};
     tally_vec tallies = {0};
     if (count_ops(index, &tallies) != DHM_OK)
@@ -85,6 +89,7 @@ void dhi_print_delegation(const dhi_index *index, dhm_output *output) {
         dhi_grid_text(&grid, tallies.items[i].backend);
         dhi_grid_text(&grid, tallies.items[i].op);
         dhi_grid_printf(&grid, "%zu", tallies.items[i].count);
+        dhi_grid_text(&grid, tallies.items[i].reason);
     }
     dhi_grid_flush(&grid);
     dhi_puts(output, tallies.count ? "\n" : "");
@@ -102,6 +107,8 @@ void dhi_emit_delegation(const dhi_index *index, dhi_emit *emit, cJSON *method) 
         dhi_emit_string(emit, object, "backend", tallies.items[i].backend);
         dhi_emit_string(emit, object, "op", tallies.items[i].op);
         dhi_emit_uint(emit, object, "count", tallies.items[i].count);
+        if (tallies.items[i].reason)
+            dhi_emit_string(emit, object, "reason", tallies.items[i].reason);
     }
     free(tallies.items);
 }

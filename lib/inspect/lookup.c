@@ -4,6 +4,8 @@
 
 #include <dhmap/inspect.h>
 
+#include <fnmatch.h>
+
 struct dhm_hits {
     DHI_VEC(dhm_hit) list;
 };
@@ -11,15 +13,22 @@ struct dhm_hits {
 typedef struct finder {
     dhm_query query;
     dhi_scope scope;
-    bool *is_run; /* by node number: some instruction has its handle */
+    bool *is_run;           /* by node number: some instruction has its handle */
+    const char *submodules; /* the pattern of all that lies within the query's module */
     dhm_hits *hits;
     dhm_error *error;
 } finder;
 
-static bool in_module(const dhm_node *node, const char *module) {
+/* A path is tried as it stands before it is taken for a pattern, since a key may hold brackets. */
+static bool in_module(const finder *find, const dhm_node *node) {
+    const char *module = find->query.module;
     dhi_str path = dhi_str_of(node->info.module);
-    return path.data && dhi_str_strip_prefix(&path, module) &&
-           (!module[0] || !path.size || path.data[0] == '.');
+    if (!path.data)
+        return false;
+    if (dhi_str_strip_prefix(&path, module) && (!module[0] || !path.size || path.data[0] == '.'))
+        return true;
+    return fnmatch(module, node->info.module, 0) == 0 ||
+           fnmatch(find->submodules, node->info.module, 0) == 0;
 }
 
 static bool on_line(const dhm_node *node, const char *file, uint32_t line) {
@@ -37,11 +46,12 @@ static int count_subjects(const dhm_query *query) {
            (query->file != NULL);
 }
 
-static bool is_wanted(const dhm_query *query, dhm_handle handle, const dhm_node *node) {
+static bool is_wanted(const finder *find, dhm_handle handle, const dhm_node *node) {
+    const dhm_query *query = &find->query;
     if (query->id.kind != DHM_ID_NONE || query->has_handle)
         return !query->has_handle || handle == query->handle;
-    return node && (query->module ? in_module(node, query->module)
-                                  : on_line(node, query->file, query->line));
+    return node &&
+           (query->module ? in_module(find, node) : on_line(node, query->file, query->line));
 }
 
 static dhm_status add_hit(finder *find, dhm_hit one) {
@@ -59,7 +69,7 @@ static dhm_status add_hits(finder *find, const dhm_instruction *call, dhm_id id,
                        nodes.count ? nodes.items[i] : NULL};
         if (one.node)
             find->is_run[one.node->number] = true;
-        if (is_wanted(&find->query, handle, one.node))
+        if (is_wanted(find, handle, one.node))
             DHI_TRY(add_hit(find, one));
     }
     return DHM_OK;
@@ -138,7 +148,9 @@ static dhm_status search_indexed(finder *find, const dhm_method *method) {
     }
     find->is_run =
         dhi_arena_alloc(&find->scope.index.arena, method->nodes.count, sizeof *find->is_run);
-    DHI_TRY(dhi_allocated(find->is_run, find->error));
+    find->submodules =
+        dhi_arena_printf(&find->scope.index.arena, "%s.*", query->module ? query->module : "");
+    DHI_TRY(dhi_allocated(find->is_run && find->submodules, find->error));
     for (size_t i = 0; i < method->instructions.count; i++) {
         const dhm_instruction *call = &method->instructions.items[i]->call;
         if (!query->has_instruction || call->index == query->instruction)
@@ -147,7 +159,7 @@ static dhm_status search_indexed(finder *find, const dhm_method *method) {
     for (size_t i = 0; !by_id && !query->has_instruction && i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
         dhm_hit one = {method, NULL, {0}, node->info.handle, node};
-        if (!find->is_run[i] && is_wanted(query, one.handle, node))
+        if (!find->is_run[i] && is_wanted(find, one.handle, node))
             DHI_TRY(add_hit(find, one));
     }
     return DHM_OK;

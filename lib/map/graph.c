@@ -29,6 +29,7 @@ static bool keep_info(dhi_arena *arena, dhm_node_info *info) {
            dhi_arena_keep(arena, info->module, &info->module) &&
            dhi_arena_keep(arena, info->origin, &info->origin) &&
            dhi_arena_keep(arena, info->source_op, &info->source_op) &&
+           dhi_arena_keep(arena, info->reason, &info->reason) &&
            dhi_keep_strings(arena, info->inputs, info->input_count, &info->inputs) &&
            dhi_keep_strings(arena, info->outputs, info->output_count, &info->outputs) &&
            keep_frames(arena, info);

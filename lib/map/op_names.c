@@ -45,7 +45,7 @@ bool dhi_node_is_quantization(const dhm_node *node) {
     return dhi_is_quantization(dhi_node_op_name(node->info.op));
 }
 
-static bool mentions(dhi_str name, const char *part) {
+bool dhi_name_mentions(dhi_str name, const char *part) {
     size_t size = strlen(part);
     for (; name.size >= size; name = dhi_str_from(name, 1))
         if ((name.data[0] | 0x20) == part[0] && dhi_str_is_nocase(dhi_str_first(name, size), part))
@@ -63,10 +63,10 @@ bool dhi_is_heavy(dhi_str name) {
     static const char *const words[] = {"mm",    "bmm",    "addmm",   "addbmm",   "baddbmm", "mv",
                                         "addmv", "linear", "qlinear", "bilinear", "gru",     "rnn"};
     for (size_t i = 0; i < DHI_COUNT(light); i++)
-        if (mentions(name, light[i]))
+        if (dhi_name_mentions(name, light[i]))
             return false;
     for (size_t i = 0; i < DHI_COUNT(parts); i++)
-        if (mentions(name, parts[i]))
+        if (dhi_name_mentions(name, parts[i]))
             return true;
     for (dhi_str word; dhi_str_split(&name, '_', &word);)
         for (size_t i = 0; i < DHI_COUNT(words); i++)
@@ -98,6 +98,10 @@ bool dhi_node_is_bookkeeping(const dhm_node *node) {
     return is_about_sizes(dhi_node_op_name(node->info.op)) ||
            (node->graph->method->listing != DHI_LISTS_SOME &&
             dhi_str_among(op, rounding, DHI_COUNT(rounding)));
+}
+
+bool dhi_node_rides_along(const dhm_node *node) {
+    return dhi_node_is_quantization(node) || dhi_node_is_bookkeeping(node);
 }
 
 bool dhi_kernel_is_primitive(const char *kernel) {

@@ -39,6 +39,12 @@ bool dhi_node_is_heavy(const dhm_node *node);
 
 bool dhi_node_is_batch_norm(const dhm_node *node);
 
+/* Quantize nodes and size arithmetic ride along with the ops that do the model's work. */
+bool dhi_node_rides_along(const dhm_node *node);
+
+/* Whether `part`, which is in lower case, is in the name in either case. */
+bool dhi_name_mentions(dhi_str name, const char *part);
+
 /* Whether the kernel is built into its runtime, which keeps such in a namespace that ends in
  * "_prim". */
 bool dhi_kernel_is_primitive(const char *kernel);

@@ -18,7 +18,7 @@ static const dhm_frame *read_frames(dhi_fields *fields, const cJSON *node, size_
 static dhm_node *read_node(dhi_fields *fields, const cJSON *item, dhm_graph *graph) {
     if (!dhi_fields_object(
             fields, item, "a node",
-            " name op kind handle inputs outputs module origin source_op source subgraphs "))
+            " name op kind handle inputs outputs module origin source_op source reason subgraphs "))
         return NULL;
     dhm_node_info info = {.size = sizeof info, .has_handle = true};
     info.name = dhi_fields_required_text(fields, item, "name", "a node");
@@ -31,6 +31,7 @@ static dhm_node *read_node(dhi_fields *fields, const cJSON *item, dhm_graph *gra
     info.module = dhi_fields_text(fields, item, "module");
     info.origin = dhi_fields_text(fields, item, "origin");
     info.source_op = dhi_fields_text(fields, item, "source_op");
+    info.reason = dhi_fields_text(fields, item, "reason");
     info.frames = read_frames(fields, item, &info.frame_count);
     dhm_node *node = NULL;
     if (fields->status == DHM_OK)

@@ -50,6 +50,7 @@ static void emit_node(dhi_emit *emit, cJSON *object, const dhm_node *node) {
     optional_string(emit, object, "module", info->module);
     optional_string(emit, object, "origin", info->origin);
     optional_string(emit, object, "source_op", info->source_op);
+    optional_string(emit, object, "reason", info->reason);
     if (info->frame_count)
         emit_frames(emit, object, info);
     cJSON *subgraphs = node->subgraphs.count ? dhi_emit_array(emit, object, "subgraphs") : NULL;

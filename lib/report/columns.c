@@ -1,5 +1,7 @@
 #include "report/columns.h"
 
+#include <math.h>
+
 static dhi_field text(const char *value) {
     return (dhi_field){DHI_FIELD_TEXT, .text = value};
 }
@@ -26,6 +28,10 @@ static dhi_field null_unless(bool is_known, dhi_field value) {
 
 static dhi_field absent_unless(bool applies, dhi_field value) {
     return applies ? value : part(DHI_FIELD_ABSENT);
+}
+
+static dhi_field count_of(const char *suffix, double value) {
+    return null_unless(isfinite(value), (dhi_field){DHI_FIELD_COUNT, suffix, .real = value});
 }
 
 static bool view_is(const dhi_subject *of, unsigned trait) {
@@ -82,6 +88,19 @@ ACCESSOR(call, absent_unless(view_is(of, DHI_VIEW_OF_MEMBERS),
 ACCESSOR(per_run, real(DHI_FIELD_AMOUNT, ROW->per_run))
 ACCESSOR(quantiles, absent_unless(of->noise, part(DHI_FIELD_QUANTILES)))
 
+ACCESSOR(kernels, part(DHI_FIELD_KERNELS))
+ACCESSOR(dtype, text(ROW->dtype))
+ACCESSOR(flops, count_of("FLOP", ROW->flops))
+ACCESSOR(bytes, count_of("B", ROW->bytes))
+ACCESSOR(repeats, whole(ROW->repeats))
+
+static dhi_field get_rate(const dhi_subject *of) {
+    if (of->view->measure != &dhi_time || of->what->unit > DHM_UNIT_CYCLES)
+        return part(DHI_FIELD_NULL);
+    return of->what->unit == DHM_UNIT_NS ? count_of("FLOP/s", 1e9 * ROW->flops / ROW->per_run)
+                                         : count_of("FLOP/cyc", ROW->flops / ROW->per_run);
+}
+
 static dhi_field get_standard_error(const dhi_subject *of) {
     return of->noise ? null_unless(of->noise->freedom > 0, real(DHI_FIELD_AMOUNT, of->noise->error))
                      : part(DHI_FIELD_ABSENT);
@@ -109,6 +128,9 @@ static dhi_field get_share(const dhi_subject *of) {
 }
 
 ACCESSOR(total_per_run, real(DHI_FIELD_AMOUNT, per_run(of, of->row->total_weight)))
+
+ACCESSOR(shape, part(DHI_FIELD_SHAPE))
+ACCESSOR(repeats_of_several, null_unless(ROW->repeats > 1, get_repeats(of)))
 
 static dhi_field get_p90_of_several(const dhi_subject *of) {
     size_t samples = view_is(of, DHI_VIEW_OF_EVENTS) ? ROW->sample_count : ROW->runs;
@@ -147,7 +169,8 @@ static const dhi_report_column columns[] = {
     {NULL, TABLE, get_self_per_run, {"SELF/RUN", DHI_RIGHT}},
     {NULL, TABLE, get_share, {"SHARE", DHI_RIGHT}},
     {NULL, TABLE, get_total_per_run, {"TOTAL/RUN", DHI_RIGHT}, DHI_VIEW_NESTS},
-    {NULL, TABLE, get_p90_of_several, {"P90", DHI_RIGHT}},
+    {NULL, TABLE, get_p90_of_several, {"P90", DHI_RIGHT, DHI_USEFUL}},
+    {NULL, TABLE, get_repeats_of_several, {"REPEATS", DHI_RIGHT, DHI_USEFUL}},
     {NULL, TABLE, get_match_or_kind, {"MATCH", DHI_LEFT}},
     {NULL, TABLE, get_method_title, {"METHOD", DHI_CUT_END}},
     {NULL, TABLE, get_phase_title, {"PHASE", DHI_CUT_END}},
@@ -166,7 +189,11 @@ static const dhi_report_column columns[] = {
     {"serves", SITE_IN_JSON, get_serves},
     {"op", SITE | TABLE, get_op, {"OP", DHI_CUT_END}, DHI_VIEW_SHOWS_OP},
     {"module", SITE | TABLE, get_module, {"MODULE", DHI_CUT_START}, DHI_VIEW_SHOWS_MODULE},
-    {"source", SITE | TABLE, get_source, {"SOURCE", DHI_CUT_START}, DHI_VIEW_SHOWS_SOURCE},
+    {"source",
+     SITE | TABLE,
+     get_source,
+     {"SOURCE", DHI_CUT_START, DHI_USEFUL},
+     DHI_VIEW_SHOWS_SOURCE},
     {"file", SITE_IN_JSON, get_file},
     {"unit", SITE, get_unit},
     {"members", DHI_IN_JSON, get_members},
@@ -190,6 +217,17 @@ static const dhi_report_column columns[] = {
     {"delegate_call", DHI_IN_JSON, get_call},
     {"per_run", DATA, get_per_run},
     {"quantiles", DHI_IN_JSON, get_quantiles},
+    {NULL, TABLE, get_shape, {"SHAPE", DHI_CUT_END, DHI_EXTRA}},
+    {"dtype", DATA, get_dtype},
+    {"flops", DATA | TABLE, get_flops, {"WORK", DHI_RIGHT, DHI_EXTRA}},
+    {"rate", DATA | TABLE, get_rate, {"RATE", DHI_RIGHT, DHI_EXTRA}},
+    {"kernels",
+     DATA | TABLE,
+     get_kernels,
+     {"KERNEL", DHI_CUT_END, DHI_EXTRA},
+     DHI_VIEW_SHOWS_KERNELS},
+    {"bytes", DATA | TABLE, get_bytes, {"BYTES", DHI_RIGHT, DHI_EXTRA}},
+    {"repeats", DATA, get_repeats},
 };
 
 const dhi_report_column *dhi_next_column(const dhi_report_column *previous, unsigned places) {

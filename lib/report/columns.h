@@ -29,6 +29,7 @@ typedef enum dhi_field_type {
     DHI_FIELD_AMOUNT,   /* a real in the subject's unit, which the table spells as "74.5 us" */
     DHI_FIELD_ESTIMATE, /* an amount that the table marks as modelled */
     DHI_FIELD_SHARE,    /* a real, out of `out_of` */
+    DHI_FIELD_COUNT,    /* a real of what `text` names, which the table spells as "236 MFLOP" */
     DHI_FIELD_MATCH,    /* the rest are parts of the subject, and hold no value of their own */
     DHI_FIELD_HANDLES,
     DHI_FIELD_SERVES,
@@ -36,7 +37,9 @@ typedef enum dhi_field_type {
     DHI_FIELD_NODE_OPS,
     DHI_FIELD_MEMBERS,
     DHI_FIELD_ACCOUNTED,
-    DHI_FIELD_QUANTILES
+    DHI_FIELD_QUANTILES,
+    DHI_FIELD_KERNELS,
+    DHI_FIELD_SHAPE
 } dhi_field_type;
 
 typedef struct dhi_field {

@@ -223,10 +223,12 @@ dhm_status dhm_events_print(const dhm_profile *profile, const char *format, dhm_
                         "events are listed as table, csv or jsonl, not as %s", format);
     if (!profile || !output)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the profile or the output is NULL");
-    lister list = {
-        .profile = profile,
-        .output = output,
-        .grid = {.output = output, .columns = columns, .column_count = DHI_COUNT(columns)}};
+    lister list = {.profile = profile,
+                   .output = output,
+                   .grid = {.output = output,
+                            .columns = columns,
+                            .column_count = DHI_COUNT(columns),
+                            .is_stream = true}};
     list.attributions = dhi_arena_alloc(&list.arena, profile->trace.sites.count, sizeof(dhi_str));
     DHI_TRY(dhi_allocated(list.attributions, error));
     if (visit == list_as_csv)

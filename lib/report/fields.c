@@ -1,11 +1,13 @@
 /* How the table, CSV and JSON spell each type of field. */
 #include "report/columns.h"
 #include "report/json_parts.h"
+#include "report/spell_work.h"
 
 #include <inttypes.h>
 
 void dhi_grid_field(dhi_grid *grid, const dhi_subject *of, dhi_field field) {
     char amount[DHI_AMOUNT_SIZE];
+    char spelling[DHI_SPELLING_SIZE];
     switch (field.type) {
     case DHI_FIELD_OPS:
         dhi_grid_ops(grid, field.text);
@@ -17,6 +19,15 @@ void dhi_grid_field(dhi_grid *grid, const dhi_subject *of, dhi_field field) {
     case DHI_FIELD_ESTIMATE:
         dhi_grid_printf(grid, "%s%s", field.type == DHI_FIELD_ESTIMATE ? "~" : "",
                         dhi_format_amount(field.real, of->what->unit, amount));
+        break;
+    case DHI_FIELD_COUNT:
+        dhi_grid_text(grid, dhi_format_count(field.real, field.text, amount));
+        break;
+    case DHI_FIELD_SHAPE:
+        dhi_grid_text(grid, dhi_spell_shape(of->row, spelling));
+        break;
+    case DHI_FIELD_KERNELS:
+        dhi_grid_text(grid, dhi_spell_kernels(&of->row->row, spelling));
         break;
     case DHI_FIELD_SHARE:
         dhi_grid_share(grid, field.real, field.out_of);
@@ -45,7 +56,13 @@ void dhi_cell_field(dhi_cells *cells, const dhi_subject *of, dhi_field field) {
         break;
     case DHI_FIELD_REAL:
     case DHI_FIELD_AMOUNT:
+    case DHI_FIELD_COUNT:
         dhi_cell_real(cells, field.real);
+        break;
+    case DHI_FIELD_KERNELS:
+        dhi_cell_text(cells, NULL);
+        for (size_t i = 0, count = of->row->row.kernel_count; i < count; i++)
+            dhi_cell_add_word(cells, of->row->row.kernels[i], i, count);
         break;
     case DHI_FIELD_MATCH:
         dhi_cell_text(cells, dhm_match_name(what->match));
@@ -83,7 +100,11 @@ void dhi_emit_field(dhi_emit *emit, cJSON *object, const char *key, const dhi_su
         break;
     case DHI_FIELD_REAL:
     case DHI_FIELD_AMOUNT:
+    case DHI_FIELD_COUNT:
         dhi_emit_real(emit, object, key, field.real);
+        break;
+    case DHI_FIELD_KERNELS:
+        dhi_emit_strings(emit, object, key, of->row->row.kernels, of->row->row.kernel_count);
         break;
     case DHI_FIELD_MATCH:
         dhi_emit_string(emit, object, key, dhm_match_name(of->what->match));
@@ -99,7 +120,8 @@ void dhi_emit_field(dhi_emit *emit, cJSON *object, const char *key, const dhi_su
         emit_nodes(emit, dhi_emit_array(emit, object, key), of->what, field.type);
         break;
     case DHI_FIELD_MEMBERS:
-        dhi_emit_members(emit, object, of->row->row.members, of->row->row.member_count);
+        dhi_emit_members(emit, object, of->row->row.members, of->row->row.operands,
+                         of->row->row.member_count);
         break;
     case DHI_FIELD_QUANTILES:
         dhi_emit_quantiles(emit, object, of->noise->quantiles);

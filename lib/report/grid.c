@@ -1,8 +1,29 @@
 #include "report/grid.h"
 
 #include "base/number.h"
+#include "report/shorten.h"
 
 enum { GAP = 2, NARROWEST = 8 };
+
+/* Names keep this much before a column of each need may take room from them. */
+static const size_t comfortable_widths[] = {[DHI_USEFUL] = 14, [DHI_EXTRA] = 28};
+
+static size_t screen_width(const dhm_output *output) {
+    enum { LEAST = 20 };
+    size_t columns = dhi_output_screen(output).columns;
+    return !columns ? DHI_GRID_WIDTH : columns < LEAST ? LEAST : columns;
+}
+
+size_t dhi_rows_to_show(const dhm_output *output, size_t top, size_t other_lines) {
+    enum { LEAST = 10 };
+    size_t rows = dhi_output_screen(output).rows;
+    return top || !rows ? top : rows > other_lines + LEAST ? rows - other_lines : LEAST;
+}
+
+void dhi_tell_of_rows(dhm_output *output, size_t top, bool was_cut) {
+    if (was_cut && !top && dhi_output_screen(output).rows)
+        dhi_print_paragraph(output, "The table stops at a screenful; --top 0 shows every row.");
+}
 
 static void add_cell(dhi_grid *grid, const char *kept) {
     dhi_cell cell = {kept, NULL};
@@ -26,24 +47,28 @@ void dhi_grid_style(dhi_grid *grid, const char *style) {
         grid->cells.items[grid->cells.count - 1].style = style;
 }
 
-const char *dhi_format_amount(double value, dhm_unit unit, char text[DHI_AMOUNT_SIZE]) {
-    static const char *const names[][4] = {{"ns", "us", "ms", "s"},
-                                           {"cyc", "kcyc", "Mcyc", "Gcyc"},
-                                           {"tick", "ktick", "Mtick", "Gtick"},
-                                           {"B", "kB", "MB", "GB"},
-                                           {"", "k", "M", "G"}};
+const char *dhi_format_count(double value, const char *suffix, char text[DHI_AMOUNT_SIZE]) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    static const char *const times[] = {"ns", "us", "ms", "s"};
+    size_t steps = suffix ? DHI_COUNT(prefixes) : DHI_COUNT(times);
     size_t step = 0;
     double size = value < 0 ? -value : value;
-    for (; step < 3 && size >= 999.5; step++)
+    for (; step + 1 < steps && size >= 999.5; step++)
         size /= 1000;
     int decimals = size >= 99.95 || (step == 0 && size == (double)(int)size) ? 0
                    : size >= 9.995                                           ? 1
                                                                              : 2;
     char digits[DHI_NUMBER_SIZE];
-    const char *name = names[unit][step];
-    (void)snprintf(text, DHI_AMOUNT_SIZE, "%s%s%s%s", value < 0 ? "-" : "",
-                   dhi_format_fixed(size, decimals, digits), name[0] ? " " : "", name);
+    (void)snprintf(text, DHI_AMOUNT_SIZE, "%s%s%s%s%s", value < 0 ? "-" : "",
+                   dhi_format_fixed(size, decimals, digits),
+                   step || !suffix || suffix[0] ? " " : "", suffix ? prefixes[step] : times[step],
+                   suffix ? suffix : "");
     return text;
+}
+
+const char *dhi_format_amount(double value, dhm_unit unit, char text[DHI_AMOUNT_SIZE]) {
+    static const char *const suffixes[] = {NULL, "cyc", "tick", "B", ""};
+    return dhi_format_count(value, suffixes[unit], text);
 }
 
 const char *dhi_format_share(double part, double whole, char text[DHI_AMOUNT_SIZE]) {
@@ -142,29 +167,66 @@ static size_t slack_of(const dhi_grid *grid, size_t column) {
     return grid->widths[column] * (fit == DHI_CUT_MIDDLE ? 2 : 3);
 }
 
-static void lay_out(dhi_grid *grid) {
+/* The table's width if no column that can be cut were wider than `most`. */
+static size_t width_with(const dhi_grid *grid, size_t most) {
+    size_t total = 0;
+    for (size_t i = 0; i < grid->column_count; i++) {
+        size_t width = grid->widths[i];
+        if (width)
+            total += GAP + (grid->columns[i].fit >= DHI_CUT_END && width > most ? most : width);
+    }
+    return total ? total - GAP : 0;
+}
+
+static void measure_columns(dhi_grid *grid, size_t room) {
     size_t *widths = grid->widths;
     for (size_t i = 0; grid->column_count && i < grid->cells.count; i++) {
         size_t width = width_of(dhi_str_of(grid->cells.items[i].text));
         size_t *column = &widths[i % grid->column_count];
         *column = width > *column ? width : *column;
     }
-    size_t total = 0;
     for (size_t i = 0; i < grid->column_count; i++) {
         size_t title = strlen(grid->columns[i].title);
-        widths[i] = widths[i] > DHI_GRID_WIDTH       ? DHI_GRID_WIDTH
-                    : widths[i] && title > widths[i] ? title
-                                                     : widths[i];
-        total += widths[i] ? widths[i] + GAP : 0;
+        widths[i] = widths[i] && title > widths[i] ? title : widths[i];
     }
-    for (; total > DHI_GRID_WIDTH + GAP; total--) {
+    grid->full_width = width_with(grid, SIZE_MAX);
+    for (size_t i = 0; i < grid->column_count; i++)
+        widths[i] = widths[i] > room ? room : widths[i];
+}
+
+static void lay_out(dhi_grid *grid) {
+    size_t room = screen_width(grid->output);
+    measure_columns(grid, room);
+    for (dhi_need need = DHI_EXTRA; need > DHI_ESSENTIAL; need--)
+        for (size_t i = grid->column_count; i-- > 0;)
+            if (grid->columns[i].need == need && grid->widths[i] &&
+                width_with(grid, comfortable_widths[need]) > room) {
+                grid->widths[i] = 0;
+                grid->gave_way[i] = true;
+            }
+    for (size_t total = width_with(grid, SIZE_MAX); total > room; total--) {
         size_t widest = 0;
         for (size_t i = 0; i < grid->column_count; i++)
             widest = slack_of(grid, i) >= slack_of(grid, widest) ? i : widest;
         if (!slack_of(grid, widest))
             break;
-        widths[widest]--;
+        grid->widths[widest]--;
     }
+}
+
+static void shorten_column(dhi_grid *grid, size_t column) {
+    size_t count = grid->cells.count / grid->column_count;
+    const char **names = (const char **)dhi_calloc(count, sizeof *names);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = grid->cells.items[i * grid->column_count + column].text;
+    bool is_done =
+        names && dhi_shorten_names(names, count, grid->widths[column], grid->columns[column].fit,
+                                   &grid->arena, NULL) == DHM_OK;
+    for (size_t i = 0; is_done && i < count; i++)
+        grid->cells.items[i * grid->column_count + column].text = names[i];
+    if (!is_done)
+        dhi_output_no_memory(grid->output);
+    free((void *)names);
 }
 
 static void print_row(const dhi_grid *grid, const dhi_cell *cells) {
@@ -190,7 +252,8 @@ static void print_row(const dhi_grid *grid, const dhi_cell *cells) {
 
 static bool fills_new_column(const dhi_grid *grid) {
     for (size_t i = 0; grid->column_count && i < grid->cells.count; i++)
-        if (!grid->widths[i % grid->column_count] && grid->cells.items[i].text[0])
+        if (!grid->widths[i % grid->column_count] && !grid->gave_way[i % grid->column_count] &&
+            grid->cells.items[i].text[0])
             return true;
     return false;
 }
@@ -203,6 +266,9 @@ void dhi_grid_flush(dhi_grid *grid) {
         lay_out(grid);
         print_row(grid, titles);
     }
+    for (size_t i = 0; !grid->is_stream && i < grid->column_count; i++)
+        if (grid->widths[i] && grid->columns[i].fit >= DHI_CUT_END)
+            shorten_column(grid, i);
     for (size_t i = 0; i + grid->column_count <= grid->cells.count; i += grid->column_count)
         print_row(grid, &grid->cells.items[i]);
     free(grid->cells.items);
@@ -211,7 +277,18 @@ void dhi_grid_flush(dhi_grid *grid) {
     dhi_arena_free(&grid->arena);
 }
 
+void dhi_grid_tell_of_columns(const dhi_grid *grid) {
+    char titles[DHI_GRID_COLUMNS * 16] = "";
+    for (size_t i = 0; i < grid->column_count; i++)
+        if (grid->gave_way[i])
+            dhi_append(titles, sizeof titles, ", ", "%s", grid->columns[i].title);
+    if (titles[0])
+        dhi_print_paragraph(grid->output, "No room for %s; --width %zu shows everything.", titles,
+                            grid->full_width);
+}
+
 void dhi_print_paragraph(dhm_output *output, const char *format, ...) {
+    size_t room = screen_width(output);
     dhi_arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -219,12 +296,21 @@ void dhi_print_paragraph(dhm_output *output, const char *format, ...) {
     va_end(arguments);
     if (!rest.data)
         dhi_output_no_memory(output);
-    size_t column = 0;
+    size_t column = strspn(rest.data ? rest.data : "", " ");
+    size_t indent = column ? column : 2;
+    bool is_first = true;
+    dhi_printf(output, "%*s", (int)column, "");
+    rest = dhi_str_from(rest, column);
     for (dhi_str word; dhi_str_split(&rest, ' ', &word);) {
-        bool folds = column && column + 1 + width_of(word) > DHI_GRID_WIDTH;
-        dhi_puts(output, folds ? "\n  " : column ? " " : "");
-        column = folds ? 2 : column + (column > 0);
-        column += print_cut(output, word, DHI_GRID_WIDTH - column, DHI_CUT_END);
+        if (!is_first && column + 1 + width_of(word) > room) {
+            dhi_printf(output, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (!is_first) {
+            dhi_puts(output, " ");
+            column++;
+        }
+        is_first = false;
+        column += print_cut(output, word, column < room ? room - column : 0, DHI_CUT_END);
     }
     dhi_puts(output, "\n");
     dhi_arena_free(&arena);

@@ -1,8 +1,8 @@
 /* Aligned columns for a terminal, which every command's table is printed through.
  *
  * The caller names the columns, adds cells from left to right, and flushes. Cells are escaped, so
- * that users' text cannot act on the terminal, and are cut to fit DHI_GRID_WIDTH. A failure is
- * left in the output. */
+ * that users' text cannot act on the terminal, and are cut to fit the output's screen, or else
+ * DHI_GRID_WIDTH. A failure is left in the output. */
 #ifndef DHI_GRID_H
 #define DHI_GRID_H
 
@@ -22,9 +22,17 @@ typedef enum dhi_fit {
     DHI_CUT_MIDDLE /* a name whose end tells it from its like; such a column is cut last */
 } dhi_fit;
 
+/* When a column gives way to the others. Of several, the one furthest right goes first. */
+typedef enum dhi_need {
+    DHI_ESSENTIAL,
+    DHI_USEFUL, /* where the names would be cut beyond recognition */
+    DHI_EXTRA   /* where they would be cut much at all */
+} dhi_need;
+
 typedef struct dhi_column {
     const char *title;
     dhi_fit fit;
+    dhi_need need;
 } dhi_column;
 
 typedef struct dhi_cell {
@@ -38,8 +46,11 @@ typedef struct dhi_grid {
     const dhi_column *columns;
     size_t column_count;
     bool colour;
+    bool is_stream; /* it is flushed again and again, so no cell is cut with the others in mind */
     DHI_VEC(dhi_cell) cells;
     size_t widths[DHI_GRID_COLUMNS];
+    bool gave_way[DHI_GRID_COLUMNS];
+    size_t full_width; /* that would show every column, uncut */
     dhi_arena arena;
 } dhi_grid;
 
@@ -60,13 +71,27 @@ void dhi_grid_style(dhi_grid *grid, const char *style);
  * and so does a later one that has text for a column that was left out. */
 void dhi_grid_flush(dhi_grid *grid);
 
+/* After a flush, says which columns gave way and how to see them, if any did. */
+void dhi_grid_tell_of_columns(const dhi_grid *grid);
+
+/* `top` where that is not 0, or else how many rows fit the output's screen beside `other_lines`, or
+ * 0 where it has no height. */
+size_t dhi_rows_to_show(const dhm_output *output, size_t top, size_t other_lines);
+
+/* Says how to see every row, where it was the screen that cut a table. */
+void dhi_tell_of_rows(dhm_output *output, size_t top, bool was_cut);
+
 /* Three significant digits in a readable unit, such as "74.5 us" or "1.20 Mcyc". */
 const char *dhi_format_amount(double value, dhm_unit unit, char text[DHI_AMOUNT_SIZE]);
+
+/* Likewise with any suffix, as in "236 MFLOP"; NULL is time. */
+const char *dhi_format_count(double value, const char *suffix, char text[DHI_AMOUNT_SIZE]);
 
 /* "12.3%", or "-" where the whole is zero. */
 const char *dhi_format_share(double part, double whole, char text[DHI_AMOUNT_SIZE]);
 
-/* Writes escaped text and a newline, folded at spaces to the grid's width. */
+/* Writes escaped text and a newline, folded at spaces to the grid's width. Later lines are
+ * indented as the first is, or else by two. */
 void dhi_print_paragraph(dhm_output *output, const char *format, ...) DHI_PRINTF(2, 3);
 
 #endif

@@ -12,7 +12,9 @@ void dhi_emit_if(dhi_emit *emit, cJSON *parent, const char *key, bool known, uin
 
 /* These add the keys `accounted` and `members`. */
 void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]);
-void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members, size_t count);
+/* `operands` is NULL, or has one for each member. */
+void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members,
+                      const dhm_operands *const *operands, size_t count);
 void dhi_emit_quantiles(dhi_emit *emit, cJSON *parent, dhi_quantiles quantiles);
 
 #endif

@@ -2,6 +2,7 @@ profile_sources += files(
   'columns.c',
   'events.c',
   'fields.c',
+  'findings.c',
   'grid.c',
   'json_parts.c',
   'metadata.c',
@@ -10,6 +11,8 @@ profile_sources += files(
   'render_perfetto.c',
   'render_table.c',
   'report.c',
+  'shorten.c',
+  'spell_work.c',
   'timeline.c',
   'timeline_lanes.c',
 )

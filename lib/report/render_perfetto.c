@@ -229,4 +229,5 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     return status;
 }
 
-const dhi_renderer dhi_perfetto_renderer = {"perfetto", render, .every_op = true};
+const dhi_renderer dhi_perfetto_renderer = {"perfetto", render, .every_op = true,
+                                            .shows_all = true};

@@ -13,20 +13,22 @@ static void spell_pace(const dhi_scope *scope, dhm_unit unit, char *text, size_t
                    dhi_format_amount(scope->slowest, unit, amounts[2]));
 }
 
-static void print_runs(const dhm_view *view, const dhi_scope *scope, dhm_output *output) {
-    const char *title = scope->title || view->profile->ran.count == 1 ? scope->title : "unknown";
-    char pace[5 * DHI_AMOUNT_SIZE] = "";
-    if (view->measure == &dhi_time)
-        spell_pace(scope, view->totals[0].unit, pace, sizeof pace);
-    dhi_print_paragraph(output, "%s%s%zu run%s%s", title ? title : "", title ? ": " : "",
-                        scope->runs, scope->runs == 1 ? "" : "s", pace);
+void dhi_print_methods(const dhm_profile *profile, bool with_times, dhm_output *output) {
+    for (size_t i = 0; i < profile->ran.count; i++) {
+        const dhi_scope *scope = profile->methods.items[profile->ran.items[i]];
+        const char *title = scope->title || profile->ran.count == 1 ? scope->title : "unknown";
+        char pace[5 * DHI_AMOUNT_SIZE] = "";
+        if (with_times)
+            spell_pace(scope, profile->totals[0].unit, pace, sizeof pace);
+        dhi_print_paragraph(output, "%s%s%zu run%s%s", title ? title : "", title ? ": " : "",
+                            scope->runs, scope->runs == 1 ? "" : "s", pace);
+    }
 }
 
 static void print_heading(const dhm_view *view, dhm_output *output) {
     const dhm_profile *profile = view->profile;
     char text[DHI_AMOUNT_SIZE];
-    for (size_t i = 0; i < profile->ran.count; i++)
-        print_runs(view, profile->methods.items[profile->ran.items[i]], output);
+    dhi_print_methods(profile, view->measure == &dhi_time, output);
     dhm_unit unit;
     uint64_t loading = dhi_loading_time(profile, &unit);
     if (loading && view->measure == &dhi_time)
@@ -40,21 +42,20 @@ static void print_heading(const dhm_view *view, dhm_output *output) {
 
 static void print_accounts(const dhm_view *view, dhm_output *output) {
     const dhm_profile *profile = view->profile;
-    dhi_puts(output, "\n");
     for (size_t i = 0; dhm_profile_note(profile, i); i++)
         dhi_print_paragraph(output, "Note: %s", dhm_profile_note(profile, i));
     /* The main unit comes last, so that the table always ends with it. */
     for (size_t i = view->unit_count; i-- > 0;) {
         const dhm_totals *totals = &view->totals[i];
         char text[DHI_AMOUNT_SIZE];
-        dhi_printf(output,
-                   "Of %s in all:", dhi_format_amount((double)totals->total, totals->unit, text));
+        char shares[DHM_MATCH_COUNT * DHI_AMOUNT_SIZE] = "";
         for (int match = 0; match < DHM_MATCH_COUNT; match++)
-            dhi_printf(output, "%s %s %s", match ? "," : "",
+            dhi_append(shares, sizeof shares, ", ", "%s %s",
                        dhi_format_share((double)totals->accounted[match],
                                         totals->total ? (double)totals->total : 1, text),
                        dhm_match_name((dhm_match)match));
-        dhi_puts(output, "\n");
+        dhi_print_paragraph(output, "Of %s in all: %s",
+                            dhi_format_amount((double)totals->total, totals->unit, text), shares);
     }
 }
 
@@ -71,20 +72,25 @@ static void print_rows(const dhm_view *view, bool colour, dhm_output *output) {
         shown[grid.column_count] = column->shown.title ? column->shown : names;
         chosen[grid.column_count++] = column;
     }
+    const size_t count = grid.column_count;
     for (size_t i = 0; i < view->rows.count; i++) {
         const dhi_subject row = {&view->rows.items[i].what, view, &view->rows.items[i]};
-        for (size_t j = 0; j < grid.column_count; j++)
+        for (size_t j = 0; j < count; j++)
             dhi_grid_field(&grid, &row, chosen[j]->get(&row));
     }
     dhi_grid_flush(&grid);
+    dhi_puts(output, "\n");
+    dhi_grid_tell_of_columns(&grid);
 }
 
 static dhm_status render(const dhm_view *view, const dhm_report_options *options,
                          dhm_output *output, dhm_error *error) {
     print_heading(view, output);
     print_rows(view, options->colour, output);
+    dhi_tell_of_rows(output, options->top, view->rows.count > view->options.top);
     print_accounts(view, output);
     return dhi_output_status(output, error);
 }
 
-const dhi_renderer dhi_table_renderer = {"table", render, .takes_any_measure = true};
+const dhi_renderer dhi_table_renderer = {"table", render, .takes_any_measure = true,
+                                         .fits_screen = true};

@@ -1,5 +1,7 @@
 #include "report/renderer.h"
 
+#include "report/grid.h"
+
 extern const dhi_renderer dhi_csv_renderer;
 extern const dhi_renderer dhi_html_renderer;
 extern const dhi_renderer dhi_json_renderer;
@@ -29,6 +31,23 @@ bool dhm_report_is_binary(const char *format) {
     return renderer && renderer->binary;
 }
 
+static dhm_status check_selection(const dhi_renderer *renderer, const dhm_selection *selection,
+                                  dhm_error *error) {
+    if (renderer->shows_all &&
+        (selection->fold || selection->depth || selection->focus || selection->ignore))
+        return dhi_fail(
+            error, DHM_ERROR_ARGUMENT,
+            "%s holds every event, so --fold, --depth, --focus and --ignore do not apply",
+            renderer->name);
+    return DHM_OK;
+}
+
+/* The heading, the notes and the accounts of a table, and the prompt after it. */
+static size_t lines_around(const dhm_profile *profile) {
+    enum { FIXED = 9, FOR_A_NOTE = 2 };
+    return profile ? FIXED + profile->ran.count + FOR_A_NOTE * profile->trace.notes.count : 0;
+}
+
 dhm_status dhi_report_print(const dhm_profile *profile, const dhm_report_options *options,
                             const dhi_measure *measure, dhm_output *output, dhm_error *error) {
     dhm_report_options wanted;
@@ -41,11 +60,20 @@ dhm_status dhi_report_print(const dhm_profile *profile, const dhm_report_options
                         renderer->name, measure->name);
     if (!output)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the output is NULL");
+    dhm_selection selection;
+    DHI_TRY(dhi_copy_options(&selection, sizeof selection, wanted.selection, error));
+    selection.size = sizeof selection;
+    DHI_TRY(check_selection(renderer, &selection, error));
+    wanted.selection = &selection;
+    /* The page folds its own rows, so that the reader can unfold them. */
+    dhm_selection of_view = selection;
+    of_view.fold &= !renderer->every_op;
+    size_t top = renderer->fits_screen ? dhi_rows_to_show(output, wanted.top, lines_around(profile))
+                                       : wanted.top;
     dhm_view *view;
     DHI_TRY(dhi_view_new(profile,
                          DHM_VIEW(.by = renderer->every_op ? DHM_BY_OP : wanted.by,
-                                  .top = renderer->every_op ? 0 : wanted.top,
-                                  .selection = wanted.selection),
+                                  .top = renderer->every_op ? 0 : top, .selection = &of_view),
                          measure, &view, error));
     dhm_status status = renderer->render(view, &wanted, output, error);
     dhm_view_free(view);

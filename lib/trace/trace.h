@@ -11,6 +11,7 @@
 #include "base/vec.h"
 
 #include <dhmap/profile.h>
+#include <dhmap/value.h>
 
 /* No instruction, ordinal, site, run or parent. */
 #define DHI_NONE UINT32_MAX
@@ -70,14 +71,18 @@ typedef struct dhi_site {
     bool untyped;         /* the format cannot tell 3 from "3" */
 
     /* The backend writes these. The correlator decides the sites that it leaves. */
-    bool decided;   /* `what.match` is final; see dhi_site_decide */
-    uint32_t clock; /* the key's, unless the backend moves the site to another */
+    bool decided;      /* `what.match` is final; see dhi_site_decide */
+    uint32_t clock;    /* the key's, unless the backend moves the site to another */
+    bool is_on_host;   /* it runs on the runtime's own kernels, though it names a backend */
+    bool keeps_dtypes; /* its backend computes in the graph's own data types */
+    const dhm_value *logged_input, *logged_output; /* the first of each, if alike in every run */
 
     /* The correlator writes these. In `what`, the reader and the backend may first set `backend`,
      * `kind` and `estimate`. */
     uint32_t method; /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
     bool names_step; /* its name is a step's name or type, whether or not that settled it */
     dhm_attribution what;
+    const char *dtype; /* what it computed in, or NULL; the backend may first set this too */
     uint64_t count, total, self;
 } dhi_site;
 

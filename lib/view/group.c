@@ -7,6 +7,7 @@ typedef struct grouper {
     dhm_view *view;
     dhi_table rows; /* key -> the row */
     dhi_row_key key;
+    dhi_table layers;                /* a row with the path of a module that was folded into it */
     DHI_VEC(dhi_handle_vec) handles; /* by row: those of all its sites */
     dhm_error *error;
 } grouper;
@@ -17,14 +18,44 @@ typedef struct measured_site {
     bool adds_up;
     dhm_unit unit;
     uint64_t self;
+    const char *layer; /* its module before folding */
+    bool is_dropped;
 } measured_site;
+
+/* Makes `shown` the site as the selection has it seen, with its module cut and folded. */
+static dhm_status select_site(grouper *self, measured_site *measured, dhi_site *shown) {
+    const dhi_selection *selection = &self->view->selection;
+    const dhm_attribution *what = &measured->site->what;
+    dhi_arena *arena = &self->view->arena;
+    *shown = *measured->site;
+    DHI_TRY(dhi_select_module(selection, arena, what->module, &measured->layer, &shown->what.module,
+                              self->error));
+    const dhi_selection uncut = {.fold = selection->fold};
+    const char *whole;
+    const char *folded;
+    DHI_TRY(dhi_select_module(&uncut, arena, what->module, &whole, &folded, self->error));
+    self->key.folded = dhi_same(whole, folded) ? NULL : folded;
+    const dhi_scope *scope = dhi_scope_of(self->view->profile, shown->method);
+    const dhm_node *first = self->key.folded && dhi_is_claim(what->match) && what->handle_count
+                                ? dhi_member_node(scope, what, what->handles[0])
+                                : NULL;
+    self->key.occurrence = first ? scope->members[first->number].occurrence : 0;
+    const char *const texts[] = {what->op ? what->op : dhi_readable_name(what), whole, folded,
+                                 what->frame ? what->frame->file : NULL};
+    bool keeps;
+    DHI_TRY(dhi_selection_keeps(selection, texts, DHI_COUNT(texts), &keeps, self->error));
+    measured->is_dropped = !keeps;
+    measured->site = shown;
+    return DHM_OK;
+}
 
 /* Builds the site's key, and returns its row's name. */
 static const char *label_site(grouper *self, const measured_site *measured) {
     const dhi_site *site = measured->site;
     bool apart_by_match =
         !dhi_view_has(self->view, DHI_VIEW_MIXES_MATCHES) && !dhi_is_claim(site->what.match);
-    const uint32_t head[] = {site->method, measured->unit, apart_by_match ? site->what.match : 0};
+    const uint32_t head[] = {site->method, measured->unit, apart_by_match ? site->what.match : 0,
+                             measured->is_dropped};
     self->key.bytes.count = 0;
     dhi_key_add(&self->key, head, sizeof head);
     const char *label = self->view->kind->label(&self->key, site);
@@ -40,6 +71,7 @@ static uint32_t add_row(grouper *self, const measured_site *measured, const char
                    .method = site->method,
                    .born = (uint32_t)view->rows.count,
                    .adds_up = measured->adds_up,
+                   .is_dropped = measured->is_dropped,
                    .is_delegate_call = site->role == DHI_ROLE_DELEGATE_CALL};
     row.what.unit = measured->unit;
     row.row.runs = scope ? scope->runs : 1;
@@ -86,6 +118,21 @@ static void blend(dhm_attribution *row, const dhm_attribution *site) {
         row->match = DHM_MATCH_INFERRED;
 }
 
+/* Only a row of one folded module has repeats. */
+static dhm_status count_layer(grouper *self, dhi_row *row, const measured_site *measured) {
+    if (!row->what.module || dhi_same(row->what.module, measured->layer)) {
+        row->row.repeats = 1;
+        return DHM_OK;
+    }
+    const char *key =
+        dhi_arena_printf(&self->layers.arena, "%u %s", (unsigned)row->born, measured->layer);
+    bool added;
+    DHI_TRY(
+        dhi_allocated(key && dhi_table_put(&self->layers, key, strlen(key), &added), self->error));
+    row->row.repeats += added;
+    return DHM_OK;
+}
+
 static dhm_status add_site(grouper *self, uint32_t position, const measured_site *measured) {
     const dhi_site *site = measured->site;
     dhi_row *row = &self->view->rows.items[position];
@@ -98,19 +145,7 @@ static dhm_status add_site(grouper *self, uint32_t position, const measured_site
     row->row.accounted[match] = dhi_add_capped(row->row.accounted[match], measured->self);
     for (size_t i = 0; i < site->what.handle_count; i++)
         DHI_TRY(dhi_allocated(dhi_vec_push(handles, site->what.handles[i]), self->error));
-    return DHM_OK;
-}
-
-static dhm_status list_members(grouper *self, dhi_row *row, const dhi_scope *scope) {
-    dhm_view *view = self->view;
-    dhm_member *members = dhi_arena_alloc(&view->arena, row->what.handle_count, sizeof *members);
-    row->row.members = members;
-    for (size_t i = 0; members && i < row->what.handle_count; i++) {
-        const dhm_member *member = dhi_member_of(scope, &row->what, row->what.handles[i]);
-        if (member)
-            members[row->row.member_count++] = *member;
-    }
-    return dhi_allocated(members, self->error);
+    return count_layer(self, row, measured);
 }
 
 static dhm_status finish_row(grouper *self, dhi_row *row, const dhi_handle_vec *handles) {
@@ -127,9 +162,6 @@ static dhm_status finish_row(grouper *self, dhi_row *row, const dhi_handle_vec *
     DHI_TRY(dhi_allocated(dhi_handles_keep(&view->arena, handles->items, handles->count,
                                            &row->what.handles, &row->what.handle_count),
                           self->error));
-    /* The members go by the nodes that the row's first site ran, before those become all. */
-    if (dhi_view_has(view, DHI_VIEW_OF_MEMBERS))
-        DHI_TRY(list_members(self, row, scope));
     return row->what.handle_count ? dhi_find_nodes(scope, &view->arena, &row->what, self->error)
                                   : DHM_OK;
 }
@@ -152,13 +184,18 @@ static dhm_status group(grouper *self) {
         view->row_of[i] = DHI_NONE;
         if (!in_view(view, &measured))
             continue;
+        dhi_site shown;
+        DHI_TRY(select_site(self, &measured, &shown));
+        if (measured.is_dropped && !measured.adds_up)
+            continue;
         view->row_of[i] = row_for(self, &measured);
         DHI_TRY(dhi_allocated(view->row_of[i] != DHI_NONE, self->error));
         DHI_TRY(add_site(self, view->row_of[i], &measured));
     }
     for (size_t i = 0; i < self->handles.count; i++)
         DHI_TRY(finish_row(self, &view->rows.items[i], &self->handles.items[i]));
-    return dhi_allocated(view->row_of, self->error);
+    DHI_TRY(dhi_allocated(view->row_of, self->error));
+    return dhi_view_add_work(view, self->error);
 }
 
 dhm_status dhi_view_group(dhm_view *view, dhm_error *error) {
@@ -169,6 +206,7 @@ dhm_status dhi_view_group(dhm_view *view, dhm_error *error) {
     free(self.handles.items);
     free(self.key.bytes.items);
     dhi_table_free(&self.rows);
+    dhi_table_free(&self.layers);
     dhi_arena_free(&self.key.labels);
     return status;
 }

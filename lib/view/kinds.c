@@ -1,5 +1,7 @@
 #include "view/kinds.h"
 
+#include "correlate/work.h"
+
 #include <inttypes.h>
 
 void dhi_key_add(dhi_row_key *key, const void *bytes, size_t size) {
@@ -37,8 +39,37 @@ static const char *sourceless_label(dhi_row_key *key, const dhi_site *site) {
     return backend ? dhi_arena_printf(&key->labels, "(%s overhead)", backend) : "(framework)";
 }
 
+static const char *kernel_label(dhi_row_key *key, const dhi_site *site) {
+    const char *backend = site->what.backend;
+    if (dhi_kernel_of(site)) {
+        dhi_key_add_text(key, backend);
+        return dhi_kernel_of(site);
+    }
+    if (site->what.match != DHM_MATCH_PARTITION)
+        return sourceless_label(key, site);
+    return dhi_arena_printf(&key->labels, "(%s calls)", backend ? backend : "delegate");
+}
+
+static const char *kernel_of_op_label(dhi_row_key *key, const dhi_site *site) {
+    dhi_key_add_text(key, site->what.op);
+    dhi_key_add_text(key, site->what.module);
+    dhi_key_add_text(key, site->what.frame ? site->what.frame->file : NULL);
+    return kernel_label(key, site);
+}
+
+static const char *folded_op_label(dhi_row_key *key, const dhi_site *site) {
+    const dhm_attribution *what = &site->what;
+    dhi_key_add_text(key, key->folded);
+    dhi_key_add(key, &key->occurrence, sizeof key->occurrence);
+    if (what->match == DHM_MATCH_OVERHEAD && what->op)
+        return dhi_arena_printf(&key->labels, "(overhead %s)", what->op);
+    return dhi_is_claim(what->match) && what->op ? what->op : kernel_label(key, site);
+}
+
 static const char *op_label(dhi_row_key *key, const dhi_site *site) {
     const dhm_attribution *what = &site->what;
+    if (key->folded)
+        return folded_op_label(key, site);
     if (dhi_is_claim(what->match)) {
         dhi_key_add(key, what->handles, what->handle_count * sizeof *what->handles);
         if (!what->handle_count && what->node_count)
@@ -92,19 +123,24 @@ static const char *line_label(dhi_row_key *key, const dhi_site *site) {
     return site->what.source ? site->what.source : "(no source line)";
 }
 
+const dhi_view_kind dhi_kernels_of_ops = {"kernel", "KERNEL", kernel_of_op_label};
+
 const dhi_view_kind *dhi_view_kind_of(dhm_by by) {
     static const dhi_view_kind kinds[] = {
         [DHM_BY_OP] = {"op", "OP", op_label,
                        DHI_VIEW_OF_MEMBERS | DHI_VIEW_NAMED_BY_OPS | DHI_VIEW_SHOWS_MODULE |
-                           DHI_VIEW_SHOWS_SOURCE | DHI_VIEW_COMPARES},
+                           DHI_VIEW_SHOWS_SOURCE | DHI_VIEW_COMPARES | DHI_VIEW_SHOWS_KERNELS},
         [DHM_BY_EVENT] = {"event", "EVENT", NULL,
                           DHI_VIEW_OF_EVENTS | DHI_VIEW_SHOWS_OP | DHI_VIEW_SHOWS_MODULE},
-        [DHM_BY_TYPE] = {"type", "TYPE", type_label, DHI_VIEW_NAMED_BY_OPS},
+        [DHM_BY_TYPE] = {"type", "TYPE", type_label,
+                         DHI_VIEW_NAMED_BY_OPS | DHI_VIEW_COMPARES | DHI_VIEW_SHOWS_KERNELS},
         [DHM_BY_MODULE] = {"module", "MODULE", module_label,
                            DHI_VIEW_NESTS | DHI_VIEW_SHOWS_OP | DHI_VIEW_SHOWS_SOURCE |
                                DHI_VIEW_COMPARES},
         [DHM_BY_LINE] = {"line", "LINE", line_label, DHI_VIEW_SHOWS_OP | DHI_VIEW_SHOWS_MODULE},
         [DHM_BY_BACKEND] = {"backend", "BACKEND", backend_label, DHI_VIEW_MIXES_MATCHES},
+        [DHM_BY_KERNEL] = {"kernel", "KERNEL", kernel_label,
+                           DHI_VIEW_MIXES_MATCHES | DHI_VIEW_SHOWS_OP | DHI_VIEW_COMPARES},
     };
     return (size_t)by < DHI_COUNT(kinds) ? &kinds[by] : NULL;
 }

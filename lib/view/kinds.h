@@ -16,7 +16,8 @@ enum {
     DHI_VIEW_SHOWS_OP = 1 << 5, /* these three in the table, beside the row's name */
     DHI_VIEW_SHOWS_MODULE = 1 << 6,
     DHI_VIEW_SHOWS_SOURCE = 1 << 7,
-    DHI_VIEW_COMPARES = 1 << 8 /* a diff can group by it */
+    DHI_VIEW_COMPARES = 1 << 8, /* a diff can group by it */
+    DHI_VIEW_SHOWS_KERNELS = 1 << 9
 };
 
 /* The bytes that tell one row from the others. All zero is empty. */
@@ -24,6 +25,10 @@ typedef struct dhi_row_key {
     DHI_VEC(char) bytes;
     dhi_arena labels;
     bool failed; /* out of memory */
+    /* Where the site's layer is folded with its like: its module's whole folded path, and which of
+     * that module's like ops it is. These then tell rows apart, in place of handles. */
+    const char *folded;
+    uint32_t occurrence;
 } dhi_row_key;
 
 void dhi_key_add(dhi_row_key *key, const void *bytes, size_t size);
@@ -37,6 +42,9 @@ typedef struct dhi_view_kind {
     const char *(*label)(dhi_row_key *key, const dhi_site *site);
     unsigned traits;
 } dhi_view_kind;
+
+/* By kernel within each op, so that a diff by kernel can still choose rows by their source. */
+extern const dhi_view_kind dhi_kernels_of_ops;
 
 /* NULL for a number that is no view. */
 const dhi_view_kind *dhi_view_kind_of(dhm_by by);

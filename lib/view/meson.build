@@ -9,4 +9,5 @@ profile_sources += files(
   'spread.c',
   'view.c',
   'walk.c',
+  'work.c',
 )

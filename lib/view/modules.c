@@ -4,6 +4,8 @@
 #include "base/bounds.h"
 #include "base/number.h"
 
+#include <math.h>
+
 typedef struct tree {
     dhm_view *view;
     dhi_table rows; /* method, unit and path -> 1 + the module's row */
@@ -24,7 +26,7 @@ static dhi_row *module_row(tree *modules, const dhi_row *below, dhi_str path) {
         dhi_row row = {.method = below->method,
                        .born = (uint32_t)view->rows.count,
                        .adds_up = true,
-                       .row.runs = below->row.runs,
+                       .row = {.runs = below->row.runs, .flops = NAN, .bytes = NAN, .repeats = 1},
                        .what = {.method = below->what.method,
                                 .phase = below->what.phase,
                                 .instruction = -1,
@@ -61,6 +63,9 @@ static dhm_status add_to_ancestors(tree *modules, dhi_row row) {
         DHI_TRY(dhi_allocated(above, modules->error));
         above->row.total = dhi_add_capped(above->row.total, row.row.self);
         above->total_weight += row.weight;
+        if (!above->row.count && row.row.repeats > above->row.repeats &&
+            !strchr(row.what.module + path.size, '*'))
+            above->row.repeats = row.row.repeats;
         if (!above->row.count && row.what.match > above->what.match)
             above->what.match = row.what.match;
     }
@@ -74,14 +79,14 @@ static dhm_status total_modules(tree *modules) {
         dhi_row *row = &view->rows.items[i];
         row->row.total = row->row.self;
         row->total_weight = row->weight;
-        if (!row->what.module || !dhi_is_claim(row->what.match))
+        if (!row->what.module || row->is_dropped || !dhi_is_claim(row->what.match))
             continue;
         dhi_slot *slot = slot_of(modules, row, dhi_str_of(row->what.module));
         DHI_TRY(dhi_allocated(slot, modules->error));
         slot->number = i + 1;
     }
     for (size_t i = 0; i < count; i++)
-        if (view->rows.items[i].what.module)
+        if (view->rows.items[i].what.module && !view->rows.items[i].is_dropped)
             DHI_TRY(add_to_ancestors(modules, view->rows.items[i]));
     return DHM_OK;
 }

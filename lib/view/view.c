@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#include <math.h>
+
 dhm_match dhi_dominant_match(const dhm_row *row, dhm_match fallback) {
     dhm_match dominant = fallback;
     for (int match = 0; match < DHM_MATCH_COUNT; match++)
@@ -19,6 +21,7 @@ static int compare_rows(const void *a, const void *b) {
     const dhi_row *left = a;
     const dhi_row *right = b;
     int order = DHI_ORDER(rank_of(left), rank_of(right));
+    order = order ? order : DHI_ORDER(left->is_dropped, right->is_dropped);
     order = order ? order : DHI_ORDER(right->weight, left->weight);
     order = order ? order : DHI_ORDER(right->row.self, left->row.self);
     return order ? order : DHI_ORDER(left->born, right->born);
@@ -41,13 +44,15 @@ static dhm_status keep_top(dhm_view *view, size_t first, size_t end, size_t *kep
     dhi_row *rows = view->rows.items;
     size_t top = view->options.top;
     size_t cut = top && end - first > top && rows[first].adds_up ? first + top : end;
+    while (cut > first && rows[cut - 1].is_dropped)
+        cut--;
     for (size_t i = first; i < cut; i++) {
         final_of[rows[i].born] = (uint32_t)*kept;
         rows[(*kept)++] = rows[i];
     }
     if (cut == end)
         return DHM_OK;
-    dhi_row rest = {.row.is_rest = true,
+    dhi_row rest = {.row = {.is_rest = true, .flops = NAN, .bytes = NAN, .repeats = 1},
                     .method = DHI_NONE,
                     .adds_up = true,
                     .what = {.instruction = -1, .unit = rows[cut].what.unit}};
@@ -107,7 +112,7 @@ static void sum_totals(dhm_view *view) {
 
 static dhm_status build(dhm_view *view, const dhm_view_options *options, dhm_error *error) {
     DHI_TRY(dhi_copy_options(&view->options, sizeof view->options, options, error));
-    view->kind = dhi_view_kind_of(view->options.by);
+    view->kind = view->kind ? view->kind : dhi_view_kind_of(view->options.by);
     if (!view->kind)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "there is no view number %d",
                         (int)view->options.by);
@@ -118,22 +123,39 @@ static dhm_status build(dhm_view *view, const dhm_view_options *options, dhm_err
     if (dhi_view_has(view, DHI_VIEW_NESTS))
         DHI_TRY(dhi_view_total_modules(view, error));
     DHI_TRY(rank_rows(view, error));
-    return dhi_view_sample(view, error);
+    return view->lacks_samples ? DHM_OK : dhi_view_sample(view, error);
 }
 
-dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *options,
-                        const dhi_measure *measure, dhm_view **view, dhm_error *error) {
-    if (!profile || !view)
+static dhm_status make(dhm_view blank, const dhm_view_options *options, dhm_view **view,
+                       dhm_error *error) {
+    if (!blank.profile || !view)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the profile or the place for the view is NULL");
     dhm_view *made = calloc(1, sizeof *made);
     DHI_TRY(dhi_allocated(made, error));
-    *made = (dhm_view){.profile = profile, .measure = measure};
+    *made = blank;
     dhm_status status = build(made, options, error);
     if (status == DHM_OK)
         *view = made;
     else
         dhm_view_free(made);
     return status;
+}
+
+dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *options,
+                        const dhi_measure *measure, dhm_view **view, dhm_error *error) {
+    return make((dhm_view){.profile = profile, .measure = measure}, options, view, error);
+}
+
+dhm_status dhi_view_weighed(const dhm_profile *profile, const dhm_view_options *options,
+                            dhm_view **view, dhm_error *error) {
+    return make((dhm_view){.profile = profile, .measure = &dhi_time, .lacks_samples = true},
+                options, view, error);
+}
+
+dhm_status dhi_view_of_kind(const dhm_profile *profile, const dhi_view_kind *kind, dhm_view **view,
+                            dhm_error *error) {
+    return make((dhm_view){.profile = profile, .kind = kind, .measure = &dhi_time}, NULL, view,
+                error);
 }
 
 dhm_status dhm_view_new(const dhm_profile *profile, const dhm_view_options *options,

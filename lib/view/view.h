@@ -19,8 +19,10 @@ typedef struct dhi_row {
     double weight;        /* `self` as it would be if every run took `per_run` */
     double total_weight;  /* by module: with that of its submodules */
     bool has_aggregates;
-    bool adds_up;          /* false for a summary or a counter that is only listed */
-    bool is_delegate_call; /* its first site is one */
+    bool adds_up;           /* false for a summary or a counter that is only listed */
+    bool is_delegate_call;  /* its first site is one */
+    bool is_dropped;        /* by the selection, so it joins the rest */
+    const dhm_value *shown; /* the tensor that gives the best idea of its size; may be NULL */
 } dhi_row;
 
 struct dhm_view {
@@ -29,6 +31,7 @@ struct dhm_view {
     dhi_selection selection;
     const dhi_view_kind *kind;
     const dhi_measure *measure;
+    bool lacks_samples;
     dhm_totals totals[DHM_UNIT_COUNT + 1]; /* of the measure, the main unit first */
     size_t unit_count;
     double weights[DHM_UNIT_COUNT + 1]; /* of all rows, by unit */
@@ -47,8 +50,19 @@ static inline bool dhi_view_has(const dhm_view *view, unsigned traits) {
 dhm_status dhi_view_new(const dhm_profile *profile, const dhm_view_options *options,
                         const dhi_measure *measure, dhm_view **view, dhm_error *error);
 
+/* As dhm_view_new, but its rows have no samples, which take a pass over every event. */
+dhm_status dhi_view_weighed(const dhm_profile *profile, const dhm_view_options *options,
+                            dhm_view **view, dhm_error *error);
+
+/* As dhm_view_new with no options, for a kind that has no number. */
+dhm_status dhi_view_of_kind(const dhm_profile *profile, const dhi_view_kind *kind, dhm_view **view,
+                            dhm_error *error);
+
 /* Makes a row for each group of sites, with its attribution, count and self time. */
 dhm_status dhi_view_group(dhm_view *view, dhm_error *error);
+
+/* A step of that: gives each row its members, kernels, data type, FLOPs and bytes. */
+dhm_status dhi_view_add_work(dhm_view *view, dhm_error *error);
 
 /* Gives each row its `per_run` and its weight. */
 dhm_status dhi_view_weigh(dhm_view *view, dhm_error *error);

@@ -214,7 +214,10 @@ class Figures(Case):
         report = self.report(*capture("mapping_int"), by="op")
         row = self.row(report, "aten.tan", module="a")
         self.assertEqual((row["count"], row["mean"]), (30, row["self"] / 10))
-        self.assertEqual(row["members"], [{"module": "a", "op": "aten.tan", "occurrence": 0}])
+        self.assertEqual(
+            [(each["module"], each["op"], each["occurrence"]) for each in row["members"]],
+            [("a", "aten.tan", 0)],
+        )
 
     def test_a_fused_group_has_one_row_one_module_and_its_first_ops_line(self):
         row = self.row(

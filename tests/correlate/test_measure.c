@@ -49,9 +49,9 @@ static void the_table_ranks_and_shares_by_the_measure(void **state) {
     (void)state;
     expect_report("table", DHM_BY_OP, DHM_OK,
                   "f: 2 runs\n\n"
-                  "SELF/RUN  SHARE      P90  MATCH  OP    MODULE\n"
-                  " 3.00 kB  75.0%  3.00 kB  exact  conv  stem.a\n"
-                  " 1.00 kB  25.0%  1.00 kB  exact  conv  stem.b\n\n"
+                  "SELF/RUN  SHARE      P90  MATCH  OP    MODULE  KERNEL\n"
+                  " 3.00 kB  75.0%  3.00 kB  exact  conv  stem.a  a\n"
+                  " 1.00 kB  25.0%  1.00 kB  exact  conv  stem.b  b\n\n"
                   "Of 8.00 kB in all: 100.0% exact");
 }
 
@@ -59,7 +59,7 @@ static void modules_and_types_add_it_up(void **state) {
     (void)state;
     expect_report("table", DHM_BY_MODULE, DHM_OK, "4.00 kB  exact  stem\n");
     expect_report("csv", DHM_BY_TYPE, DHM_OK,
-                  ",bytes,2,4,8000,8000,4000,4000,4000,4000,4000,4000,,4000\n");
+                  ",bytes,2,4,8000,8000,4000,4000,4000,4000,4000,4000,,4000,");
 }
 
 static void json_names_it_and_formats_of_time_refuse_it(void **state) {

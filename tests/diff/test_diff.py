@@ -227,7 +227,7 @@ class Inputs(DiffCase):
             self.refused("diff", trace, trace, "--fail-above", limit, saying="percentage")
         self.refused("diff", trace, saying="usage")
         self.refused("diff", trace, trace, "--strict", saying="needs --fail-above")
-        self.refused("diff", trace, trace, "--by", "line", saying="op, module")
+        self.refused("diff", trace, trace, "--by", "line", saying="op, type, module, kernel")
         self.refused("diff", trace, trace, "-o", trace, saying="overwrite")
 
 

@@ -10,7 +10,6 @@ from importlib import metadata
 from pathlib import Path
 
 import dhmap
-from harness import main
 
 CAPTURE = Path(__file__).resolve().parents[1] / "data/captures/cnn_xnnpack"
 
@@ -39,4 +38,4 @@ class Installed(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    main()
+    unittest.main()

@@ -5,6 +5,7 @@
 #include <dhmap/audit.h>
 #include <dhmap/compose.h>
 #include <dhmap/diff.h>
+#include <dhmap/explain.h>
 #include <dhmap/inspect.h>
 #include <dhmap/oplist.h>
 #include <dhmap/report.h>
@@ -16,6 +17,7 @@ typedef struct made {
     dhm_findings *findings;
     dhm_timings *timings;
     dhm_diff *diff;
+    dhm_explanation *explanation;
     dhm_oplist *lists[2];
 } made;
 
@@ -32,7 +34,7 @@ static dhm_status print_map(const dhm_map *map, int variant, dhm_output *output,
 
 static dhm_status print_profile(const dhm_profile *profile, int variant, dhm_output *output,
                                 dhm_error *error) {
-    enum { VIEWS = DHM_BY_BACKEND + 1 };
+    enum { VIEWS = DHM_BY_KERNEL + 1 };
     static const char *const listings[] = {"table", "csv", "jsonl"};
     size_t formats = 1;
     while (dhm_report_format(formats))
@@ -41,9 +43,13 @@ static dhm_status print_profile(const dhm_profile *profile, int variant, dhm_out
     size_t end = variant >= 0 ? first + 1 : formats > VIEWS ? formats : VIEWS;
     for (size_t i = first; i < end; i++) {
         const char *format = dhm_report_format((i + i / VIEWS) % formats);
-        DHI_TRY(dhm_report_print(
-            profile, DHM_REPORT(.format = format, .by = (dhm_by)(i % VIEWS), .top = i % 4), output,
-            error));
+        bool regroups = i % 2 == 0 && !dhi_same(format, "perfetto") && !dhi_same(format, "pprof");
+        const dhm_selection *selection =
+            DHM_SELECTION(.fold = regroups, .depth = regroups ? i % 3 : 0);
+        DHI_TRY(dhm_report_print(profile,
+                                 DHM_REPORT(.format = format, .by = (dhm_by)(i % VIEWS),
+                                            .top = i % 4, .selection = selection),
+                                 output, error));
     }
     if (variant < 0 || variant % 7 == 0)
         DHI_TRY(dhm_events_print(profile, listings[first % DHI_COUNT(listings)], output, error));
@@ -67,10 +73,11 @@ static dhm_status print_findings(made *own, dhm_output *output, dhm_error *error
 
 static dhm_status print_diff(made *own, int variant, dhm_output *output, dhm_error *error) {
     DHI_TRY(dhm_diff_new(own->timings, own->timings,
-                         DHM_DIFF(.by = variant % 2 ? DHM_BY_OP : DHM_BY_MODULE), &own->diff,
-                         error));
+                         DHM_DIFF(.by = variant % 2 ? DHM_BY_OP : DHM_BY_MODULE,
+                                  .selection = DHM_SELECTION(.fold = true)),
+                         &own->diff, error));
     return dhm_diff_print(own->diff,
-                          DHM_DIFF_PRINT(.format = dhm_diff_format((size_t)(variant + 1) % 3)),
+                          DHM_DIFF_PRINT(.format = dhm_diff_format((size_t)(variant + 1) % 4)),
                           output, error);
 }
 
@@ -81,11 +88,17 @@ static dhm_status report(const dhi_input *files, int variant, made *own, dhm_out
         DHI_TRY(print_map(own->maps[0], variant, output, error));
     }
     DHI_TRY(dhm_profile_parse(files[TRACE].data, files[TRACE].size, files[TRACE].name,
-                              DHM_PROFILE(.map = own->maps[0], .force = true), &own->profile,
-                              error));
+                              DHM_PROFILE(.map = own->maps[0], .force = true,
+                                          .dims = (const char *[]){"s0=3"}, .dim_count = 1),
+                              &own->profile, error));
     DHI_TRY(print_profile(own->profile, variant, output, error));
     if (own->maps[0] && (variant < 0 || variant % 7 == 1))
         DHI_TRY(print_findings(own, output, error));
+    if (variant < 0 || variant % 7 == 3) {
+        DHI_TRY(dhm_explanation_new(own->profile, NULL, &own->explanation, error));
+        DHI_TRY(
+            dhm_explanation_print(own->explanation, variant % 2 ? NULL : "json", output, error));
+    }
     if (variant >= 0 && variant % 7 != 2)
         return DHM_OK;
     DHI_TRY(dhm_timings_new(own->profile, &own->timings, error));
@@ -149,6 +162,7 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
          : dhi_same(job, "ops")     ? list_operators
          : dhi_same(job, "vela")    ? join_vela
                                     : report)(loaded->files, variant, &own, output, error);
+    dhm_explanation_free(own.explanation);
     dhm_diff_free(own.diff);
     dhm_timings_free(own.timings);
     dhm_findings_free(own.findings);

@@ -69,6 +69,12 @@ int cli_fail(const dhm_error *error);
  * `inputs`, among which NULL is skipped. Returns NULL after printing why. */
 dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count);
 
+/* Makes the tables of outputs opened after it this wide, in place of the terminal's width. */
+void cli_set_width(size_t columns);
+
+/* Lets those tables run past a screenful, as when the user has said how many rows to keep. */
+void cli_keep_all_rows(void);
+
 /* Whether both lead to one plain file; "-" is what standard input reads. Either may be NULL. */
 bool cli_same_file(const char *a, const char *b);
 
@@ -95,8 +101,8 @@ dhm_map *cli_open_found_map(const dhm_open_options *inputs, bool quiet);
 /* The options that choose what to see. Start from all zero. */
 typedef struct cli_selection {
     dhm_selection chosen;
-    const char *depth;
-    cli_option table[5], stat_table[2];
+    const char *depth, *width;
+    cli_option table[6], stat_table[2];
 } cli_selection;
 
 /* The table of those options, which `more` continues: those that suit any measure, and those with
@@ -110,9 +116,9 @@ const dhm_selection *cli_read_selection(cli_selection *selection);
 /* The options and objects of every command that reads traces. Start from all zero. */
 typedef struct cli_traces {
     const char *map_path, *program, *skip, *instruction, *separator, *decimal_mark;
-    cli_words tick_units, clock_rates, runs;
+    cli_words tick_units, clock_rates, runs, hidden, dims;
     dhm_profile_options options;
-    cli_option table[20];
+    cli_option table[22];
     dhm_files *files;
     dhm_map *map;
     dhm_profile *profile;

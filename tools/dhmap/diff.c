@@ -70,7 +70,9 @@ static bool read_options(request *wanted) {
         cli_refuse("--strict needs --fail-above");
         return false;
     }
-    wanted->options.by = view_at(by);
+    wanted->options.by = !wanted->by && wanted->selection.depth ? DHM_BY_MODULE : view_at(by);
+    if (wanted->top)
+        cli_keep_all_rows();
     wanted->print.top = (size_t)top;
     wanted->print.colour = !wanted->path && cli_wants_colour();
     return true;
@@ -212,8 +214,9 @@ static int run(const cli_command *command, char **argv) {
         {"--fail-above", "PERCENT", "exit 1 where a run grew by more than this",
          .text = &wanted.limit},
         {"--strict", NULL, "exit 1 also where the runs cannot tell", .flag = &wanted.strict},
-        {"--by", "VIEW", "op (the default) or module", .text = &wanted.by},
-        {"--format", "F", "table (the default), json or markdown", .text = &wanted.print.format},
+        {"--by", "VIEW", "op (the default), type, module or kernel", .text = &wanted.by},
+        {"--format", "F", "table (the default), json, markdown or html",
+         .text = &wanted.print.format},
         {"--output", "FILE", "write here, whole or not at all", .text = &wanted.path,
          .letter = 'o'},
         {"--top", "N", "keep the N largest changes, and one row for the rest", .text = &wanted.top},

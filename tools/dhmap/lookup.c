@@ -83,7 +83,8 @@ static int run(const cli_command *command, char **argv) {
     const cli_option options[] = {
         {"--id", "ID", "a delegate's identifier; '\"3\"' is only the text", .text = &wanted.id},
         {"--handle", "N", "a debug handle", .text = &wanted.handle},
-        {"--module", "PATH", "a module, with its submodules", .text = &wanted.query.module},
+        {"--module", "PATH", "a module, with its submodules; * ? and [] are patterns",
+         .text = &wanted.query.module},
         {"--line", "FILE:N", "a line in any of an op's frames", .text = &wanted.line},
         {"--method", "M", "search this method only", .text = &wanted.query.method},
         {"--instruction", "N", "alone, its source ops; otherwise, search it only",

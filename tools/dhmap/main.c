@@ -8,6 +8,7 @@ extern const cli_command cli_check;
 extern const cli_command cli_compose;
 extern const cli_command cli_diff;
 extern const cli_command cli_events;
+extern const cli_command cli_explain;
 extern const cli_command cli_lookup;
 extern const cli_command cli_ops;
 extern const cli_command cli_pack;
@@ -15,8 +16,8 @@ extern const cli_command cli_report;
 extern const cli_command cli_show;
 
 static const cli_command *const commands[] = {
-    &cli_pack,   &cli_show,   &cli_lookup, &cli_check,   &cli_compose,
-    &cli_report, &cli_events, &cli_diff,   &cli_capture, &cli_ops,
+    &cli_pack,    &cli_show,   &cli_lookup, &cli_check,   &cli_compose, &cli_report,
+    &cli_explain, &cli_events, &cli_diff,   &cli_capture, &cli_ops,
 };
 
 static void print_help(FILE *stream) {

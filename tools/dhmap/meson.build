@@ -4,6 +4,7 @@ tool_sources += files(
   'compose.c',
   'diff.c',
   'events.c',
+  'explain.c',
   'io.c',
   'lookup.c',
   'main.c',

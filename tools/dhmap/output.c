@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +62,25 @@ const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]) {
     return program && snprintf(path, CLI_PATH_SIZE, "%s.dhmap", program) > 0 ? path : NULL;
 }
 
+static size_t chosen_width;
+static bool keeps_all_rows;
+
+void cli_set_width(size_t columns) {
+    chosen_width = columns;
+}
+
+void cli_keep_all_rows(void) {
+    keeps_all_rows = true;
+}
+
+static void measure_screen(dhm_output *output, bool is_standard) {
+    struct winsize screen = {0};
+    if (is_standard && ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) != 0)
+        screen = (struct winsize){0};
+    dhm_output_set_screen(output, chosen_width ? chosen_width : screen.ws_col,
+                          keeps_all_rows ? 0 : screen.ws_row);
+}
+
 dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count) {
     bool to_file = path && strcmp(path, "-") != 0;
     for (size_t i = 0; to_file && i < input_count; i++)
@@ -74,6 +94,7 @@ dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t 
         cli_fail(&error);
     else if (goes_to_disk(to_file ? path : NULL))
         cli_progress_begin("writing");
+    measure_screen(output, !to_file);
     return output;
 }
 

@@ -64,7 +64,7 @@ static int read_source_options(request *wanted) {
 }
 
 static int read_options(request *wanted) {
-    size_t by = DHM_BY_OP;
+    size_t by = wanted->selection.depth ? DHM_BY_MODULE : DHM_BY_OP;
     uint64_t top = 0;
     if (!cli_choice("--by", wanted->by, view_name, &by) ||
         !cli_number("--top", wanted->top, UINT32_MAX, &top) ||
@@ -76,6 +76,8 @@ static int read_options(request *wanted) {
                           wanted->options.format);
     wanted->options.by = (dhm_by)by;
     wanted->options.top = (size_t)top;
+    if (wanted->top)
+        cli_keep_all_rows();
     wanted->options.colour = !wanted->path && cli_wants_colour();
     wanted->options.warn = print_warning;
     return read_source_options(wanted);
@@ -99,13 +101,13 @@ static int run(const cli_command *command, char **argv) {
     request wanted = {.options.size = sizeof wanted.options};
     cli_traces traces = {0};
     const cli_option options[] = {
-        {"--by", "VIEW", "op (the default), event, type, module, line or backend",
+        {"--by", "VIEW", "op (the default), event, type, module, line, backend or kernel",
          .text = &wanted.by},
         {"--format", "F", "table (the default), csv, json, html, perfetto or pprof",
          .text = &wanted.options.format},
         {"--output", "FILE", "write here, whole or not at all", .text = &wanted.path,
          .letter = 'o'},
-        {"--top", "N", "keep N rows, and one for the rest", .text = &wanted.top},
+        {"--top", "N", "keep N rows, and one for the rest; 0 keeps all", .text = &wanted.top},
         {"--source-root", "DIR", "html: embed the model's source files found in DIR",
          .text = &wanted.options.source_root},
         {"--source-prefix", "OLD=NEW", "html: embed files recorded under OLD from NEW; repeatable",

@@ -12,6 +12,8 @@ const cli_option *cli_grouping_options(cli_selection *selection, const cli_optio
         {"--focus", "REGEX", "keep what it finds in an op, module or file; the rest is one row",
          .text = &chosen->focus},
         {"--ignore", "REGEX", "move what it finds to that row", .text = &chosen->ignore},
+        {"--width", "N", "fit tables to N columns, not to the terminal or to 100",
+         .text = &selection->width},
         {.more = more},
     };
     _Static_assert(sizeof table <= sizeof selection->table, "cli_selection needs room for all");
@@ -29,9 +31,12 @@ const cli_option *cli_selection_options(cli_selection *selection, const cli_opti
 
 const dhm_selection *cli_read_selection(cli_selection *selection) {
     uint64_t depth = 0;
+    uint64_t width = 0;
     if (!cli_choice("--stat", selection->chosen.stat, dhm_stat_name, NULL) ||
-        !cli_number("--depth", selection->depth, UINT16_MAX, &depth))
+        !cli_number("--depth", selection->depth, UINT16_MAX, &depth) ||
+        !cli_number("--width", selection->width, UINT16_MAX, &width))
         return NULL;
+    cli_set_width((size_t)width);
     selection->chosen.size = sizeof selection->chosen;
     selection->chosen.depth = (size_t)depth;
     return &selection->chosen;

@@ -15,6 +15,9 @@ const cli_option *cli_trace_options(cli_traces *traces) {
         {"--method", "M", "only this method's runs; it also settles a tie",
          .text = &options->method},
         {"--skip", "N", "drop each method's first N runs in each trace", .text = &traces->skip},
+        {"--hide", "PATH", "frames under PATH are not the model's source; repeatable",
+         .list = &traces->hidden},
+        {"--dim", "NAME=VALUE", "the value of a symbolic size; repeatable", .list = &traces->dims},
         {"--force", NULL, "use the map even where it does not belong", .flag = &options->force},
         {"--instruction", "N", "the delegate call of events that name none",
          .text = &traces->instruction},
@@ -100,6 +103,10 @@ bool cli_read_trace_options(cli_traces *traces) {
     options->skip = (size_t)skip;
     options->runs = traces->runs.items;
     options->run_count = traces->runs.count;
+    options->hidden = traces->hidden.items;
+    options->hidden_count = traces->hidden.count;
+    options->dims = traces->dims.items;
+    options->dim_count = traces->dims.count;
     options->has_instruction = traces->instruction != NULL;
     options->instruction = (uint32_t)instruction;
     return options->clocks || read_clocks(traces);
@@ -160,6 +167,8 @@ void cli_traces_free(cli_traces *traces) {
     dhm_profile_free(traces->profile);
     dhm_files_free(traces->files);
     free((void *)traces->runs.items);
+    free((void *)traces->hidden.items);
+    free((void *)traces->dims.items);
     dhm_map_free(traces->map);
     free((void *)traces->options.clocks);
     free((void *)traces->tick_units.items);

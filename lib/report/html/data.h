@@ -6,6 +6,8 @@
 
 #include "report/renderer.h"
 
+#include <dhmap/explain.h>
+
 /* How much of a profile a page may hold. */
 typedef struct dhi_allowance {
     size_t ops;     /* of each unit; the rest share a row */
@@ -20,7 +22,10 @@ typedef struct dhi_data {
     const dhm_view *ops;      /* cut to the allowance */
     const dhm_view *backends; /* the view by backend, for its names */
     const dhm_view *events;   /* the view by event, where a method ran only once; else NULL */
-    dhm_output *output;       /* it also remembers a failed allocation */
+    const dhm_explanation *explanation;
+    const dhm_selection *selection; /* that `ops` was made with */
+    bool is_folded;                 /* at first */
+    dhm_output *output;             /* it also remembers a failed allocation */
     dhi_table string_ids;
     DHI_VEC(const char *) strings;
 } dhi_data;
@@ -35,6 +40,7 @@ const char *dhi_data_backend(const dhi_data *data, size_t site);
 
 /* Each writes members of the top object, with a comma after each. */
 void dhi_data_summary(dhi_data *data);
+void dhi_data_findings(dhi_data *data);
 void dhi_data_ops(dhi_data *data);
 void dhi_data_runs(dhi_data *data);
 

@@ -2,8 +2,10 @@
 #include "report/html/data.h"
 
 #include "base/number.h"
+#include "report/spell_work.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* A site's part in its row. One op can run partly in a delegate and partly in kernels. */
 typedef struct part {
@@ -61,7 +63,7 @@ static void write_members(dhi_data *data, const dhm_attribution *what) {
         dhi_data_text(data, info->name);
         dhi_data_text(data, info->source_op ? info->source_op : info->op);
         dhi_data_text(data, info->module);
-        write_frame(data, dhm_node_user_frame(what->nodes[i]));
+        write_frame(data, dhi_source_frame(what->nodes[i], data->profile->hidden));
     }
     dhi_puts(data->output, "]");
 }
@@ -86,6 +88,30 @@ static void write_spread(dhi_data *data, const dhm_row *row) {
     dhi_data_uint(data, row->max);
 }
 
+/* What the row did, and what it has in common with its repeats in other layers. */
+static void write_work(dhi_data *data, const dhi_row *whole) {
+    const dhm_row *row = &whole->row;
+    char text[DHI_SPELLING_SIZE];
+    dhi_arena arena = {0};
+    const char *path;
+    const char *folded = NULL;
+    if (dhi_select_module(&(dhi_selection){.fold = true}, &arena, whole->what.module, &path,
+                          &folded, NULL) != DHM_OK)
+        dhi_output_no_memory(data->output);
+    dhi_printf(data->output, ",[%" PRIu32,
+               row->member_count && dhi_is_claim(whole->what.match) ? row->members[0].occurrence
+                                                                    : 0);
+    dhi_data_text(data, dhi_same(folded, whole->what.module) ? NULL : folded);
+    dhi_data_text(data, dhi_spell_shape(whole, text));
+    dhi_data_text(data, dhi_spell_kernels(row, text));
+    dhi_data_real(data, isfinite(row->flops) ? row->flops : 0);
+    dhi_data_real(data, isfinite(row->bytes) ? row->bytes : 0);
+    for (size_t i = 0; i < row->kernel_count && i < data->allowance.members; i++)
+        dhi_data_text(data, row->kernels[i]);
+    dhi_puts(data->output, "]");
+    dhi_arena_free(&arena);
+}
+
 static void write_op(dhi_data *data, parts *all, size_t position) {
     const dhm_row *row = &data->ops->rows.items[position].row;
     const dhm_attribution *what = row->what;
@@ -103,6 +129,7 @@ static void write_op(dhi_data *data, parts *all, size_t position) {
     dhi_data_uint(data, row->self);
     dhi_data_uint(data, row->total);
     write_members(data, what);
+    write_work(data, &data->ops->rows.items[position]);
     write_spread(data, sampled_row(data, row, &all->items[first], all->written - first));
     dhi_puts(data->output, "]");
 }
@@ -111,7 +138,7 @@ void dhi_data_ops(dhi_data *data) {
     parts all = list_parts(data);
     if (!all.items)
         dhi_output_no_memory(data->output);
-    dhi_puts(data->output, "\"ops\":[");
+    dhi_printf(data->output, "\"isFolded\":%d,\n\"ops\":[", data->is_folded);
     for (size_t i = 0; all.items && i < data->ops->rows.count; i++) {
         dhi_puts(data->output, i ? ",\n" : "");
         write_op(data, &all, i);

@@ -1,5 +1,6 @@
 profile_sources += files(
   'data.c',
+  'data_findings.c',
   'data_ops.c',
   'data_runs.c',
   'data_timeline.c',
@@ -18,6 +19,8 @@ profile_sources += custom_target(
     'page/list.js',
     'page/chart.js',
     'page/summary.js',
+    'page/findings.js',
+    'page/rates.js',
     'page/ops.js',
     'page/modules.js',
     'page/timeline.js',

@@ -19,9 +19,12 @@ static dhm_status write_data(dhi_data *data, dhm_error *error) {
     dhm_view *top = NULL;
     DHI_TRY(dhm_output_to_memory(&data->output, error));
     if (data->ops->rows.count > data->allowance.ops)
-        DHI_TRY(dhm_view_new(data->profile, DHM_VIEW(.top = data->allowance.ops), &top, error));
+        DHI_TRY(dhm_view_new(data->profile,
+                             DHM_VIEW(.top = data->allowance.ops, .selection = data->selection),
+                             &top, error));
     data->ops = top ? top : data->ops;
     dhi_data_summary(data);
+    dhi_data_findings(data);
     dhi_data_ops(data);
     dhi_data_runs(data);
     dhi_data_finish(data);
@@ -94,10 +97,19 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
         status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_BACKEND), &backends, error);
     if (status == DHM_OK && has_lone_run(profile))
         status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_EVENT), &events, error);
-    const dhi_data blank = {
-        .profile = profile, .ops = view, .backends = backends, .events = events};
+    dhm_explanation *explanation = NULL;
+    if (status == DHM_OK)
+        status = dhm_explanation_new(profile, options->selection, &explanation, error);
+    const dhi_data blank = {.profile = profile,
+                            .ops = view,
+                            .backends = backends,
+                            .events = events,
+                            .explanation = explanation,
+                            .selection = view->options.selection,
+                            .is_folded = options->selection->fold};
     if (status == DHM_OK)
         status = fit_page(&blank, &sources, options->top, output, error);
+    dhm_explanation_free(explanation);
     dhm_view_free(events);
     dhm_view_free(backends);
     dhi_sources_free(&sources);

@@ -212,4 +212,5 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     return dhi_wire_finish_gzip(&self.profile, output, error);
 }
 
-const dhi_renderer dhi_pprof_renderer = {"pprof", render, .every_op = true, .binary = true};
+const dhi_renderer dhi_pprof_renderer = {"pprof", render, .every_op = true, .shows_all = true,
+                                         .binary = true};

@@ -172,7 +172,8 @@ static void track_vulkan_ends(tracker *self, const dhm_instruction *call, dhi_fl
                               const dhi_vulkan_graph *graph) {
     dhi_flat *flat = &self->in->flat;
     uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
-    if (!check_allocated(self, ends != NULL) || !ends)
+    check_allocated(self, ends != NULL);
+    if (!ends)
         return;
     for (size_t i = 0; i < graph->inputs.count; i++) {
         uint64_t id = dhi_flat_number_at(flat, arguments, i, 4);
@@ -212,7 +213,8 @@ static bool track_vulkan(tracker *self, const dhm_instruction *call, dhi_flat_ta
 static void track_xnnpack(tracker *self, const dhm_instruction *call, dhi_flat_table body) {
     dhi_flat_vector arguments = dhi_flat_items(&self->in->flat, body, CALL_ARGUMENTS, 4);
     uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
-    if (!check_allocated(self, ends != NULL) || !ends)
+    check_allocated(self, ends != NULL);
+    if (!ends)
         return;
     for (size_t i = 0; i < arguments.count; i++) {
         uint64_t id = dhi_flat_number_at(&self->in->flat, arguments, i, 4);

@@ -63,6 +63,7 @@ dhi_litert_site *dhi_litert_describe_site(dhi_trace *trace, dhi_cursor *cursor, 
         return NULL;
     site->detail = kept;
     site->handler = DHI_LITERT_HANDLER;
+    site->is_on_host = site->keeps_dtypes = detail.kind == DHI_LITERT_OPERATOR;
     if (detail.kind != DHI_LITERT_PARTITION)
         return kept;
     site->kernel = site->what.backend = site->type;

@@ -140,6 +140,7 @@ static dhm_status decide_kernel(model_match *model, dhi_site *site, const dhi_or
         handles[i] = nodes[i]->info.handle;
     site->what.nodes = nodes;
     site->what.node_count = count;
+    DHI_TRY(dhi_ort_give_shapes(&model->matching, kernel, site, &trace->arena, model->error));
     return dhi_site_decide(trace, site, match_of(model, kernel), handles, count, model->error);
 }
 

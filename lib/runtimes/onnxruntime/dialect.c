@@ -2,6 +2,8 @@
 
 #include "trace/chrome/dialect.h"
 
+#include <xxhash.h>
+
 static void keep_argument(dhi_chrome *reading, const dhi_chrome_record *record, const char *name,
                           const char **kept) {
     dhi_str text = dhi_chrome_argument(&reading->json, record, name, NULL);
@@ -12,6 +14,17 @@ static void keep_argument(dhi_chrome *reading, const dhi_chrome_record *record, 
 }
 
 enum { MOST_TENSORS = 16, MOST_AXES = 16 };
+
+static const char *keep_dtype(dhi_trace *trace, dhi_str name) {
+    static const char *const names[][2] = {{"float", "float32"},
+                                           {"double", "float64"},
+                                           {"MLFloat16", "float16"},
+                                           {"BFloat16", "bfloat16"}};
+    for (size_t i = 0; i < DHI_COUNT(names); i++)
+        if (dhi_str_is(name, names[i][0]))
+            return names[i][1];
+    return dhi_trace_keep(trace, name);
+}
 
 /* One element of a list such as [{"float":[1,16]},{"int8":[]}]. */
 static bool read_tensor(dhi_chrome *reading, dhi_json *json, dhi_ort_tensor *tensor) {
@@ -26,7 +39,8 @@ static bool read_tensor(dhi_chrome *reading, dhi_json *json, dhi_ort_tensor *ten
     tensor->is_float = dhi_str_find(dtype, "loat") != DHI_NOWHERE || dhi_str_is(dtype, "double");
     tensor->shape =
         (dhi_shape){dhi_arena_copy(&reading->trace->arena, sizes, rank, sizeof *sizes), rank};
-    return dhi_cursor_allocated(&reading->json.cursor, tensor->shape.sizes != NULL) &&
+    tensor->dtype = keep_dtype(reading->trace, dtype);
+    return dhi_cursor_allocated(&reading->json.cursor, tensor->shape.sizes && tensor->dtype) &&
            !dhi_json_key(json, &dtype);
 }
 
@@ -47,9 +61,23 @@ static dhi_ort_tensors read_tensors(dhi_chrome *reading, const dhi_chrome_record
     return (dhi_ort_tensors){kept, kept ? count : 0};
 }
 
+/* Every event is hashed, so its lists are found as text and not parsed. Each ends at "}]". */
+static uint64_t hash_shapes(const dhi_chrome_record *record) {
+    static const char key[] = "_type_shape";
+    uint64_t hash = 0;
+    dhi_str rest = record->fields[DHI_CHROME_ARGUMENTS];
+    while ((rest = dhi_str_from(rest, dhi_str_find(rest, key))).size) {
+        rest = dhi_str_from(rest, strlen(key));
+        dhi_str list = dhi_str_first(rest, dhi_str_find(rest, "}]"));
+        hash += XXH3_64bits(list.data, list.size);
+        rest = dhi_str_from(rest, list.size);
+    }
+    return hash;
+}
+
 static const dhi_onnxruntime_node *describe_kernel(dhi_chrome *reading,
                                                    const dhi_chrome_record *record) {
-    dhi_onnxruntime_node kernel = {.event = DHI_ORT_KERNEL};
+    dhi_onnxruntime_node kernel = {.event = DHI_ORT_KERNEL, .shapes_hash = hash_shapes(record)};
     kernel.inputs = read_tensors(reading, record, "input_type_shape");
     kernel.outputs = read_tensors(reading, record, "output_type_shape");
     return dhi_arena_copy(&reading->trace->arena, &kernel, 1, sizeof kernel);
@@ -71,6 +99,7 @@ static void describe_node(dhi_chrome *reading, const dhi_chrome_record *record, 
         return;
     keep_argument(reading, record, "op_name", &site->type);
     keep_argument(reading, record, "provider", &site->what.backend);
+    site->is_on_host = dhi_same(site->what.backend, "CPUExecutionProvider");
 }
 
 static bool names_loading(dhi_str name) {
@@ -131,10 +160,22 @@ static void give_to_node(dhi_chrome *reading, const dhi_chrome_record *record, d
     dhi_cursor_allocated(&reading->json.cursor, site->type || !op.size);
 }
 
+static void review_event(dhi_chrome *reading, const dhi_chrome_record *record, dhi_event *event) {
+    if (!event)
+        return;
+    const dhi_site *site = &reading->trace->sites.items[event->site];
+    dhi_onnxruntime_node *node =
+        dhi_same(site->handler, DHI_ONNXRUNTIME) ? (dhi_onnxruntime_node *)site->detail : NULL;
+    if (!node || node->event != DHI_ORT_KERNEL)
+        give_to_node(reading, record, event);
+    else if (node->outputs.count && !node->has_varying_shapes)
+        node->has_varying_shapes = hash_shapes(record) != node->shapes_hash;
+}
+
 static bool is_loading(const dhi_site *site) {
     return dhi_same(site->handler, DHI_ONNXRUNTIME) && !site->detail &&
            names_loading(site->key.name);
 }
 
 const dhi_chrome_dialect dhi_onnxruntime_dialect = {
-    .describe_site = describe_site, .is_loading = is_loading, .review_event = give_to_node};
+    .describe_site = describe_site, .is_loading = is_loading, .review_event = review_event};

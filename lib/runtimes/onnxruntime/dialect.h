@@ -9,6 +9,7 @@
 
 typedef struct dhi_ort_tensor {
     dhi_shape shape;
+    const char *dtype; /* as PyTorch spells it */
     bool is_float;
 } dhi_ort_tensor;
 
@@ -29,6 +30,8 @@ typedef enum dhi_ort_event {
 typedef struct dhi_onnxruntime_node {
     dhi_ort_event event;
     dhi_ort_tensors inputs, outputs; /* none where the profile does not list them */
+    uint64_t shapes_hash;            /* of their text */
+    bool has_varying_shapes;         /* a later run logged others */
 } dhi_onnxruntime_node;
 
 #endif

@@ -60,6 +60,10 @@ bool dhi_ort_shapes_fit(const dhi_ort_matching *matching, const dhi_ort_kernel *
                         const dhm_node *node);
 bool dhi_ort_may_write(const dhi_ort_kernel *kernel, dhi_shape logged, const dhm_value *value);
 
+/* Gives the site what its kernel logged, as far as that can stand for the model's own values. */
+dhm_status dhi_ort_give_shapes(const dhi_ort_matching *matching, const dhi_ort_kernel *kernel,
+                               dhi_site *site, dhi_arena *arena, dhm_error *error);
+
 /* Whether a quantized product has a bias that its anchor lacks. It must have logged its shapes. */
 bool dhi_ort_took_bias(const dhi_ort_kernel *kernel);
 

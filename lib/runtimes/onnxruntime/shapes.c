@@ -103,3 +103,54 @@ bool dhi_ort_took_bias(const dhi_ort_kernel *kernel) {
     }
     return vectors > own;
 }
+
+static const char *dtype_of(const dhi_ort_kernel *kernel) {
+    /* These take floats. The first quantizes them, and the second may, by a level that is not
+     * logged. */
+    if (dhi_str_starts(dhi_str_of(kernel->type), "DynamicQuantize"))
+        return "uint8";
+    if (dhi_same(kernel->type, "MatMulNBits") || !kernel->logged->inputs.count)
+        return NULL;
+    bool leads_with_other = dhi_ort_among(kernel->type, "Where ConstantOfShape");
+    const dhi_ort_tensors *tensors =
+        leads_with_other ? &kernel->logged->outputs : &kernel->logged->inputs;
+    return tensors->count ? tensors->items[0].dtype : NULL;
+}
+
+static dhm_value *keep_tensor(dhi_arena *arena, const dhi_ort_tensor *tensor, const char *name) {
+    dhm_value value = {name, tensor->dtype, true, tensor->shape};
+    return dhi_arena_copy(arena, &value, 1, sizeof value);
+}
+
+/* The blocked layout pads a convolution's channels, of which the weight has the true number. */
+static dhm_status unpad(dhm_value *output, const dhm_value *weight, dhi_arena *arena,
+                        dhm_error *error) {
+    int64_t *sizes = dhi_arena_copy(arena, output->shape.sizes, output->shape.rank, sizeof *sizes);
+    if (sizes && output->shape.rank > 1)
+        sizes[1] = dhm_value_size(weight, 0);
+    output->shape.sizes = sizes;
+    return dhi_allocated(sizes, error);
+}
+
+dhm_status dhi_ort_give_shapes(const dhi_ort_matching *matching, const dhi_ort_kernel *kernel,
+                               dhi_site *site, dhi_arena *arena, dhm_error *error) {
+    const dhi_onnxruntime_node *own = site->detail;
+    const dhi_onnxruntime_node *logged = kernel->logged;
+    site->dtype = dtype_of(kernel);
+    if (!kernel->anchor || !kernel->members.count || !logged->outputs.count ||
+        logged->has_varying_shapes || own->has_varying_shapes ||
+        (own->outputs.count && own->shapes_hash != logged->shapes_hash))
+        return DHM_OK;
+    const dhm_node *anchor = kernel->anchor;
+    if (kernel->is_blocked && !dhi_same(anchor->info.op, "Conv"))
+        return DHM_OK;
+    dhm_value *output = keep_tensor(arena, logged->outputs.items, kernel->last->info.outputs[0]);
+    DHI_TRY(dhi_allocated(output, error));
+    site->logged_output = output;
+    if (kernel->is_blocked)
+        return unpad(output, weight_of(matching, anchor), arena, error);
+    if (!logged->inputs.count || !anchor->info.input_count)
+        return DHM_OK;
+    site->logged_input = keep_tensor(arena, logged->inputs.items, anchor->info.inputs[0]);
+    return dhi_allocated(site->logged_input, error);
+}

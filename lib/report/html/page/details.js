@@ -32,7 +32,10 @@ function describeOp(report, op) {
   return [
     facts(element("b", {}, op.name), matchFact(op.match), ["module", op.module],
       ["line", op.source], ["backend", op.backend],
-      ["method", report.methods.length > 1 && op.method]),
+      ["method", report.methods.length > 1 && op.method], ["input", op.shape],
+      ["work", op.flops > 0 && `${quantity(op.flops, "FLOP")} at ${rateOf(op)}`],
+      ["reads and writes", op.bytes > 0 && quantity(op.bytes, "B")],
+      ["kernels", op.kernels.slice(0, 6).join("; ")]),
     facts(
       ["self per run", `${opTime(op)}, ${percent(op.self, report.total(op.unit))}`],
       ["with children", op.total > op.self && amount(op.total / op.runs, op.unit)],
@@ -77,11 +80,12 @@ function describeLine({ file, number, ops, fused }) {
 }
 
 function showDetails(report, selection) {
-  const { op, event, module, line } = selection ?? {};
+  const { op, event, module, line, finding } = selection ?? {};
   const lines = op ? describeOp(report, op)
     : event ? describeEvent(event)
     : module ? describeModule(report, module)
     : line ? describeLine(line)
+    : finding ? [facts(element("b", {}, finding.code), ["try", finding.advice])]
     : [element("p", { class: "muted" }, HINT)];
   byId("details").replaceChildren(...lines);
   byId("clear").hidden = !selection;

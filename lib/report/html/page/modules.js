@@ -23,6 +23,7 @@ class ModulesPane {
     units.append(...report.totals.map(({ unit }) => new Option(UNITS[unit].name, unit)));
     units.onchange = () => this.show(Number(units.value));
     report.onSelect((selection) => this.highlight(selection));
+    report.onFold(() => this.show(this.unit));
     this.show(report.unit);
   }
 
@@ -36,13 +37,14 @@ class ModulesPane {
     if (this.report.methods.length > 1 && !op.isRest)
       descend(op.method ?? "unknown", op.method ?? "unknown");
     const hasModule = op.module && op.match.name !== "overhead";
-    const names = hasModule ? op.module.split(".", DEEPEST_MODULE) : [];
+    const path = (this.report.isFolded && op.folded) || op.module;
+    const names = hasModule ? path.split(".", DEEPEST_MODULE) : [];
     for (const [depth, name] of names.entries()) descend(name, names.slice(0, depth + 1).join("."));
     return chain;
   }
 
   show(unit) {
-    const { methods, ops } = this.report;
+    const { methods, rows: ops } = this.report;
     const name = methods.length > 1 ? "all methods" : methods[0]?.name ?? "model";
     const root = makeBranch(null, name, name);
     this.unit = unit;
@@ -51,13 +53,13 @@ class ModulesPane {
       const chain = this.branchesOf(root, op);
       for (const branch of chain) {
         branch.length += op.self;
-        branch.ops.push(op);
+        branch.ops.push(...partsOf(op));
         for (const [backend, time] of op.backends)
           branch.backends.set(backend, (branch.backends.get(backend) ?? 0) + time);
       }
-      const leaf = { parent: chain.at(-1), length: op.self, op, ops: [op] };
+      const leaf = { parent: chain.at(-1), length: op.self, op, ops: partsOf(op) };
       chain.at(-1).branches.set(op, leaf);
-      this.leaves.set(op, leaf);
+      for (const part of leaf.ops) this.leaves.set(part, leaf);
     }
     const rows = [];
     const place = (box, depth, start) => {
@@ -84,7 +86,7 @@ class ModulesPane {
     box.fill ??= this.report.stripes(box.backends);
     box.time ??= moduleTime(box);
     // A number alone, as nn.Sequential gives, says too little.
-    const name = /^\d+$/.test(box.name) ? box.path.split(".").slice(-2).join(".") : box.name;
+    const name = /^[\d*]+$/.test(box.name) ? box.path.split(".").slice(-2).join(".") : box.name;
     return {
       label: `${name} · ${share}`,
       title: `${box.path}\n${box.time}, ${share}`,

@@ -27,11 +27,12 @@ class OpsPane {
       rowHeight: 26,
       head: this.makeHead(),
       draw: (op) => this.draw(op),
-      choose: (op) => report.select({ pane: this, ops: [op], op }),
+      choose: (op) => report.select({ pane: this, ops: partsOf(op), op }),
     });
     byId("search").oninput = () => this.filter();
     byId("search").onkeydown = (event) => this.leaveSearch(event);
     report.onSelect((selection) => this.highlight(selection));
+    report.onFold(() => this.sort());
     this.sortBy(this.columns.find((column) => column.name === "time"));
   }
 
@@ -42,12 +43,19 @@ class OpsPane {
     const share = (op) => percent(op.self, report.total(op.unit));
     return [
       {
-        name: "name", title: "Op", text: (op) => brief(op.name), tip: (op) => op.name,
+        name: "name", title: "Op", tip: (op) => op.name,
+        text: (op) => brief(op.name) + (op.repeats > 1 ? ` ×${op.repeats}` : ""),
         mark: (op) => report.stripes(op.backends),
       },
       report.methods.length > 1 && { name: "method", title: "Method", text: (op) => op.method },
-      some("module") && { name: "module", title: "Module", text: (op) => op.module },
+      some("module") && {
+        name: "module", title: "Module", text: (op) => op.module, draw: (op) => modulePath(op.module),
+      },
       some("source") && { name: "line", title: "Line", text: (op) => op.source },
+      some("shape") && { name: "shape", title: "Input", text: (op) => op.shape },
+      some("kernel") && {
+        name: "kernel", title: "Kernel", text: (op) => op.kernel, tip: (op) => op.kernels.join("\n"),
+      },
       { name: "backend", title: "Backend", text: (op) => op.backend },
       {
         name: "match", title: "Match", text: (op) => op.match?.name,
@@ -55,6 +63,10 @@ class OpsPane {
       },
       { name: "time", title: "Self/run", text: opTime, number: (op) => op.time },
       { name: "share", title: "Share", text: share, number: (op) => op.self },
+      some("flops") && {
+        name: "rate", title: "Rate", text: rateOf, number: (op) => op.flops / op.time || -1,
+        tip: (op) => (op.flops ? `${quantity(op.flops, "FLOP")} per run` : null),
+      },
       some("spread") && {
         name: "spread", title: "Spread", draw: plotSpread,
         help: "Least, p10 to p90, median and most, over the runs or a lone run's events.\n" +
@@ -79,7 +91,7 @@ class OpsPane {
     const cells = this.columns.map(({ name, text, tip = text, mark, draw }) =>
       element("div", { class: name, role: "gridcell", title: tip(op) },
         mark?.(op) && swatch(mark(op)), draw ? draw(op) : element("bdi", {}, text(op))));
-    return element("div", { class: this.selection?.ops.has(op) ? "lit" : "" }, ...cells);
+    return element("div", { class: isAmong(op, this.selection?.ops) ? "lit" : "" }, ...cells);
   }
 
   sortBy(column) {
@@ -87,10 +99,15 @@ class OpsPane {
     this.sorter?.header.removeAttribute("aria-sort");
     this.sorter = column;
     column.header.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
+    this.sort();
+  }
+
+  sort() {
+    const column = this.sorter;
     const sign = this.descending ? -1 : 1;
     const collate = new Intl.Collator("en", { numeric: true }).compare;
     const keyOf = column.number ?? column.text;
-    const keyed = this.report.ops.map((op) => ({ op, key: keyOf(op) ?? "" }));
+    const keyed = this.report.rows.map((op) => ({ op, key: keyOf(op) ?? "" }));
     // Units are ranked among their like, and what has no value comes last either way.
     const compare = column.number
       ? (a, b) => a.op.unit - b.op.unit || sign * (a.key - b.key)
@@ -101,10 +118,10 @@ class OpsPane {
   }
 
   static searchText(op) {
-    const own = [op.name, op.method, op.module, op.source, op.backend, op.match?.name];
+    const own = [op.name, op.method, op.module, op.source, op.backend, op.match?.name, op.shape];
     const members = op.match?.isClaim ? op.members : [];
     const nodes = members.flatMap((member) => [member.name, member.op, member.module]);
-    return [...own, ...nodes, ...op.events].join("\n").toLowerCase();
+    return [...own, ...nodes, ...op.events, ...op.kernels].join("\n").toLowerCase();
   }
 
   filter() {
@@ -126,7 +143,7 @@ class OpsPane {
   highlight(selection) {
     this.selection = selection;
     if (!selection?.ops.size || selection.pane === this) return this.list.paint();
-    const firstLit = () => this.list.items.findIndex((op) => selection.ops.has(op));
+    const firstLit = () => this.list.items.findIndex((op) => isAmong(op, selection.ops));
     if (firstLit() < 0) {
       byId("search").value = ""; // the search hides all that was chosen
       this.filter();

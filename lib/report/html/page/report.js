@@ -11,6 +11,16 @@ const MATCHES = [
   name, meaning, rank, colour: `var(--${name})`, isClaim: rank < 2,
 }));
 
+// The ops that a row stands for: itself, unless it folds several.
+const partsOf = (row) => row.parts ?? [row];
+const isAmong = (row, ops) => Boolean(ops) && partsOf(row).some((op) => ops.has(op));
+
+// FLOPs a second, or a cycle or a tick.
+function rateOf({ flops, time, unit }) {
+  if (!flops || !time) return null;
+  return unit ? quantity(flops / time, `FLOP/${UNITS[unit].steps[0]}`) : quantity((1e9 * flops) / time, "FLOP/s");
+}
+
 class Report {
   constructor(data) {
     this.data = data;
@@ -34,13 +44,67 @@ class Report {
     }));
     this.colours = this.chooseColours();
     this.listeners = [];
+    this.foldedOps = this.foldOps();
+    this.isFolded = Boolean(data.isFolded);
+    this.foldListeners = [];
+  }
+
+  // Each op's repeats in other layers become one row, whose `parts` they are.
+  foldOps() {
+    const groups = new Map();
+    for (const op of this.ops) {
+      const name = op.name.replace(/ call \d+\)$/, " calls)");
+      const key = op.folded
+        ? JSON.stringify([op.method, op.unit, op.match.isClaim, name, op.folded, op.occurrence])
+        : op;
+      obtain(groups, key, () => ({ name, parts: [] })).parts.push(op);
+    }
+    return [...groups.values()].map(({ name, parts }) =>
+      parts.length > 1 ? Report.mergeOps(name, parts) : parts[0]);
+  }
+
+  static mergeOps(name, parts) {
+    const [first] = parts;
+    const merged = {
+      ...first, name, parts, module: first.folded, spread: null, backends: new Map(),
+      events: parts.flatMap((op) => op.events),
+      members: parts.flatMap((op) => op.members).slice(0, 64),
+      kernels: [...new Set(parts.flatMap((op) => op.kernels))],
+      repeats: new Set(parts.map((op) => op.module)).size,
+      match: MATCHES[largest(parts, (op) => op.match.rank)],
+    };
+    for (const key of ["count", "self", "total", "time", "memberCount"])
+      merged[key] = sum(parts, (op) => op[key]);
+    for (const key of ["flops", "bytes"])
+      merged[key] = parts.every((op) => op[key]) ? sum(parts, (op) => op[key]) : 0;
+    for (const key of ["shape", "kernel", "source"])
+      merged[key] = parts.every((op) => op[key] === first[key]) ? first[key] : null;
+    for (const [backend, time] of parts.flatMap((op) => [...op.backends]))
+      merged.backends.set(backend, (merged.backends.get(backend) ?? 0) + time);
+    merged.backend = [...merged.backends.keys()].join(", ");
+    return merged;
+  }
+
+  get rows() {
+    return this.isFolded ? this.foldedOps : this.ops;
+  }
+
+  onFold(listener) {
+    this.foldListeners.push(listener);
+  }
+
+  fold(isFolded) {
+    this.isFolded = isFolded;
+    this.select(null);
+    for (const listener of this.foldListeners) listener();
   }
 
   readOp(row) {
     const text = this.strings;
     const [unit, match, estimate, isRest, name, method, parts, module, file, line] = row;
     const backends = new Map(parts.map(([self, backend]) => [text[backend], self]));
-    const [runs, count, self, total, nodes, ...spread] = row.slice(10);
+    const [runs, count, self, total, nodes, work, ...spread] = row.slice(10);
+    const [occurrence, folded, shape, kernel, flops, bytes, ...kernels] = work;
     const members = [];
     for (let at = 1; at < nodes.length; at += 5) {
       const [name, op, module, file] = nodes.slice(at, at + 4).map((id) => text[id]);
@@ -48,7 +112,11 @@ class Report {
     }
     const [min, p10, median, p90, max] = spread;
     return {
-      unit, estimate, isRest, line, runs, count, self, total, members,
+      unit, estimate, isRest, line, runs, count, self, total, members, occurrence, flops, bytes,
+      folded: text[folded],
+      shape: text[shape],
+      kernel: text[kernel],
+      kernels: kernels.map((id) => text[id]),
       match: isRest ? null : MATCHES[match],
       name: text[name],
       method: text[method],

@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 
 function element(tag, properties = {}, ...children) {
-  const made = document.createElement(tag);
+  const made = typeof tag === "string" ? document.createElement(tag) : tag;
   for (const [key, value] of Object.entries(properties)) {
     if (key === "style") Object.assign(made.style, value);
     else if (key.startsWith("on")) made[key] = value;
@@ -67,9 +67,35 @@ function amount(value, unit, precision = 0) {
   return `${size.toFixed(decimals)} ${UNITS[unit].steps[step]}`.trim();
 }
 
+// Likewise for a count of anything, as in "236 MFLOP".
+function quantity(value, suffix) {
+  const step = clamp(Math.floor(Math.log10(value * 1.0005) / 3), 0, 4);
+  return `${Number((value / 1000 ** step).toPrecision(3))} ${["", "k", "M", "G", "T"][step]}${suffix}`;
+}
+
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 const grouped = (number) => number.toLocaleString("en-US");
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 // Nearly every op starts with "aten.", which takes room from the rest.
 const brief = (ops) => ops.replace(/(^| )aten\./g, "$1");
+
+// A module's path that gives way around its layer's number, which tells its rows apart.
+function modulePath(path) {
+  const [, head, number, tail] = /^(.*?(?:^|\.))([\d*]+)((?:\..*)?)$/s.exec(path ?? "") ?? [];
+  const part = (name, text) => text && element("span", { class: name }, element("bdi", {}, text));
+  return element("span", { class: "path" },
+    part("start", head), part("index", number), part("end", number ? tail : path));
+}
+
+function followTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const apply = (dark) => {
+    root.dataset.theme = dark ? "dark" : "light";
+    byId("theme").textContent = dark ? "Light theme" : "Dark theme";
+  };
+  system.onchange = () => apply(system.matches);
+  byId("theme").onclick = () => apply(root.dataset.theme !== "dark");
+  apply(system.matches);
+}

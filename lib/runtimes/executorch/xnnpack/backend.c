@@ -222,6 +222,7 @@ static dhm_status attribute(dhi_partition *partition, dhm_error *error) {
         if (!is_operator(site))
             continue;
         site->what.kind = DHM_EVENT_DURATION;
+        site->keeps_dtypes = true;
         site->type = dhi_trace_keep(partition->trace, dhi_xnn_operator_of(site->what.name));
         DHI_TRY(dhi_allocated(site->type, error));
     }

@@ -1,0 +1,7 @@
+profile_sources += files(
+  'conversion.c',
+  'explain.c',
+  'fallback.c',
+  'finding.c',
+  'rates.c',
+)
