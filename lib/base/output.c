@@ -78,9 +78,9 @@ static int descriptor_named(const char *path) {
     (void)snprintf(own, sizeof own, "/proc/%ld/fd/", (long)getpid());
     dhi_str rest = dhi_str_of(path);
     int64_t number;
-    bool is_listed = dhi_str_strip_prefix(&rest, "/dev/fd/") ||
-                     dhi_str_strip_prefix(&rest, "/proc/self/fd/") ||
-                     dhi_str_strip_prefix(&rest, own);
+    bool is_listed =
+        dhi_str_strip_prefix(&rest, "/dev/fd/") || dhi_str_strip_prefix(&rest, "/proc/self/fd/") ||
+        dhi_str_strip_prefix(&rest, "/proc/thread-self/fd/") || dhi_str_strip_prefix(&rest, own);
     return is_listed && dhi_parse_canonical(rest, &number) && number <= INT_MAX ? (int)number : -1;
 }
 

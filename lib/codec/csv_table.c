@@ -153,25 +153,33 @@ static void read_row(dhm_records *records, dhi_csv *csv) {
 static char find_header(dhi_cursor *cursor) {
     dhi_cursor ahead = *cursor;
     dhi_str first = {0};
+    bool may_be_title = false;
+    char padding = ',';
     for (dhi_str line; dhi_cursor_line(&ahead, &line);) {
         dhi_str text = dhi_str_trim(line);
         if (!first.data && dhi_str_strip_prefix(&line, "sep=") && line.size == 1) {
             cursor->at = ahead.at;
             return line.data[0];
         }
+        /* A spreadsheet pads a title, and an empty row, to the table's width. */
+        size_t whole = text.size;
+        while (text.size && strchr(",;|", text.data[text.size - 1]))
+            text.size--;
         if (!text.size || (!first.data && dhi_str_starts(text, "# ")))
             continue;
         char separator = dhi_csv_sniff(text);
-        if (separator && (!first.data || memchr(first.data, ' ', first.size))) {
+        if (separator && (!first.data || may_be_title)) {
             cursor->at = dhi_cursor_place(cursor, line);
             return separator;
         }
         if (first.data)
             break;
         first = line;
+        may_be_title = text.size < whole || memchr(text.data, ' ', text.size);
+        padding = text.size < whole ? text.data[text.size] : padding;
     }
     cursor->at = first.data ? dhi_cursor_place(cursor, first) : cursor->at;
-    return ',';
+    return padding;
 }
 
 static dhm_status read_table(dhm_records *records, dhi_input *input, dhm_error *error) {

@@ -7,23 +7,35 @@ static const double one_sided = 1.645;
 static const double two_sided = 1.96;
 static const double power = 0.842;
 
-/* A run is set aside where it took this many times the next slowest, or lies this many times the
- * others' range above them. */
+/* Runs are set aside where they took this many times the next, or the slowest lies this many times
+ * the others' range above them. */
 static const double apart_ratio = 1.5;
 static const double apart_ranges = 2;
 
-static dhi_quantiles without_outlier(dhi_quantiles runs) {
-    if (runs.count < 2)
-        return runs;
-    double slowest = runs.items[runs.count - 1];
-    double next = runs.items[runs.count - 2];
-    runs.count -= slowest > apart_ratio * next ||
-                  (runs.count > 2 && slowest - next > apart_ranges * (next - runs.items[0]));
-    return runs;
+/* Two runs of one build often differ by this, which one or two pairs cannot show to be chance. */
+static const double usual_jitter = 1.15;
+
+/* Only fewer than half of the runs can be outliers; of two, the slower may be a warm-up. */
+static dhi_quantiles without_outliers(dhi_quantiles runs) {
+    size_t first = 0;
+    size_t end = runs.count;
+    for (size_t i = runs.count; i-- > (runs.count > 2 ? runs.count / 2 + 1 : 1);)
+        end = runs.items[i] > apart_ratio * runs.items[i - 1] ? i : end;
+    if (end == runs.count && end > 2)
+        end -= runs.items[end - 1] - runs.items[end - 2] >
+               apart_ranges * (runs.items[end - 2] - runs.items[0]);
+    for (size_t i = 1; 3 * i <= end - 1; i++)
+        first = runs.items[i] > apart_ratio * runs.items[i - 1] ? i : first;
+    return (dhi_quantiles){runs.items + first, end - first};
 }
 
 dhi_contest dhi_contest_between(dhi_quantiles old_runs, dhi_quantiles new_runs) {
-    return (dhi_contest){without_outlier(old_runs), without_outlier(new_runs)};
+    /* A lone new run may be a warm-up itself, so it is held against the old ones too. */
+    dhi_contest contest = {new_runs.count > 1 ? without_outliers(old_runs) : old_runs,
+                           without_outliers(new_runs)};
+    contest.fastest_new = new_runs.items[0];
+    contest.slowest_old = old_runs.items[old_runs.count - 1];
+    return contest;
 }
 
 static double pairs_in(dhi_contest contest) {
@@ -93,10 +105,14 @@ static size_t runs_for(dhi_contest contest, double share_slower) {
 
 dhm_gate dhi_contest_gate(dhi_contest contest, double factor, size_t *runs_needed) {
     /* A growth of just the limit must not exceed it by rounding. */
-    double slower = count_slower(contest, factor * (1 + 1e-12), 0);
+    factor *= 1 + 1e-12;
+    double slower = count_slower(contest, factor, 0);
     double dissent = dissent_allowed(contest, one_sided);
     *runs_needed = 0;
-    if (pairs_in(contest) - slower <= fmax(dissent, 0))
+    double beyond_doubt =
+        pairs_in(contest) > 2 ? slower : count_slower(contest, factor * usual_jitter, 0);
+    if (contest.fastest_new > factor * contest.slowest_old ||
+        pairs_in(contest) - beyond_doubt <= fmax(dissent, 0))
         return DHM_GATE_FAILED;
     if (slower <= dissent)
         return DHM_GATE_PASSED;

@@ -15,9 +15,10 @@
 /* Each side has at least one run. */
 typedef struct dhi_contest {
     dhi_quantiles old_runs, new_runs;
+    double slowest_old, fastest_new; /* before any run was set aside */
 } dhi_contest;
 
-/* Sets aside each side's slowest run where it stands far apart, as a warm-up does. */
+/* Sets aside the few runs of each side that stand far apart, as warm-ups and pre-empted ones do. */
 dhi_contest dhi_contest_between(dhi_quantiles old_runs, dhi_quantiles new_runs);
 
 /* How much of `growth`, the difference between the medians, may be chance. */

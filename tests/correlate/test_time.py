@@ -45,6 +45,21 @@ class Time(Case):
         events += [frame("next", 105, 115), frame("next", 205, 215)]
         self.assertEqual(self.times(events), (300, {"conv": 240, "next": 10, "ProfilerStep": 50}))
 
+    def test_a_frame_outside_every_step_is_no_runs_time(self):
+        events = [
+            frame("start", 0, 50),
+            step(1, 60, 90),
+            span("conv", 60, 80),
+            frame("stop", 95, 99),
+        ]
+        self.assertEqual(self.times(events), (30, {"conv": 20, "ProfilerStep": 10}))
+
+    def test_a_last_step_in_which_nothing_ran_is_left_out(self):
+        events = [step(1, 0, 50), span("conv", 0, 40), step(2, 50, 53), frame("stop", 51, 52)]
+        report = self.report(self.write("t.json", events))
+        self.assertEqual((report["runs"], report["wall"]), ({"unknown": 1}, 50000))
+        self.assertIn("that run is left out", report["warnings"][0])
+
     def test_a_frame_around_each_step_stays_with_it(self):
         events = [step(1, 10, 90), step(2, 110, 190), frame("f", 0, 100), frame("f", 100, 200)]
         self.assertEqual(self.times(events), (160, {"f": 40, "ProfilerStep": 160}))

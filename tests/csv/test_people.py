@@ -16,6 +16,28 @@ class Tables(Case):
         self.assertIn(warning or "", "".join(report["warnings"]))
         return {row["name"]: row["per_run"] / 1e6 for row in report["rows"]}
 
+    def test_a_column_of_units_needs_no_title(self):
+        for title in "", "UoM":
+            self.assertEqual(self.read(f"name,duration,{title}\nconv,3,ms\nrelu,1000,us\n"), TIMES)
+
+    def test_an_appended_table_in_another_order_or_with_no_header(self):
+        self.assertEqual(self.read(HEADER + ROWS + HEADER + "relu,1\nconv,3\n", runs=2), TIMES)
+        runs = "0,conv,3\n0,relu,1\n1,conv,3\n1,relu,1\n"
+        self.assertEqual(self.read("Run No.," + HEADER + runs + runs, runs=4), TIMES)
+        by_name = "0,conv,1\n1,conv,1\n0,conv,2\n1,conv,2\n0,relu,1\n1,relu,1\n"
+        self.assertEqual(self.read("run," + HEADER + by_name, runs=2), TIMES)
+
+    def test_totals_of_runs_under_other_names(self):
+        runs = "0,conv,3\n0,relu,1\n0,{0}\n1,conv,3\n1,relu,1\n1,{0}\n"
+        self.assertEqual(self.read("run," + HEADER + runs.format("Run total,4"), runs=2), TIMES)
+        text = "run," + HEADER + runs.format("Sum,4") + ",Sum,8\n,Mean,4\n"
+        self.assertEqual(self.read(text, runs=2), TIMES)
+        self.assertEqual(self.read("name,time (us)\nconv,3000\nrelu,1000\nSum,4001\n"), TIMES)
+
+    def test_ends_that_were_rounded_to_their_starts_are_refused(self):
+        table = self.write("t.csv", "name,start (ns),end (ns)\nconv,1.7E+18,1.7E+18\n")
+        self.refused("report", table, saying="as a spreadsheet rounded them")
+
     def test_a_unit_in_each_row(self):
         for text in (
             "name,duration,unit\nconv,3,ms\nrelu,1000,\u00b5s\n",

@@ -77,6 +77,18 @@ class Gate(Case):
             wanted = "passed" if count > 3 else "inconclusive"
             self.assertEqual(self.gate(steady, spoiled)["gate"], wanted, count)
 
+    def test_several_runs_that_stand_apart_hide_nothing(self):
+        for old, new in (
+            ([50000, 20000, 99, 100, 101], [50000, 20000, 9999, 10000, 10001]),
+            ([900, 700, 99, 100, 100, 101], [900, 199, 200, 200, 201, 202]),
+            (STEADY[:5], [10, 199, 200, 201, 202]),
+        ):
+            self.assertEqual(self.gate(old, new)["gate"], "failed")
+
+    def test_a_lone_warm_up_and_the_jitter_of_one_pair_are_inconclusive(self):
+        for old, new in ([600, *STEADY], [600]), ([600, 100], [600, 112]):
+            self.assertEqual(self.gate(old, new)["gate"], "inconclusive")
+
     def test_a_slowdown_that_every_sample_agrees_on_fails(self):
         for old, new in ([100], [106]), ([100], [106, 900]), ([50, 100], [106]):
             self.assertEqual(self.gate(old, new)["gate"], "failed")

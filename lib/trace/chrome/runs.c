@@ -141,6 +141,33 @@ static dhm_status keep_within_run(dealer *dealing, dhi_event *event, dhm_error *
     return DHM_OK;
 }
 
+/* A frame outside every run, such as the profiler's own start, is no run's time. */
+static bool is_stray_frame(const dealer *dealing, const dhi_event *event) {
+    const dhi_site *site = &dealing->trace->sites.items[event->site];
+    return site->is_frame && site->what.kind == DHM_EVENT_SPAN &&
+           (event->start >= dealing->last_end ||
+            dhi_add_capped(event->start, event->duration) <= dealing->all.items[0].start);
+}
+
+/* A profiler that is stopped after its loop closes one more step, in which no operator ran. */
+static void mark_empty_last_run(const dealer *dealing, size_t first_event) {
+    dhi_trace *trace = dealing->trace;
+    if (dealing->all.count < 2)
+        return;
+    const window *last = &dealing->all.items[dealing->all.count - 1];
+    bool earlier_has_work = false;
+    for (size_t i = first_event; i < trace->events.count; i++) {
+        const dhi_event *event = &trace->events.items[i];
+        const dhi_site *site = &trace->sites.items[event->site];
+        if (site->role != DHI_ROLE_WORK || site->is_frame || !dhi_is_timed(site->what.kind))
+            continue;
+        if (event->run == last->run)
+            return;
+        earlier_has_work |= event->run == last[-1].run;
+    }
+    trace->runs.items[last->run].unfinished = earlier_has_work;
+}
+
 static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
     dhi_trace *trace = dealing->trace;
     dealing->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
@@ -154,10 +181,13 @@ static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
         } else if (dealing->all.count && site->role != DHI_ROLE_RUN) {
             event->run = run_at(dealing, site, event->start);
             DHI_TRY(keep_within_run(dealing, event, error));
+            if (is_stray_frame(dealing, event))
+                DHI_TRY(turn_into_summary(trace, event, error));
         }
         DHI_TRY(dhi_allocated(event->run != DHI_NONE, error));
         trace->runs.items[event->run].count++;
     }
+    mark_empty_last_run(dealing, first_event);
     return DHM_OK;
 }
 

@@ -70,6 +70,14 @@ double dhi_cell_precision(const dhi_csv_layout *layout, dhi_cell_number number) 
     return precision_of(layout, number, &is_cut);
 }
 
+bool dhi_cell_is_rounded(const dhi_csv_layout *layout, const dhi_csv *row, dhi_column_role role) {
+    enum { COARSE = 1000 };
+    dhi_cell_number number = dhi_read_cell(layout, row, role);
+    bool is_cut = false;
+    return !number.fault && number.value &&
+           precision_of(layout, number, &is_cut) > COARSE * pow(10, number.unit->shift) && is_cut;
+}
+
 /* Of the neighbouring rows that share a start, the shortest that either and that both last. */
 typedef struct ties {
     double precision; /* the finest of any start */

@@ -43,7 +43,8 @@ static const struct {
      "end endtime endtimestamp endts timeend tend stop stoptime finish finishtime "},
     {DHI_COLUMN_CALLS, DHI_HOLDS_ONE, "calls numcalls callcount timescalled invocations "},
     {DHI_COLUMN_CALLS, DHI_HOLDS_TOTAL, "count "},
-    {DHI_COLUMN_RUN, DHI_HOLDS_ONE, "run runid runindex iteration iter inference "},
+    {DHI_COLUMN_RUN, DHI_HOLDS_ONE,
+     "run runid runindex runno runnumber iteration iterationno iterationnumber iter inference "},
     {DHI_COLUMN_DEVICE, DHI_HOLDS_ONE, "device deviceid pid "},
     {DHI_COLUMN_THREAD, DHI_HOLDS_ONE, "track thread threadid tid stream queue core "},
     {DHI_COLUMN_UNIT, DHI_HOLDS_ONE, "timeunit durationunit unit units "},
@@ -243,6 +244,13 @@ static void offer_cell(dhi_header *header, const dhm_profile_options *options, s
             column.rank = i << 16 | at; /* It goes by the row, and then by the place in it. */
             column.is_unlikely = is_unlikely(role, &read, below);
         }
+    }
+    /* A column of units needs no title that says so. */
+    if (role == DHI_COLUMN_ROLES && dhi_time_unit_in(below) && !read.unit &&
+        dhi_header_has(header, DHI_COLUMN_DURATION) &&
+        header->columns[DHI_COLUMN_DURATION].position + 1 == position) {
+        role = DHI_COLUMN_UNIT;
+        column.rank = SIZE_MAX;
     }
     column.holds_names = is_word(below);
     if (offer_as_chosen(header, options, column))

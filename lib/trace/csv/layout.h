@@ -54,6 +54,9 @@ dhi_cell_number dhi_read_cell(const dhi_csv_layout *layout, const dhi_csv *row,
 /* What the last digit of a time is worth, in the time's own base unit. */
 double dhi_cell_precision(const dhi_csv_layout *layout, dhi_cell_number number);
 
+/* Whether the cell has lost many digits, as "1.7E+18" has. */
+bool dhi_cell_is_rounded(const dhi_csv_layout *layout, const dhi_csv *row, dhi_column_role role);
+
 /* Stops using the starts where a spreadsheet has rounded them, since rows that then share one would
  * seem to lie inside each other. It looks over the rows, and puts the cursor back. */
 dhm_status dhi_drop_rounded_starts(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace);

@@ -9,11 +9,16 @@ typedef struct table_reader {
     dhi_csv csv;
     dhi_csv_layout layout;
     uint32_t clock;
-    dhi_table runs;       /* the run column's text -> the run, within the current table */
-    uint32_t run;         /* of the last row, or DHI_NONE */
-    const char *first_id; /* of the first row with a time */
-    uint32_t first_run;   /* of the current table */
-    bool after_header;    /* no event has come since the header was repeated */
+    dhi_table runs;        /* the run column's text -> the run, within the current table */
+    uint32_t run;          /* of the last row, or DHI_NONE */
+    const char *first_id;  /* of the first row with a time */
+    uint32_t first_run;    /* of the current table */
+    bool after_header;     /* no event has come since the header was repeated */
+    size_t first_run_rows; /* how many it had before another run began */
+    bool has_left_first_run, is_interleaved;
+    bool is_appended;
+    bool repeats_names; /* within the first run of the first table */
+    size_t sites_before_row;
     bool has_thread_ids;
     dhi_totals_finder totals;
     dhi_arena scratch;
@@ -87,6 +92,12 @@ static uint64_t read_duration(table_reader *table, uint64_t start) {
     if (has_column(table, DHI_COLUMN_DURATION))
         return read_number(table, DHI_COLUMN_DURATION);
     uint64_t end = read_number(table, DHI_COLUMN_END);
+    if (end == start && dhi_cell_is_rounded(&table->layout, &table->csv, DHI_COLUMN_END))
+        dhi_cursor_fail(
+            &table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
+            "this row starts and ends at %.*s, as a spreadsheet rounded them; save them "
+            "with all their digits",
+            DHI_STR_ARGS(cell_of(table, DHI_COLUMN_END)));
     if (end < start)
         dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
                         "this row ends at %.*s, before its start at %.*s",
@@ -122,32 +133,6 @@ static void enter_run(table_reader *table) {
     if (run != table->run)
         table->totals.run = table->totals.section = (dhi_row_tally){0};
     table->run = run;
-}
-
-/* A header is repeated on each page of one table, and where a table was appended to another. An
- * appended one starts over with the first row, and its runs are runs of their own. */
-static void notice_appended_table(table_reader *table) {
-    dhi_str id = cell_of(table, DHI_COLUMN_ID);
-    bool starts_over = table->after_header && table->first_id && dhi_str_is(id, table->first_id) &&
-                       table->run == table->first_run;
-    table->after_header = false;
-    if (starts_over) {
-        dhi_table_free(&table->runs);
-        table->runs = (dhi_table){0};
-        table->run = DHI_NONE;
-        enter_run(table);
-        dhi_cursor_check(
-            &table->cursor,
-            dhi_trace_note(table->trace, table->cursor.error,
-                           "%s holds several tables, and each is read as runs of its own",
-                           table->cursor.file));
-    }
-    if (starts_over || !table->first_id)
-        table->first_run = table->run;
-    if (!table->first_id) {
-        table->first_id = dhi_trace_keep(table->trace, id.data ? id : dhi_str_of(""));
-        dhi_cursor_allocated(&table->cursor, table->first_id != NULL);
-    }
 }
 
 /* DHI_NONE where the row names neither a device nor a thread. A failure stops the cursor. */
@@ -197,6 +182,51 @@ static uint32_t site_of_row(table_reader *table) {
     if (number != DHI_NONE && has_column(table, DHI_COLUMN_LABEL))
         label_site(table, &table->trace->sites.items[number].what, added);
     return number;
+}
+
+/* A header is repeated on each page of one table, and where a table was appended to another. An
+ * appended one comes back to the first run, with its first row or with a name that stood once. */
+static bool is_start_of_table(table_reader *table) {
+    if (!table->first_id || table->run != table->first_run) {
+        table->has_left_first_run = table->first_id != NULL;
+        return false;
+    }
+    bool is_first_row = dhi_str_is(cell_of(table, DHI_COLUMN_ID), table->first_id);
+    if (table->has_left_first_run && !table->after_header) {
+        table->is_interleaved |= !is_first_row || !table->first_run_rows;
+        return !table->is_interleaved;
+    }
+    table->first_run_rows++;
+    if (!table->after_header || is_first_row || table->repeats_names)
+        return table->after_header && is_first_row;
+    return site_of_row(table) < table->sites_before_row;
+}
+
+/* An appended table's runs are runs of their own. */
+static void notice_appended_table(table_reader *table) {
+    dhi_str id = cell_of(table, DHI_COLUMN_ID);
+    table->sites_before_row = table->trace->sites.count;
+    bool starts_over = is_start_of_table(table);
+    table->after_header = false;
+    if (starts_over) {
+        dhi_table_free(&table->runs);
+        table->runs = (dhi_table){0};
+        table->run = DHI_NONE;
+        table->has_left_first_run = false;
+        table->is_appended = true;
+        enter_run(table);
+        dhi_cursor_check(
+            &table->cursor,
+            dhi_trace_note(table->trace, table->cursor.error,
+                           "%s holds several tables, and each is read as runs of its own",
+                           table->cursor.file));
+    }
+    if (starts_over || !table->first_id)
+        table->first_run = table->run;
+    if (!table->first_id) {
+        table->first_id = dhi_trace_keep(table->trace, id.data ? id : dhi_str_of(""));
+        dhi_cursor_allocated(&table->cursor, table->first_id != NULL);
+    }
 }
 
 /* Whether the row has a time. Others repeat the header or its row of units, or hold none. */
@@ -254,6 +284,8 @@ static void read_row(table_reader *table) {
     uint64_t duration = read_duration(table, start);
     uint32_t weight = read_weight(table, &duration);
     uint32_t site = site_of_row(table);
+    table->repeats_names |=
+        site < table->sites_before_row && table->run == table->first_run && !table->is_appended;
     dhi_event *event =
         dhi_trace_add_event(table->trace, &table->cursor, table->run, site, start, duration);
     if (event)

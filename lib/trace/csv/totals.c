@@ -41,7 +41,12 @@ static total_word word_of(dhi_str name) {
     for (size_t i = 0; name.size <= LONGEST && i < DHI_COUNT(words); i++)
         if (dhi_str_is_nocase(name, words[i].word))
             return words[i];
-    return (total_word){0};
+    /* Such as "Run 0 total", which only its figure tells from an op. */
+    bool mentions_total =
+        dhi_str_is_nocase(dhi_str_first(name, strlen("total ")), "total ") ||
+        (name.size > strlen(" total") &&
+         dhi_str_is_nocase(dhi_str_from(name, name.size - strlen(" total")), " total"));
+    return mentions_total ? (total_word){"total", SUM, true} : (total_word){0};
 }
 
 static dhi_str cell_of(const dhi_csv_layout *layout, const dhi_csv *row, dhi_column_role role) {
@@ -82,8 +87,11 @@ static void add_row(dhi_row_tally *tally, double time, double slack) {
 static bool agrees(const dhi_row_tally *tally, total_word word, double time, double precision) {
     if (tally->count < (word.is_op ? 2U : 1U))
         return false;
+    /* Whole numbers may have been rounded too, which is allowed for where it is next to nothing. */
+    double unseen = fmin((double)tally->count * precision / 2, tally->sum / 1000);
     if (word.is == SUM)
-        return fabs(time - tally->sum) <= tally->slack + (tally->slack > 0 ? precision / 2 : 0);
+        return fabs(time - tally->sum) <=
+               (tally->slack > 0 ? tally->slack + precision / 2 : unseen);
     if (word.is == MEAN)
         return fabs(time - tally->sum / (double)tally->count) <=
                precision / 2 + tally->slack / (double)tally->count;
@@ -138,6 +146,8 @@ static dhi_row_verdict judge_word(const dhi_totals_finder *finder, const dhi_csv
                                                                                : DHI_ROW_EVENT;
     if (fits && (is_at_edge || word.is == SUM))
         return DHI_ROW_TOTAL;
+    if (word.is == MEAN && finder->after_total && is_last)
+        return DHI_ROW_TOTAL; /* of the runs' totals */
     if (!word.word[0] && is_last && finder->table.count)
         return DHI_ROW_DOUBTFUL_TOTAL;
     bool is_long = word.is == SUM && finder->section.count > 1 && time >= finder->section.sum;
