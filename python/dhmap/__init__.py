@@ -12,6 +12,7 @@ from ._errors import (
 )
 from ._native import version as _version
 from ._pack import pack
+from ._reasons import Reasons, Refusal, collect_reasons
 from ._report import Report, Row, report
 
 __version__: str = _version
@@ -24,9 +25,12 @@ __all__ = [
     "MapWarning",
     "MismatchError",
     "OutOfMemoryError",
+    "Reasons",
+    "Refusal",
     "Report",
     "Row",
     "Status",
+    "collect_reasons",
     "pack",
     "report",
 ]

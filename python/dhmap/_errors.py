@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import enum
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Status(enum.IntEnum):
@@ -88,3 +90,13 @@ def from_library(
 
 def wrong_type(name: str, wanted: str, value: object) -> Error:
     return ArgumentTypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+
+
+@contextmanager
+def needing_executorch(function: str) -> Iterator[None]:
+    """Turns a failed import into one that says what to install."""
+    try:
+        yield
+    except ImportError as error:
+        text = f"{function}() needs ExecuTorch: pip install 'dhmap[executorch]'"
+        raise ImportError(text) from error

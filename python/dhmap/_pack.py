@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import io
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, Union
 
@@ -53,18 +54,27 @@ def _is_saved_as(manager: Any, program: Input) -> bool:
         raise from_status(Status.ARGUMENT, f"program: {error}") from None
 
 
+def refusals(reasons: Iterable[tuple[str, int, str]]) -> tuple[tuple[object, ...], ...]:
+    try:
+        return tuple((node, handle, reason) for node, handle, reason in reasons)
+    except (TypeError, ValueError):
+        raise wrong_type("reasons", "what collect_reasons() gives", reasons) from None
+
+
 def pack(
     program: Input,
     source: Input | ProgramManager | Record,
     output: FilePath | None = None,
     *,
     force: bool = False,
+    reasons: Iterable[tuple[str, int, str]] = (),
 ) -> Path:
     """Writes the sidecar of `program` to `output`, or to "<program>.dhmap", and returns that path.
 
     `source` is a file that `dhmap pack --from` reads, an ETRecord object, or the
     ExecutorchProgramManager that `program` was saved from. Bytes are a file's content.
-    `force` packs even where the source describes another program.
+    `force` packs even where the source describes another program. `reasons` is what
+    `collect_reasons` gathered during the export, which `explain` and `show` then give.
     """
     is_manager = hasattr(source, "write_to_file") and hasattr(source, "debug_handle_map")
     if is_manager and not force and not _is_saved_as(source, program):
@@ -76,5 +86,7 @@ def pack(
         source = _executorch.from_manager(source) if is_manager else _executorch.from_record(source)
     elif not isinstance(source, (str, bytes, os.PathLike)):
         raise wrong_type("source", "a path, bytes, an ETRecord or a program manager", source)
-    _native.pack(program=program, source=source, output=output, force=force)
+    _native.pack(
+        program=program, source=source, output=output, force=force, reasons=refusals(reasons)
+    )
     return Path(os.fsdecode(program) + ".dhmap" if output is None else os.fsdecode(output))

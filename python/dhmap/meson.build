@@ -6,6 +6,7 @@ package_files = [
   '_lowered_graph.py',
   '_native.pyi',
   '_pack.py',
+  '_reasons.py',
   '_report.py',
   'ethos_u.py',
   'litert.py',

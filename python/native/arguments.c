@@ -84,6 +84,13 @@ PyObject *argument(const arguments *all, const char *name) {
     return NULL;
 }
 
+size_t tuple_argument(arguments *all, const char *name, PyObject **tuple) {
+    *tuple = argument(all, name);
+    Py_ssize_t size = *tuple ? PyTuple_Size(*tuple) : 0;
+    all->failed |= size < 0;
+    return size < 0 ? 0 : (size_t)size;
+}
+
 bool flag_argument(arguments *all, const char *name) {
     PyObject *value = argument(all, name);
     int truth = value ? PyObject_IsTrue(value) : 0;

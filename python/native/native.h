@@ -46,7 +46,8 @@ typedef struct input {
     size_t size;
 } input;
 
-PyObject *argument(const arguments *all, const char *name); /* borrowed */
+PyObject *argument(const arguments *all, const char *name);                /* borrowed */
+size_t tuple_argument(arguments *all, const char *name, PyObject **tuple); /* gives its size */
 bool flag_argument(arguments *all, const char *name);
 uint32_t count_argument(arguments *all, const char *name);
 char character_argument(arguments *all, const char *name);
@@ -63,7 +64,7 @@ void *arguments_allocate(arguments *all, size_t count, size_t size);
 
 /* pack.c */
 
-/* The options that `program`, `force` and the argument called `source` give. */
+/* The options that `program`, `force`, `reasons` and the argument called `source` give. */
 dhm_open_options open_arguments(arguments *all, const char *source);
 PyObject *native_pack(PyObject *module, PyObject *positional, PyObject *keywords);
 

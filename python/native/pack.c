@@ -1,6 +1,29 @@
 #include "native.h"
 
+/* Each reason is a tuple of a node's name, its handle and the text. */
+static const dhm_refusal *read_refusals(arguments *all, size_t *count) {
+    PyObject *given;
+    *count = tuple_argument(all, "reasons", &given);
+    dhm_refusal *refusals = arguments_allocate(all, *count, sizeof *refusals);
+    for (size_t i = 0; !all->failed && i < *count; i++) {
+        PyObject *node = NULL;
+        PyObject *handle = NULL;
+        PyObject *reason = NULL;
+        int64_t number = 0;
+        all->failed =
+            !PyArg_ParseTuple(PyTuple_GetItem(given, (Py_ssize_t)i), "OOO", &node, &handle,
+                              &reason) ||
+            !to_integer(handle, "a reason's handle", 0, UINT32_MAX, DHM_ERROR_ARGUMENT, &number);
+        refusals[i].node = text_value(all, node, "a reason's node");
+        refusals[i].handle = (dhm_handle)number;
+        refusals[i].reason = text_value(all, reason, "a reason");
+    }
+    return refusals;
+}
+
 dhm_open_options open_arguments(arguments *all, const char *source) {
+    size_t refusal_count;
+    const dhm_refusal *refusals = read_refusals(all, &refusal_count);
     input program = input_argument(all, "program");
     input from = input_argument(all, source);
     return (dhm_open_options){.size = sizeof(dhm_open_options),
@@ -10,7 +33,9 @@ dhm_open_options open_arguments(arguments *all, const char *source) {
                               .program = program.path,
                               .program_bytes = program.bytes,
                               .program_size = program.size,
-                              .force = flag_argument(all, "force")};
+                              .force = flag_argument(all, "force"),
+                              .refusals = refusals,
+                              .refusal_count = refusal_count};
 }
 
 static PyObject *pack(const dhm_open_options *options, const char *path) {

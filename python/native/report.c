@@ -26,13 +26,6 @@ typedef struct results {
     dhm_view *view; /* only where samples or metadata are wanted */
 } results;
 
-static size_t tuple_argument(arguments *all, const char *name, PyObject **tuple) {
-    *tuple = argument(all, name);
-    Py_ssize_t size = *tuple ? PyTuple_Size(*tuple) : 0;
-    all->failed |= size < 0;
-    return size < 0 ? 0 : (size_t)size;
-}
-
 static void read_traces(arguments *all, request *wanted) {
     PyObject *traces;
     wanted->path_count = tuple_argument(all, "traces", &traces);

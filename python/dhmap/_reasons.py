@@ -1,0 +1,83 @@
+"""Collects why ExecuTorch's partitioners leave nodes out, which none of its files records."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+from unittest import mock
+
+from ._errors import needing_executorch
+
+# Each method that is told of a refusal, with the node and the reason as its arguments. The first
+# serves XNNPACK, and the second Arm.
+_REPORTERS = (
+    ("executorch.exir.backend.utils", "WhyNoPartition", "__call__"),
+    ("executorch.exir.backend.utils", "WhyNoPartitionReporter", "report_reject"),
+    (
+        "executorch.backends.vulkan.partitioner.vulkan_partitioner",
+        "VulkanSupportedOperators",
+        "log_skip",
+    ),
+)
+
+
+class Refusal(NamedTuple):
+    node: str
+    handle: int
+    reason: str
+
+
+class Reasons:
+    """The refusals that were collected. Give it to `pack` or `report` as `reasons`."""
+
+    def __init__(self) -> None:
+        self._refusals: dict[tuple[str, int], Refusal] = {}
+        self._of_this_partitioner: set[tuple[str, int]] = set()
+
+    def __iter__(self) -> Iterator[Refusal]:
+        return iter(self._refusals.values())
+
+    def __len__(self) -> int:
+        return len(self._refusals)
+
+    def _begin_partitioner(self, *_: object, **__: object) -> None:
+        self._of_this_partitioner.clear()
+
+    def _note(self, _reporter: object, node: Any, reason: object) -> None:
+        """Keeps the first reason of the last partitioner, which had the last word."""
+        handle = node.meta.get("debug_handle")
+        if handle is not None and (node.name, handle) not in self._of_this_partitioner:
+            self._of_this_partitioner.add((node.name, handle))
+            self._refusals[node.name, handle] = Refusal(
+                node.name, handle, " ".join(str(reason).split())
+            )
+
+
+def _listening(owner: type, name: str, listener: Callable[..., None]) -> Any:
+    original = getattr(owner, name)
+
+    def both(*arguments: Any, **keywords: Any) -> Any:
+        listener(*arguments, **keywords)
+        return original(*arguments, **keywords)
+
+    return mock.patch.object(owner, name, both)
+
+
+@contextmanager
+def collect_reasons() -> Iterator[Reasons]:
+    """Listens to the XNNPACK, Vulkan and Arm partitioners while the block lowers a model.
+
+    It changes nothing in the export. It listens to every thread, so lower one model at a time.
+    """
+    with needing_executorch("collect_reasons"):
+        from executorch.exir.backend.partitioner import Partitioner
+
+    reasons = Reasons()
+    with ExitStack() as listeners:
+        listeners.enter_context(_listening(Partitioner, "__call__", reasons._begin_partitioner))
+        for module, owner, method in _REPORTERS:
+            reporter = getattr(importlib.import_module(module), owner)
+            listeners.enter_context(_listening(reporter, method, reasons._note))
+        yield reasons
