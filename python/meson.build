@@ -13,10 +13,14 @@ if has_python
   native_sources = files(
     'native/arguments.c',
     'native/builder.c',
+    'native/diff.c',
     'native/errors.c',
+    'native/held.c',
+    'native/maps.c',
     'native/module.c',
-    'native/pack.c',
+    'native/oplist.c',
     'native/report.c',
+    'native/traces.c',
   )
   subdir('dhmap')
 elif wanted.enabled()

@@ -1,6 +1,8 @@
-"""Turns the profiles of delegated models back into source ops, modules and lines."""
+"""Says what time, what bytes and what error each line of a delegated model costs."""
 
+from . import ops
 from ._builder import DelegateMappingBuilder
+from ._diff import Diff, diff
 from ._errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -10,27 +12,47 @@ from ._errors import (
     OutOfMemoryError,
     Status,
 )
+from ._maps import Check, Listing, Summary, check, compose, lookup, show
 from ._native import version as _version
 from ._pack import pack
+from ._profile import profile
 from ._reasons import Reasons, Refusal, collect_reasons
-from ._report import Report, Row, report
+from ._report import Events, Explanation, Finding, Report, Row, events, explain, report
+from ._result import Result
 
 __version__: str = _version
 
 __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
+    "Check",
     "DelegateMappingBuilder",
+    "Diff",
     "Error",
+    "Events",
+    "Explanation",
+    "Finding",
+    "Listing",
     "MapWarning",
     "MismatchError",
     "OutOfMemoryError",
     "Reasons",
     "Refusal",
     "Report",
+    "Result",
     "Row",
     "Status",
+    "Summary",
+    "check",
     "collect_reasons",
+    "compose",
+    "diff",
+    "events",
+    "explain",
+    "lookup",
+    "ops",
     "pack",
+    "profile",
     "report",
+    "show",
 ]

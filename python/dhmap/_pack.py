@@ -4,13 +4,11 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, Union
+from typing import Any, BinaryIO, Protocol
 
 from . import _native
 from ._errors import Status, from_status, wrong_type
-
-FilePath = Union[str, "os.PathLike[str]"]
-Input = Union[FilePath, bytes]  # a file's path, or its content
+from ._result import FilePath, Input, with_warnings
 
 
 class ProgramManager(Protocol):
@@ -86,7 +84,9 @@ def pack(
         source = _executorch.from_manager(source) if is_manager else _executorch.from_record(source)
     elif not isinstance(source, (str, bytes, os.PathLike)):
         raise wrong_type("source", "a path, bytes, an ETRecord or a program manager", source)
-    _native.pack(
-        program=program, source=source, output=output, force=force, reasons=refusals(reasons)
+    with_warnings(
+        _native.pack(
+            program=program, source=source, output=output, force=force, reasons=refusals(reasons)
+        )
     )
     return Path(os.fsdecode(program) + ".dhmap" if output is None else os.fsdecode(output))

@@ -6,7 +6,6 @@ import importlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
-from unittest import mock
 
 from ._errors import needing_executorch
 
@@ -55,14 +54,19 @@ class Reasons:
             )
 
 
-def _listening(owner: type, name: str, listener: Callable[..., None]) -> Any:
+@contextmanager
+def _listening(owner: type, name: str, listener: Callable[..., None]) -> Iterator[None]:
     original = getattr(owner, name)
 
     def both(*arguments: Any, **keywords: Any) -> Any:
         listener(*arguments, **keywords)
         return original(*arguments, **keywords)
 
-    return mock.patch.object(owner, name, both)
+    setattr(owner, name, both)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
 
 
 @contextmanager

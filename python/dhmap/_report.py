@@ -1,16 +1,23 @@
+"""Time: `report`, `explain` and `events`."""
+
 from __future__ import annotations
 
+import builtins
 import json
-import warnings
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
 
 from . import _native
-from ._errors import MapWarning
-from ._pack import FilePath, Input
+from ._options import Options, Reading, Selection, only, reading, refuse_others
+from ._result import FilePath, Input, Printer, Result, import_pandas, json_of, with_warnings
 
 if TYPE_CHECKING:
     import pandas
+    from typing_extensions import Unpack
+
+Traces = Union[Input, Sequence[FilePath]]
+View = Literal["op", "event", "type", "module", "line", "backend", "kernel"]
 
 
 class _OptionalFields(TypedDict, total=False):
@@ -23,7 +30,7 @@ class _OptionalFields(TypedDict, total=False):
     rest: bool  # on the row for all that is beyond `top`
     samples: list[int]  # these two with samples=True
     sample_runs: list[int]
-    metadata: list[bytes]  # with metadata=True
+    metadata: list[builtins.bytes]  # with metadata=True
 
 
 class Row(_OptionalFields):
@@ -59,13 +66,59 @@ class Row(_OptionalFields):
     mean: float | None
     per_run: float
     stddev: float | None
+    dtype: str | None
+    flops: float | None
+    rate: float | None
+    kernels: list[str]
+    bytes: float | None
+    repeats: int
 
 
-class Report(Sequence[Row]):
+class Finding(TypedDict):
+    """A dict with the keys of a finding of `dhmap explain`."""
+
+    code: str
+    per_run: float
+    share: float
+    message: str
+    advice: str
+    source: str | None
+    members: list[dict[str, Any]]
+    method: str | None
+    phase: str | None
+    kernels: list[str]
+    reasons: list[str]
+    calls: int
+
+
+class Explanation(Result[Finding]):
+    """What stands out, with the most time first."""
+
+    def __init__(self, printer: Printer) -> None:
+        document = json_of(printer)
+        super().__init__(document, document["findings"], printer)
+        self.findings: list[Finding] = self.rows
+        self.unit: str = document["unit"]
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Events(Result[dict[str, Any]]):
+    """Every event, with parents before their children."""
+
+    def __init__(self, printer: Printer) -> None:
+        lines = printer(format="jsonl").splitlines()
+        super().__init__({}, [json.loads(line.decode(errors="replace")) for line in lines], printer)
+
+
+class Report(Result[Row]):
     """A profile's rows, costliest first. The attributes are the keys of the JSON report."""
 
+    _has_page = True
+
     def __init__(self, document: Mapping[str, Any]) -> None:
-        self.rows: list[Row] = document["rows"]
+        super().__init__(document, document["rows"], None)
         self.by: str = document["by"]
         self.unit: str = document["unit"]
         self.runs: dict[str, int] = document["runs"]
@@ -78,25 +131,29 @@ class Report(Sequence[Row]):
         self.warnings: list[str] = document["warnings"]
         self.notes: list[str] = document.get("notes", [])
 
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | list[Row]:
-        return self.rows[index]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
     def __repr__(self) -> str:
         return f"<dhmap.Report by {self.by}: {len(self)} rows, {self.total} {self.unit}>"
 
+    def view(
+        self, by: View | None = None, *, top: int | None = None, **selection: Unpack[Selection]
+    ) -> Report:
+        """The same runs in another view, without reading them again."""
+        refuse_others(selection, Selection)
+        return view_of(self._opened(), by, top, selection)
+
+    def explain(self, **selection: Unpack[Selection]) -> Explanation:
+        """What stands out in these runs, by the report's own selection unless given another."""
+        refuse_others(selection, Selection)
+        chosen = {**self._selection, **selection}
+        return Explanation(partial(_native.explain, held=self._opened(), **chosen))
+
+    def events(self) -> Events:
+        """The events behind the rows."""
+        return Events(partial(_native.events, held=self._opened()))
+
     def to_pandas(self) -> pandas.DataFrame:
         """One line for each row, and one column for each key."""
-        try:
-            import pandas
-        except ImportError as error:
-            raise ImportError("to_pandas() needs pandas: pip install pandas") from error
+        pandas = import_pandas()
         always = [key for key in Row.__annotations__ if key in Row.__required_keys__]
         frame = pandas.DataFrame(self.rows, columns=None if self.rows else always)
         # A None among integers would turn them all into floats.
@@ -106,82 +163,51 @@ class Report(Sequence[Row]):
         return frame
 
 
-def _by_backend(setting: object) -> list[tuple[object, object]]:
-    if isinstance(setting, Mapping):
-        return list(setting.items())
-    return [] if setting is None else [(None, setting)]
-
-
-def _run_words(runs: object) -> tuple[object, ...]:
-    if isinstance(runs, Mapping):
-        return tuple(f"{name}={ranges}" for name, ranges in runs.items())
-    return () if runs is None else tuple(runs) if isinstance(runs, (list, tuple)) else (runs,)
+def view_of(
+    held: _native.Held, by: View | None, top: int | None, selection: Mapping[str, Any]
+) -> Report:
+    printer = partial(_native.report, held=held, by=by, top=top, **selection)
+    made = Report(json_of(printer))
+    made._printer, made._held, made._selection = printer, held, dict(selection)
+    return made
 
 
 def report(
-    traces: Input | Sequence[FilePath],
+    traces: Traces,
     map: Input | None = None,
     *,
-    program: Input | None = None,
-    by: Literal["op", "event", "type", "module", "line", "backend"] = "op",
+    by: View | None = None,
+    top: int | None = None,
     samples: bool = False,
     metadata: bool = False,
-    method: str | None = None,
-    skip: int = 0,
-    top: int | None = None,
-    force: bool = False,
-    instruction: int | None = None,
-    trace_format: str | None = None,
-    tick_unit: str | Mapping[str, str] | None = None,
-    clock_hz: float | Mapping[str, float] | None = None,
-    id_arg: str | None = None,
-    id_column: str | None = None,
-    duration_column: str | None = None,
-    start_column: str | None = None,
-    end_column: str | None = None,
-    separator: str | None = None,
-    decimal_mark: str | None = None,
-    runs: str | Sequence[str] | Mapping[str, str] | None = None,
-    stat: Literal["mean", "median", "min"] = "mean",
+    **options: Unpack[Options],
 ) -> Report:
     """Attributes the events of one or more traces, as `dhmap report` does with the same options.
 
-    `traces` may also be a folder, or the trace, program and map in any order. `runs` is what --runs
-    takes, as "1:", ["prefill=0", "decode=1:"] or {"prefill": "0", "decode": "1:"}.
-    Bytes are a file's content. `tick_unit` and `clock_hz` may be dicts by backend.
-    `samples` adds each row's raw samples and their runs; `metadata` adds the bytes that each of
-    its events carried.
+    `traces` may also be a folder, or the trace, program and map in any order. Bytes are a file's
+    content. The view is by op, or by module where there is a `depth`. `samples` adds each row's
+    raw samples and their runs; `metadata` adds the bytes that each of its events carried.
     """
-    text, raw_fields = _native.report(
-        traces=tuple(traces) if isinstance(traces, (list, tuple)) else (traces,),
-        map=map,
-        program=program,
-        by=by,
-        samples=samples,
-        metadata=metadata,
-        method=method,
-        skip=skip,
-        top=top,
-        force=force,
-        instruction=instruction,
-        trace_format=trace_format,
-        clocks=(
-            *((backend, unit, None) for backend, unit in _by_backend(tick_unit)),
-            *((backend, None, hz) for backend, hz in _by_backend(clock_hz)),
-        ),
-        id_arg=id_arg,
-        id_column=id_column,
-        duration_column=duration_column,
-        start_column=start_column,
-        end_column=end_column,
-        separator=separator,
-        decimal_mark=decimal_mark,
-        runs=_run_words(runs),
-        stat=stat,
-    )
-    document = json.loads(text)
-    for row, fields in zip(document["rows"], raw_fields):
-        row.update(fields)
-    for warning in document["warnings"]:
-        warnings.warn(warning, MapWarning, stacklevel=2)
-    return Report(document)
+    refuse_others(options, Options)
+    held = with_warnings(_native.open_profile(map=map, **reading(traces, options)))
+    selection = only(options, Selection)
+    made = view_of(held, by, top, selection)
+    if samples or metadata:
+        wanted = {"by": by, "top": top, "samples": samples, "metadata": metadata, **selection}
+        for row, fields in zip(made.json["rows"], _native.raw_fields(held=held, **wanted)):
+            row.update(fields)
+    return made
+
+
+def explain(traces: Traces, map: Input | None = None, **options: Unpack[Options]) -> Explanation:
+    """Says what stands out, as `dhmap explain` does. It takes its files as `report` does."""
+    refuse_others(options, Options)
+    held = with_warnings(_native.open_profile(map=map, **reading(traces, options)))
+    return Explanation(partial(_native.explain, held=held, **only(options, Selection)))
+
+
+def events(traces: Traces, map: Input | None = None, **options: Unpack[Reading]) -> Events:
+    """Lists every event, as `dhmap events` does. It takes its files as `report` does."""
+    refuse_others(options, Reading)
+    held = _native.open_profile(map=map, keeps_cut_runs=True, **reading(traces, options))
+    return Events(partial(_native.events, held=with_warnings(held)))

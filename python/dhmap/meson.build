@@ -1,21 +1,29 @@
 package_files = [
   '__init__.py',
+  '__main__.py',
   '_builder.py',
+  '_diff.py',
   '_errors.py',
   '_executorch.py',
   '_lowered_graph.py',
+  '_maps.py',
   '_native.pyi',
+  '_options.py',
   '_pack.py',
+  '_profile.py',
   '_reasons.py',
   '_report.py',
+  '_result.py',
+  '_running.py',
   'ethos_u.py',
   'litert.py',
+  'ops.py',
   'py.typed',
 ]
 
 # The libraries are linked in statically, and stay out of the module's exports.
 native_options = {
-  'dependencies': [profile_static_dep, cpython_dep.as_system()],
+  'dependencies': [command_dep, cpython_dep.as_system()],
   'link_args': cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   'install': wheel,
   'subdir': 'dhmap',

@@ -160,3 +160,60 @@ input input_value(arguments *all, PyObject *value, const char *name) {
 input input_argument(arguments *all, const char *name) {
     return input_value(all, argument(all, name), name);
 }
+
+static const char *const *list_argument(arguments *all, const char *name, size_t *count,
+                                        const char *(*read)(arguments *, PyObject *,
+                                                            const char *)) {
+    PyObject *given;
+    *count = tuple_argument(all, name, &given);
+    const char **items = arguments_allocate(all, *count, sizeof *items);
+    for (size_t i = 0; !all->failed && i < *count; i++)
+        items[i] = read(all, PyTuple_GetItem(given, (Py_ssize_t)i), name);
+    return items;
+}
+
+const char *const *texts_argument(arguments *all, const char *name, size_t *count) {
+    return list_argument(all, name, count, text_value);
+}
+
+const char *const *paths_argument(arguments *all, const char *name, size_t *count) {
+    return list_argument(all, name, count, path_value);
+}
+
+bool real_argument(arguments *all, const char *name, double *value) {
+    PyObject *given = argument(all, name);
+    *value = given ? PyFloat_AsDouble(given) : 0;
+    if (given && PyErr_Occurred()) {
+        PyErr_Clear();
+        raise_wrong_type(name, "a number", given);
+        all->failed = true;
+    }
+    return given && !all->failed;
+}
+
+const dhm_selection *selection_arguments(arguments *all) {
+    dhm_selection *selection = arguments_allocate(all, 1, sizeof *selection);
+    if (!selection)
+        return NULL;
+    selection->size = sizeof *selection;
+    selection->stat = text_argument(all, "stat");
+    selection->fold = flag_argument(all, "fold");
+    selection->depth = count_argument(all, "depth");
+    selection->focus = text_argument(all, "focus");
+    selection->ignore = text_argument(all, "ignore");
+    return selection;
+}
+
+dhm_by view_argument(arguments *all) {
+    const char *name = text_argument(all, "by");
+    if (!name)
+        return count_argument(all, "depth") ? DHM_BY_MODULE : DHM_BY_OP;
+    for (dhm_by by = DHM_BY_OP; dhm_by_name(by); by++)
+        if (strcmp(name, dhm_by_name(by)) == 0)
+            return by;
+    raise_status(DHM_ERROR_ARGUMENT,
+                 "by takes op, event, type, module, line, backend or kernel, not %R",
+                 argument(all, "by"));
+    all->failed = true;
+    return DHM_BY_OP;
+}

@@ -42,13 +42,3 @@ PyObject *raise_status(dhm_status status, const char *format, ...) {
 PyObject *raise_wrong_type(const char *name, const char *wanted, PyObject *value) {
     return raise_made("wrong_type", Py_BuildValue("(ssO)", name, wanted, value));
 }
-
-bool warn_of_map(const dhm_map *map) {
-    bool warned = true;
-    for (size_t i = 0; warned && dhm_map_warning(map, i); i++) {
-        PyObject *category = errors_attribute("MapWarning");
-        warned = category && PyErr_WarnFormat(category, 2, "%s", dhm_map_warning(map, i)) == 0;
-        Py_XDECREF(category);
-    }
-    return warned;
-}

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "entry.h"
 
 #include <errno.h>
 #include <string.h>
@@ -61,7 +62,7 @@ static int dispatch(char **words) {
     return cli_refuse("there is no command %s; see 'dhmap --help'", words[help]);
 }
 
-int main(int argc, char **argv) {
+int cli_main(int argc, char **argv) {
     /* Line buffering keeps each diagnostic in one piece. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
     int status = argc > 0 ? dispatch(argv + 1) : CLI_BAD;

@@ -20,11 +20,17 @@ tool_sources += files(
 subdir('capture')
 subdir('ops')
 
+command_dep = declare_dependency(
+  link_with: static_library('command', tool_sources, dependencies: [profile_static_dep, threads_dep]),
+  include_directories: '.',
+  dependencies: [profile_static_dep, threads_dep],
+)
+
 # Linked statically, so that the command works wherever it is copied to.
 dhmap = executable(
   'dhmap',
-  tool_sources,
-  dependencies: [profile_static_dep, threads_dep],
+  'entry.c',
+  dependencies: command_dep,
   install: true,
 )
 

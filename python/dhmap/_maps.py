@@ -1,0 +1,118 @@
+"""Questions about a map: `show`, `lookup`, `check` and `compose`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._errors import Status, from_status, wrong_type
+from ._options import Reading, reading, refuse_others
+from ._report import Traces
+from ._result import FilePath, Input, Printer, Result, json_of, with_warnings, words
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Listing(Result[dict[str, Any]]):
+    """The list under one key of a command's JSON."""
+
+    def __init__(self, printer: Printer, key: str) -> None:
+        document = json_of(printer)
+        super().__init__(document, document[key], printer)
+
+
+class Summary(Result[dict[str, Any]]):
+    """A map's instructions, each with its method. `methods` has their delegation too."""
+
+    def __init__(self, printer: Printer) -> None:
+        document = json_of(printer)
+        self.program: dict[str, Any] | None = document["program"]
+        self.methods: list[dict[str, Any]] = document["methods"]
+        rows = [
+            {"method": method["name"], **instruction}
+            for method in self.methods
+            for instruction in method["instructions"]
+        ]
+        super().__init__(document, rows, printer)
+
+
+class Check(Listing):
+    """The findings, worst first. It has `passed` where none of them is an error."""
+
+    def __init__(self, printer: Printer, strict: bool) -> None:
+        super().__init__(printer, "findings")
+        self.counts: dict[str, int] = self.json["counts"]
+        self.coverage: list[dict[str, Any]] = self.json.get("coverage") or []
+        self.passed: bool = not self.counts["error"] and not (strict and self.counts["warning"])
+
+
+def open_map(map: Input | None, program: Input | None) -> _native.Held:
+    return with_warnings(_native.open_map(map=map, program=program), depth=2)
+
+
+def show(map: Input | None = None, *, program: Input | None = None) -> Summary:
+    """What a map holds, as `dhmap show` lists it."""
+    return Summary(partial(_native.show, held=open_map(map, program)))
+
+
+def lookup(
+    map: Input | None = None,
+    *,
+    id: int | str | None = None,
+    handle: int | None = None,
+    module: str | None = None,
+    line: str | None = None,
+    method: str | None = None,
+    instruction: int | None = None,
+    program: Input | None = None,
+) -> Listing:
+    """Finds source ops, as `dhmap lookup` does. `line` is as "model.py:15"."""
+    query: dict[str, object] = {"id": id, "handle": handle, "module": module}
+    if line is not None:
+        if not isinstance(line, str):
+            raise wrong_type("line", "a str", line)
+        file, _, number = line.rpartition(":")
+        if not file or not (number.isascii() and number.isdigit()):
+            raise from_status(Status.ARGUMENT, f"line takes FILE:N, not {line!r}")
+        query.update(file=file, line=int(number))
+    held = open_map(map, program)
+    printer = partial(_native.lookup, held=held, method=method, instruction=instruction, **query)
+    return Listing(printer, "matches")
+
+
+def check(
+    map: Input | None = None,
+    traces: Traces = (),
+    *,
+    min_coverage: float | None = None,
+    strict: bool = False,
+    ignore: str | Sequence[str] = (),
+    **options: Unpack[Reading],
+) -> Check:
+    """Lints a map, as `dhmap check` does. `min_coverage` is a percentage, and needs traces."""
+    refuse_others(options, Reading)
+    if min_coverage is not None and not traces:
+        raise from_status(Status.ARGUMENT, "min_coverage needs traces")
+    wanted = {"check": True, "min_coverage": min_coverage, "ignore": words(ignore)}
+    held = _native.open_profile(map=map, **wanted, **reading(traces, options))
+    return Check(partial(_native.findings, held=with_warnings(held)), strict)
+
+
+def compose(first: Input, second: Input, *later: Input, output: FilePath) -> Path:
+    """Joins the maps of successive stages into the sidecar `output`, as `dhmap compose` does."""
+    if not isinstance(output, (str, os.PathLike)):
+        raise wrong_type("output", "a path", output)
+    stages = (first, second, *later)
+    held = _native.open_map(map=first)
+    for stage in stages[1:]:
+        held = _native.compose(first=held, second=_native.open_map(map=stage))
+    paths = [stage for stage in stages if not isinstance(stage, bytes) and os.path.exists(stage)]
+    if os.path.exists(output) and any(os.path.samefile(output, path) for path in paths):
+        raise from_status(Status.ARGUMENT, f"{os.fsdecode(output)} is one of the inputs")
+    _native.sidecar(held=with_warnings(held), output=output)
+    return Path(os.fsdecode(output))

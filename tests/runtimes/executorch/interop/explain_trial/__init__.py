@@ -1,0 +1,1 @@
+"""The models of check_explain.py."""
