@@ -35,10 +35,30 @@ static bool is_within(const lister *self, const dhm_node *node, const dhm_node *
     return other && self->op_of[other->number] == self->op_of[node->number];
 }
 
-/* A decomposition loses the order of the arguments. What other ops made comes first, and then the
- * larger rank, which puts a layer's input, weight and bias back in their order. */
+/* Whether `value` comes before `best`. What other ops made comes first, but a mask after what is
+ * computed with. The larger rank then puts a weight before its bias. */
+static bool outranks(const dhm_value *value, const dhm_value *best, bool is_stored) {
+    if (is_stored)
+        return value->shape.rank > best->shape.rank;
+    return dhi_same(best->dtype, "bool") && !dhi_same(value->dtype, "bool");
+}
+
+static void add_in_order(value_list *inputs, value_list *found, bool is_stored) {
+    for (size_t done = 0; done < found->count; done++) {
+        size_t best = 0;
+        for (size_t i = 1; i < found->count; i++)
+            if (found->items[i] &&
+                (!found->items[best] || outranks(found->items[i], found->items[best], is_stored)))
+                best = i;
+        add_value(inputs, found->items[best]);
+        found->items[best] = NULL;
+    }
+}
+
+/* A decomposition loses the order of the arguments, so they are put in a likely one. */
 static void list_inputs(const lister *self, const dhm_node *head, value_list *inputs) {
     bool is_whole = !self->next[head->number];
+    value_list made = {0};
     value_list stored = {0};
     for (const dhm_node *node = head; node; node = self->next[node->number])
         for (size_t i = 0; i < node->info.input_count; i++) {
@@ -47,17 +67,10 @@ static void list_inputs(const lister *self, const dhm_node *head, value_list *in
             if (is_whole)
                 add_value(inputs, value);
             else if (!is_within(self, node, producer))
-                add_new_value(producer ? inputs : &stored, value);
+                add_new_value(producer ? &made : &stored, value);
         }
-    for (size_t done = 0; done < stored.count; done++) {
-        size_t best = 0;
-        for (size_t i = 1; i < stored.count; i++)
-            if (stored.items[i] && (!stored.items[best] ||
-                                    stored.items[i]->shape.rank > stored.items[best]->shape.rank))
-                best = i;
-        add_value(inputs, stored.items[best]);
-        stored.items[best] = NULL;
-    }
+    add_in_order(inputs, &made, false);
+    add_in_order(inputs, &stored, true);
 }
 
 static bool is_read_outside(const lister *self, const dhm_node *node, const char *name) {

@@ -65,14 +65,22 @@ dhm_status dhi_diff_print_json(const dhi_diff_page *page, dhm_error *error) {
 extern const unsigned char dhi_diff_page_before[];
 extern const unsigned char dhi_diff_page_after[];
 
+/* Two runs often differ only in their folders. The rest of a path is not for a page that is shared.
+ */
+static const char *with_its_folder(const char *path) {
+    dhi_str folders = dhi_str_first(dhi_str_of(path), dhi_str_find_last(dhi_str_of(path), "/"));
+    size_t slash = dhi_str_find_last(folders, "/");
+    return slash == DHI_NOWHERE ? path : path + slash + 1;
+}
+
 /* The page is the JSON, between the embedded sources of page/. */
 dhm_status dhi_diff_print_html(const dhi_diff_page *page, dhm_error *error) {
     char gate[DHI_GATE_SIZE];
     dhi_puts(page->output, (const char *)dhi_diff_page_before);
     dhi_puts(page->output, "[");
     DHI_TRY(dhi_diff_print_json(page, error));
-    const char *const texts[] = {dhi_base_name(page->diff->sides[DHI_OLD]->name),
-                                 dhi_base_name(page->diff->sides[DHI_NEW]->name),
+    const char *const texts[] = {with_its_folder(page->diff->sides[DHI_OLD]->name),
+                                 with_its_folder(page->diff->sides[DHI_NEW]->name),
                                  dhi_spell_gate(page->diff, gate)};
     for (size_t i = 0; i < DHI_COUNT(texts); i++) {
         dhi_puts(page->output, ",");

@@ -34,6 +34,8 @@ const char *dhi_op_at(const dhi_inquiry *inquiry, const dhi_site *site) {
     return lead ? dhi_written_op(first ? first : lead) : NULL;
 }
 
+static const char root_name[] = "the model itself";
+
 /* Distinct texts or members, in the order in which they were met. */
 typedef struct gathering {
     dhi_table seen;
@@ -60,7 +62,7 @@ static dhm_status gather_member(dhi_inquiry *inquiry, gathering *all, const dhm_
     DHI_TRY(dhi_select_module(&(dhi_selection){.fold = true}, inquiry->arena, member->module,
                               &whole, &folded, inquiry->error));
     dhi_word_list_add(&all->ops, dhi_brief_op(member->op));
-    dhi_word_list_add(&all->modules, folded && !folded[0] ? "the model itself" : folded);
+    dhi_word_list_add(&all->modules, folded && !folded[0] ? root_name : folded);
     return dhi_allocated(dhi_vec_push(&all->members, *member), inquiry->error);
 }
 
@@ -101,7 +103,9 @@ static const char *spell_subject(const gathering *all, dhi_arena *arena) {
     const char *modules = dhi_word_list_spell(&all->modules, arena);
     if (!ops || !modules)
         return NULL;
-    const char *text = modules[0] ? dhi_arena_printf(arena, "%s in %s", ops, modules) : ops;
+    bool is_root = all->modules.count == 1 && all->modules.words[0] == root_name;
+    const char *text =
+        modules[0] && !is_root ? dhi_arena_printf(arena, "%s in %s", ops, modules) : ops;
     return text && all->members.count > 1
                ? dhi_arena_printf(arena, "%s (%zu ops)", text, all->members.count)
                : text;

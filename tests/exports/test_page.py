@@ -58,6 +58,27 @@ class Page(ExportCase):
         self.assertGreater(len(warnings), 1)
         self.assertEqual(self.open(*words).texts("#warnings p"), warnings + notes)
 
+    def test_it_opens_with_the_findings_which_light_their_ops(self):
+        page = self.open(CAPTURES / "transformer_xnnpack")
+        self.assertEqual(page.texts("#findings .code")[:2], ["fallback", "fragmented"])
+        page.click("#findings button")
+        self.assertEqual(sorted(self.lit()["ops"]), [f"layers.{i}.attn" for i in range(3)])
+        self.assertEqual(len(page.texts("#rates circle.lit")), 3)
+        heights = page.each("#rates circle", "[+e.getAttribute('cy'), e.textContent]")
+        self.assertIn("scaled_dot_product_attention", min(heights)[1])
+        page.click("#fold")
+        self.assertEqual(page.texts("#ops .row .module")[0], "layers.*.attn")
+        self.assertEqual(page.texts("#ops .row .name")[0], "scaled_dot_product_attention \u00d73")
+
+    def test_a_diff_has_a_page_in_which_names_stay_text(self):
+        name = "</script><b>x"
+        for side, time in ("old", 5), ("new", 9):
+            self.write(side, f"name,duration_us\n{name},{time}\nrelu,1\n")
+        self.dhmap("diff", "old", "new", "--format", "html", "-o", "diff.html")
+        self.browser.open(self.folder / "diff.html")
+        cells = self.browser.texts("#changes tbody tr:first-child td")
+        self.assertEqual(cells, [name, "5.00 µs", "9.00 µs", "+4.00 µs", "+80.0%", "", "slower"])
+
     def test_a_choice_in_any_pane_lights_the_others(self):
         stem = {
             "ops": ["stem"],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 CAPTURES = TESTS / "data" / "captures"
-VIEWS = ("op", "event", "type", "module", "line", "backend")
+VIEWS = ("op", "event", "type", "module", "line", "backend", "kernel")
 
 
 class Case(unittest.TestCase):

@@ -35,7 +35,7 @@ function chooseColumns(diff) {
     [diff.by[0].toUpperCase() + diff.by.slice(1), "", (row) =>
       diff.by === "module" ? modulePath(plainText(row.name)) : brief(plainText(row.name))],
     diff.methods.length > 1 && ["Method", "muted", (row) => plainText(row.method)],
-    diff.by === "op" && some("module") && ["Module", "muted", (row) => modulePath(plainText(row.module))],
+    diff.by === "op" && some("module") && ["Module", "muted module", (row) => modulePath(plainText(row.module))],
     some("source") && ["Line", "muted where", (row) => plainText(row.source)],
     (some("old_backend") || some("new_backend")) &&
       ["Backend", "muted where", (row) => plainText(backends(row)).replace(/^–$/, "")],

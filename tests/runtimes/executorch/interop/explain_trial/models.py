@@ -26,16 +26,26 @@ class ScaledWeight(Convolutions):
         return nn.functional.conv2d(self.layers(image), self.odd.weight * scale, padding=1)
 
 
+class Halves(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.front = Convolutions()
+        self.back = Convolutions()
+
+    def forward(self, image):
+        return self.back(self.front(image))
+
+
 class Shuffles(nn.Module):
-    """Each cheap convolution wants channels last, and each softmax wants them first."""
+    """Each cheap convolution is followed by a change of layout."""
 
     def __init__(self):
         super().__init__()
-        self.layers = nn.ModuleList(nn.Conv2d(8, 8, 1) for _ in range(3))
+        self.layers = nn.ModuleList(nn.Conv2d(32, 32, 1) for _ in range(3))
 
     def forward(self, image):
         for layer in self.layers:
-            image = layer(image).softmax(-1)
+            image = layer(image).permute(0, 2, 3, 1)
         return image
 
 
@@ -49,16 +59,16 @@ class Refused(nn.Module):
         return self.second(self.first(rows).softmax(1))
 
 
-def quantized(model, inputs, modules=None):
+def quantized(model, inputs, spared=None):
     from executorch.backends.xnnpack.quantizer import xnnpack_quantizer as quantizers
     from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 
     config = quantizers.get_symmetric_quantization_config(is_per_channel=True)
-    quantizer = quantizers.XNNPACKQuantizer()
-    for name in modules or ():
-        quantizer.set_module_name(name, config)
-    if modules is None:
-        quantizer.set_global(config)
+    quantizer = quantizers.XNNPACKQuantizer().set_global(config)
+    if spared:
+        quantizer.set_filter_function(
+            lambda node: spared not in str(node.meta.get("nn_module_stack"))
+        )
     prepared = prepare_pt2e(torch.export.export(model.eval(), inputs).module(), quantizer)
     prepared(*inputs)
     return convert_pt2e(prepared)
@@ -69,10 +79,10 @@ def planted():
     image = (torch.randn(1, 32, 48, 48),)
     rows = {"dynamic_shapes": ({1: torch.export.Dim("rows", max=256)},)}
     yield "all_int8", quantized(Convolutions(), image), image, {}, None
-    half = quantized(Convolutions(), image, ["layers.0", "layers.1"])
+    half = quantized(Halves(), image, "back")
     yield "half_int8", half, image, {}, "float-in-quantized"
     yield "scaled", ScaledWeight(), (torch.randn(1, 8, 32, 32), torch.ones(1)), {}, "slow-kernel"
-    yield "shuffles", Shuffles(), torch.randn(1, 8, 128, 128), {}, "conversion"
+    yield "shuffles", Shuffles(), torch.randn(8, 32, 32, 32), {}, "conversion"
     yield "refused", Refused(), torch.randn(2, 128, 32), rows, "fallback"
 
 

@@ -1,0 +1,5 @@
+python_tests += [
+  'explain/test_explain',
+  'explain/test_selection',
+  'explain/test_work',
+]
