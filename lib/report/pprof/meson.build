@@ -1,4 +1,5 @@
 profile_sources += files(
   'render.c',
   'wire.c',
+  'writer.c',
 )

@@ -1,215 +1,66 @@
 /* A pprof profile: one sample a site, whose stack is method, modules, op and event. */
-#include "report/pprof/wire.h"
+#include "report/pprof/writer.h"
 #include "report/renderer.h"
 
-/* The fields of pprof's profile.proto. */
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_MAPPING = 3,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_DURATION = 10,
-    PROFILE_COMMENT = 13,
-    PROFILE_DEFAULT_TYPE = 14
-};
-enum { TYPE_NAME = 1, TYPE_UNIT = 2 };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
-enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
-enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINES = 10 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
-
-enum { THE_MAPPING = 1, MOST_MODULE_FRAMES = 64 };
-
-/* Protobuf lets repeated fields interleave, so each thing is written when it is first needed. */
-typedef struct writer {
-    const dhm_view *view;
-    dhi_wire profile;
-    dhi_table strings, functions, locations;
-    size_t string_count, function_count, location_count;
-    DHI_VEC(char) escaped;
-} writer;
-
-/* Numbers the key from 1, and says whether it is new. 0 when out of memory. */
-static size_t number_of(writer *self, dhi_table *table, size_t *count, const void *key, size_t size,
-                        bool *added) {
-    dhi_slot *slot = dhi_table_put(table, key, size, added);
-    if (!slot) {
-        self->profile.failed = true;
-        *added = false;
-        return 0;
-    }
-    if (*added)
-        slot->number = ++*count;
-    return slot->number;
-}
-
-/* pprof prints names as they are, so control characters are escaped here. */
-static void write_string(writer *self, const char *text) {
-    size_t room = 4 * strlen(text) + 1;
-    if (!dhi_vec_reserve(&self->escaped, room)) {
-        self->profile.failed = true;
-        return;
-    }
-    dhi_escape_into(self->escaped.items, room, text);
-    dhi_wire_text(&self->profile, PROFILE_STRING, dhi_str_of(self->escaped.items));
-}
-
-static size_t slice_id(writer *self, dhi_str text) {
-    bool added = false;
-    size_t id = text.size ? number_of(self, &self->strings, &self->string_count, text.data,
-                                      text.size, &added)
-                          : 0;
-    if (added)
-        write_string(self, dhi_table_key(dhi_table_find(&self->strings, text.data, text.size)));
-    return id;
-}
-
-static size_t string_id(writer *self, const char *text) {
-    return slice_id(self, dhi_str_of(text));
-}
-
-/* With no system name, pprof does not take the name for C++ and cut its brackets out. */
-static size_t function_id(writer *self, dhi_str name, const char *file) {
-    size_t key[2];
-    key[0] = slice_id(self, name);
-    key[1] = string_id(self, file);
-    bool added;
-    size_t id = number_of(self, &self->functions, &self->function_count, key, sizeof key, &added);
-    if (added) {
-        dhi_wire function = {0};
-        dhi_wire_number(&function, FUNCTION_ID, id);
-        dhi_wire_number(&function, FUNCTION_NAME, key[0]);
-        dhi_wire_number(&function, FUNCTION_FILE, key[1]);
-        dhi_wire_nest(&self->profile, PROFILE_FUNCTION, &function);
-    }
-    return id;
-}
-
-static void push_frame(writer *self, dhi_wire *stack, dhi_str name, const dhm_frame *frame) {
-    const size_t key[] = {function_id(self, name, frame ? frame->file : NULL),
-                          frame ? frame->line : 0};
-    bool added;
-    size_t id = number_of(self, &self->locations, &self->location_count, key, sizeof key, &added);
-    if (added) {
-        dhi_wire line = {0};
-        dhi_wire_number(&line, LINE_FUNCTION, key[0]);
-        dhi_wire_number(&line, LINE_NUMBER, key[1]);
-        dhi_wire location = {0};
-        dhi_wire_number(&location, LOCATION_ID, id);
-        dhi_wire_number(&location, LOCATION_MAPPING, THE_MAPPING);
-        dhi_wire_nest(&location, LOCATION_LINE, &line);
-        dhi_wire_nest(&self->profile, PROFILE_LOCATION, &location);
-    }
-    dhi_wire_varint(stack, id);
-}
-
-/* Innermost first. As in the view by module, overhead belongs to none. */
-static void add_stack(writer *self, dhi_wire *sample, const dhm_attribution *what, const char *op) {
+/* As in the view by module, overhead belongs to none. */
+static dhi_wire stack_of(dhi_pprof *pprof, const dhm_attribution *what, const char *op) {
     dhi_wire stack = {0};
-    push_frame(self, &stack, dhi_str_of(dhi_readable_name(what)), what->frame);
+    dhi_pprof_frame(pprof, &stack, dhi_readable_name(what), what->frame);
     if (!dhi_same(op, dhi_readable_name(what)))
-        push_frame(self, &stack, dhi_str_of(op), what->frame);
-    dhi_str module = dhi_str_of(what->match == DHM_MATCH_OVERHEAD ? NULL : what->module);
-    for (int depth = 0; module.size && depth < MOST_MODULE_FRAMES; depth++) {
-        push_frame(self, &stack, module, NULL);
-        size_t dot = dhi_str_find_last(module, ".");
-        module = dhi_str_first(module, dot == DHI_NOWHERE ? 0 : dot);
-    }
+        dhi_pprof_frame(pprof, &stack, op, what->frame);
+    dhi_pprof_modules(pprof, &stack, what->match == DHM_MATCH_OVERHEAD ? NULL : what->module);
     if (what->phase)
-        push_frame(self, &stack, dhi_str_of(what->phase), NULL);
-    push_frame(self, &stack, dhi_str_of(what->method ? what->method : "(model)"), NULL);
-    dhi_wire_nest(sample, SAMPLE_LOCATIONS, &stack);
+        dhi_pprof_frame(pprof, &stack, what->phase, NULL);
+    dhi_pprof_frame(pprof, &stack, what->method ? what->method : "(model)", NULL);
+    return stack;
 }
 
-static void add_label(writer *self, dhi_wire *sample, const char *key, const char *text) {
-    if (!text || !text[0])
-        return;
-    dhi_wire label = {0};
-    dhi_wire_number(&label, LABEL_KEY, string_id(self, key));
-    dhi_wire_number(&label, LABEL_TEXT, string_id(self, text));
-    dhi_wire_nest(sample, SAMPLE_LABEL, &label);
-}
-
-static uint64_t as_int64(uint64_t value) {
-    return value < INT64_MAX ? value : INT64_MAX;
-}
-
-static void write_sample(writer *self, const dhi_site *site, const dhi_row *row) {
-    const dhm_profile *profile = self->view->profile;
-    dhi_wire sample = {0};
-    add_stack(self, &sample, &site->what, row->what.name);
+static void write_sample(dhi_pprof *pprof, const dhm_profile *profile, const dhi_site *site,
+                         const dhi_row *row) {
+    dhi_wire stack = stack_of(pprof, &site->what, row->what.name);
     dhi_wire values = {0};
     for (size_t i = 0; i < profile->unit_count; i++)
-        dhi_wire_varint(&values,
-                        profile->totals[i].unit == site->what.unit ? as_int64(site->self) : 0);
-    dhi_wire_varint(&values, as_int64(site->count));
-    dhi_wire_nest(&sample, SAMPLE_VALUES, &values);
-    add_label(self, &sample, "match", dhm_match_name(site->what.match));
-    add_label(self, &sample, "backend", site->what.backend);
-    add_label(self, &sample, "track", site->what.track);
-    add_label(self, &sample, "estimate", site->what.estimate ? "true" : NULL);
-    dhi_wire_nest(&self->profile, PROFILE_SAMPLE, &sample);
+        dhi_pprof_value(&values, profile->totals[i].unit == site->what.unit ? site->self : 0);
+    dhi_pprof_value(&values, site->count);
+    dhi_wire sample = {0};
+    dhi_pprof_label(pprof, &sample, "match", dhm_match_name(site->what.match));
+    dhi_pprof_label(pprof, &sample, "backend", site->what.backend);
+    dhi_pprof_label(pprof, &sample, "track", site->what.track);
+    dhi_pprof_label(pprof, &sample, "estimate", site->what.estimate ? "true" : NULL);
+    dhi_pprof_sample(pprof, &sample, &stack, &values);
 }
 
 static const char *type_name(dhm_unit unit) {
     return unit == DHM_UNIT_NS ? "time" : dhm_unit_name(unit);
 }
 
-static void write_type(writer *self, const char *name, const char *unit) {
-    dhi_wire type = {0};
-    dhi_wire_number(&type, TYPE_NAME, string_id(self, name));
-    dhi_wire_number(&type, TYPE_UNIT, string_id(self, unit));
-    dhi_wire_nest(&self->profile, PROFILE_SAMPLE_TYPE, &type);
-}
-
-/* A mapping that claims to have everything stops pprof from looking for a binary. */
-static void write_mapping(writer *self) {
-    const dhm_map *map = self->view->profile->map;
-    dhi_wire mapping = {0};
-    dhi_wire_number(&mapping, MAPPING_ID, THE_MAPPING);
-    dhi_wire_number(&mapping, MAPPING_FILE,
-                    string_id(self, map && map->program_name ? map->program_name : "model"));
-    for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
-        dhi_wire_number(&mapping, field, true);
-    dhi_wire_nest(&self->profile, PROFILE_MAPPING, &mapping);
-}
-
-static void write_header(writer *self) {
-    const dhm_profile *profile = self->view->profile;
-    write_string(self, ""); /* the format reserves string 0 */
+static void write_header(dhi_pprof *pprof, const dhm_profile *profile) {
+    const dhm_map *map = profile->map;
+    const dhm_totals *totals = &profile->totals[0];
+    dhi_pprof_start(pprof, map && map->program_name ? map->program_name : "model",
+                    type_name(totals->unit));
     for (size_t i = 0; i < profile->unit_count; i++) {
         dhm_unit unit = profile->totals[i].unit;
-        write_type(self, type_name(unit), unit == DHM_UNIT_NS ? "nanoseconds" : "count");
+        dhi_pprof_type(pprof, type_name(unit), unit == DHM_UNIT_NS ? "nanoseconds" : "count");
     }
-    write_type(self, "events", "count");
-    const dhm_totals *totals = &profile->totals[0];
-    dhi_wire_number(&self->profile, PROFILE_DEFAULT_TYPE, string_id(self, type_name(totals->unit)));
+    dhi_pprof_type(pprof, "events", "count");
     if (totals->unit == DHM_UNIT_NS)
-        dhi_wire_number(&self->profile, PROFILE_DURATION, as_int64(totals->wall));
-    write_mapping(self);
+        dhi_pprof_duration(pprof, totals->wall);
     for (size_t i = 0; dhm_profile_warning(profile, i); i++)
-        dhi_wire_number(&self->profile, PROFILE_COMMENT,
-                        string_id(self, dhm_profile_warning(profile, i)));
+        dhi_pprof_comment(pprof, dhm_profile_warning(profile, i));
 }
 
 static dhm_status render(const dhm_view *view, const dhm_report_options *options,
                          dhm_output *output, dhm_error *error) {
     (void)options;
     const dhi_trace *trace = &view->profile->trace;
-    writer self = {.view = view};
-    write_header(&self);
-    for (size_t i = 0; i < trace->sites.count && !self.profile.failed; i++)
+    dhi_pprof pprof = {0};
+    write_header(&pprof, view->profile);
+    for (size_t i = 0; i < trace->sites.count && !pprof.profile.failed; i++)
         if (view->row_of[i] != DHI_NONE)
-            write_sample(&self, &trace->sites.items[i], &view->rows.items[view->row_of[i]]);
-    dhi_table_free(&self.strings);
-    dhi_table_free(&self.functions);
-    dhi_table_free(&self.locations);
-    free(self.escaped.items);
-    return dhi_wire_finish_gzip(&self.profile, output, error);
+            write_sample(&pprof, view->profile, &trace->sites.items[i],
+                         &view->rows.items[view->row_of[i]]);
+    return dhi_pprof_finish(&pprof, output, error);
 }
 
 const dhi_renderer dhi_pprof_renderer = {"pprof", render, .every_op = true, .shows_all = true,

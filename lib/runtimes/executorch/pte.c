@@ -16,7 +16,7 @@ enum { FLOW_VISITS = 4 };
 enum { HEADER_MAGIC = 8, HEADER_PROGRAM_SIZE = 16, HEADER_SEGMENT_BASE = 24 };
 
 static const char *keep(dhi_pte *in, dhi_str text) {
-    const char *copy = dhi_arena_text(&in->map->arena, text);
+    const char *copy = dhi_arena_text(in->arena, text);
     dhi_cursor_allocated(&in->flat.cursor, copy != NULL);
     return copy;
 }
@@ -71,18 +71,18 @@ static const char *kernel_key(dhi_pte *in, dhi_flat_table call) {
     return in->key.count ? keep(in, (dhi_str){in->key.items, in->key.count}) : "v1";
 }
 
-static const char *operator_at(dhi_pte *in, uint64_t position) {
+const char *dhi_pte_operator(dhi_pte *in, uint64_t position) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table op = dhi_flat_table_at(flat, in->operators, position);
     const char *name = keep(in, dhi_flat_string(flat, op, OPERATOR_NAME));
     const char *overload = keep(in, dhi_flat_string(flat, op, OPERATOR_OVERLOAD));
     if (name && overload && overload[0])
-        name = dhi_arena_printf(&in->map->arena, "%s.%s", name, overload);
+        name = dhi_arena_printf(in->arena, "%s.%s", name, overload);
     dhi_cursor_allocated(&flat->cursor, name != NULL);
     return name;
 }
 
-static dhi_cursor segment_at(dhi_pte *in, uint64_t position) {
+dhi_cursor dhi_pte_segment(dhi_pte *in, uint64_t position) {
     dhi_flat *flat = &in->flat;
     dhi_flat_table segment = dhi_flat_table_at(flat, in->segments, position);
     uint64_t offset = dhi_flat_number(flat, segment, SEGMENT_OFFSET, 8, 0);
@@ -96,7 +96,7 @@ static dhi_cursor payload_of(dhi_pte *in, dhi_flat_table delegate) {
     dhi_flat_table data = dhi_flat_child(flat, delegate, DELEGATE_DATA);
     uint64_t position = dhi_flat_number(flat, data, DATA_INDEX, 4, 0);
     if (dhi_flat_number(flat, data, DATA_LOCATION, 1, 0))
-        return segment_at(in, position);
+        return dhi_pte_segment(in, position);
     dhi_flat_vector bytes =
         dhi_flat_items(flat, dhi_flat_table_at(flat, in->inline_data, position), 0, 1);
     return dhi_cursor_slice(&flat->cursor, bytes.at, bytes.count);
@@ -112,9 +112,13 @@ dhi_flat dhi_pte_payload(dhi_pte *in, dhi_flat_table call) {
     return (dhi_flat){payload, in->flat.budget};
 }
 
+const char *dhi_pte_backend(dhi_pte *in, dhi_flat_table call) {
+    return keep(in, dhi_flat_string(&in->flat, delegate_of(in, call), DELEGATE_ID));
+}
+
 static void read_delegate(dhi_pte *in, dhi_flat_table arguments, dhm_instruction *call) {
     dhi_flat *flat = &in->flat;
-    call->backend = keep(in, dhi_flat_string(flat, delegate_of(in, arguments), DELEGATE_ID));
+    call->backend = dhi_pte_backend(in, arguments);
     bool is_xnnpack = dhi_same(call->backend, DHI_XNN_BACKEND);
     if (!is_xnnpack && !dhi_same(call->backend, DHI_VULKAN_BACKEND))
         return;
@@ -132,7 +136,7 @@ static void read_instruction(dhi_pte *in, dhi_flat_table instruction, dhm_instru
     uint64_t type = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
     switch (type) {
     case KERNEL_CALL:
-        call->op = operator_at(in, dhi_flat_number(flat, arguments, CALL_INDEX, 4, 0));
+        call->op = dhi_pte_operator(in, dhi_flat_number(flat, arguments, CALL_INDEX, 4, 0));
         call->kernel_key = kernel_key(in, arguments);
         break;
     case DELEGATE_CALL:
@@ -164,6 +168,19 @@ static void read_flow(dhi_pte *in, dhi_flat_table plan, dhm_method *method) {
     in->flat.budget = budget;
 }
 
+void dhi_pte_enter(dhi_pte *in, dhi_flat_table plan, const char *name) {
+    dhi_flat *flat = &in->flat;
+    in->values = dhi_flat_items(flat, plan, PLAN_VALUES, 4);
+    in->operators = dhi_flat_items(flat, plan, PLAN_OPERATORS, 4);
+    in->delegates = dhi_flat_items(flat, plan, PLAN_DELEGATES, 4);
+    dhi_flat_vector chains = dhi_flat_items(flat, plan, PLAN_CHAINS, 4);
+    if (chains.count > 1) /* the exporter has only ever written one */
+        dhi_cursor_fail(&flat->cursor, chains.at, DHM_ERROR_VERSION,
+                        "method %s has %zu chains, and only one is supported", name, chains.count);
+    dhi_flat_table chain = chains.count ? dhi_flat_table_at(flat, chains, 0) : (dhi_flat_table){0};
+    in->instructions = dhi_flat_items(flat, chain, CHAIN_INSTRUCTIONS, 4);
+}
+
 static void read_plan(dhi_pte *in, dhi_flat_table plan) {
     dhi_flat *flat = &in->flat;
     dhi_cursor *cursor = &flat->cursor;
@@ -175,16 +192,7 @@ static void read_plan(dhi_pte *in, dhi_flat_table plan) {
         dhi_cursor_fail(cursor, plan.at, DHM_ERROR_MALFORMED, "two methods are named %s",
                         method->name);
     method->listing = DHI_LISTS_ALL;
-    in->values = dhi_flat_items(flat, plan, PLAN_VALUES, 4);
-    in->operators = dhi_flat_items(flat, plan, PLAN_OPERATORS, 4);
-    in->delegates = dhi_flat_items(flat, plan, PLAN_DELEGATES, 4);
-    dhi_flat_vector chains = dhi_flat_items(flat, plan, PLAN_CHAINS, 4);
-    if (chains.count > 1) /* the exporter has only ever written one */
-        dhi_cursor_fail(cursor, chains.at, DHM_ERROR_VERSION,
-                        "method %s has %zu chains, and only one is supported", method->name,
-                        chains.count);
-    dhi_flat_table chain = chains.count ? dhi_flat_table_at(flat, chains, 0) : (dhi_flat_table){0};
-    in->instructions = dhi_flat_items(flat, chain, CHAIN_INSTRUCTIONS, 4);
+    dhi_pte_enter(in, plan, method->name);
     for (uint32_t i = 0; i < in->instructions.count && cursor->status == DHM_OK; i++) {
         dhi_instruction *made = dhi_method_instruction(method, i, NULL);
         dhi_cursor_allocated(cursor, made != NULL);
@@ -194,26 +202,33 @@ static void read_plan(dhi_pte *in, dhi_flat_table plan) {
     read_flow(in, plan, method);
 }
 
-static void read_program(dhi_pte *in) {
+dhi_flat_table dhi_pte_root(dhi_pte *in) {
     dhi_flat *flat = &in->flat;
     dhi_cursor *cursor = &flat->cursor;
-    in->flow_budget = FLOW_VISITS * flat->budget;
+    in->program_size = cursor->size;
     dhi_str magic = dhi_cursor_bytes(cursor, 4, 4);
     if (!dhi_str_is(magic, "ET12"))
         dhi_cursor_fail(cursor, 4, DHM_ERROR_VERSION,
                         "the program's format is %.*s, and dhmap %s reads ET12",
                         DHI_STR_ARGS(magic), dhm_version());
     if (dhi_str_starts(dhi_str_from(dhi_cursor_rest(cursor), HEADER_MAGIC), "eh00")) {
-        dhi_cursor_holds(cursor, 0, dhi_cursor_load(cursor, HEADER_PROGRAM_SIZE, 8));
+        in->program_size = dhi_cursor_load(cursor, HEADER_PROGRAM_SIZE, 8);
+        dhi_cursor_holds(cursor, 0, in->program_size);
         in->segment_base = dhi_cursor_load(cursor, HEADER_SEGMENT_BASE, 8);
     }
     dhi_flat_table root = dhi_flat_follow(flat, 0);
     in->inline_data = dhi_flat_items(flat, root, PROGRAM_INLINE_DATA, 4);
     in->segments = dhi_flat_items(flat, root, PROGRAM_SEGMENTS, 4);
     for (size_t i = 0; i < in->segments.count; i++)
-        segment_at(in, i); /* notices a file that is cut off within its weights */
-    dhi_flat_vector plans = dhi_flat_items(flat, root, PROGRAM_PLANS, 4);
-    for (size_t i = 0; i < plans.count && cursor->status == DHM_OK; i++)
+        dhi_pte_segment(in, i); /* notices a file that is cut off within its weights */
+    return root;
+}
+
+static void read_program(dhi_pte *in) {
+    dhi_flat *flat = &in->flat;
+    in->flow_budget = FLOW_VISITS * flat->budget;
+    dhi_flat_vector plans = dhi_flat_items(flat, dhi_pte_root(in), PROGRAM_PLANS, 4);
+    for (size_t i = 0; i < plans.count && flat->cursor.status == DHM_OK; i++)
         read_plan(in, dhi_flat_table_at(flat, plans, i));
 }
 
@@ -223,27 +238,28 @@ static dhi_cursor unbundle(dhi_cursor file) {
     return dhi_cursor_slice(&bundle.cursor, bytes.at, bytes.count);
 }
 
-static dhi_pte open_program(const dhi_input *input, dhm_map *map, dhm_error *error) {
+dhi_pte dhi_pte_open(const dhi_input *input, dhi_arena *arena, dhm_error *error) {
     dhi_cursor file = dhi_cursor_binary(input, error);
     return (dhi_pte){.flat = dhi_flat_over(dhi_has_magic(input, 4, "BP") ? unbundle(file) : file),
-                     .map = map};
+                     .arena = arena};
 }
 
 static dhm_status list_operators(const dhi_input *input, dhm_map *map, dhi_names *names,
                                  dhm_error *error) {
-    dhi_pte in = open_program(input, map, error);
+    dhi_pte in = dhi_pte_open(input, &map->arena, error);
     dhi_flat *flat = &in.flat;
     dhi_flat_vector plans = dhi_flat_items(flat, dhi_flat_follow(flat, 0), PROGRAM_PLANS, 4);
     for (size_t i = 0; i < plans.count && flat->cursor.status == DHM_OK; i++) {
         in.operators = dhi_flat_items(flat, dhi_flat_table_at(flat, plans, i), PLAN_OPERATORS, 4);
         for (size_t j = 0; j < in.operators.count && flat->cursor.status == DHM_OK; j++)
-            dhi_cursor_allocated(&flat->cursor, dhi_vec_push(names, operator_at(&in, j)));
+            dhi_cursor_allocated(&flat->cursor, dhi_vec_push(names, dhi_pte_operator(&in, j)));
     }
     return flat->cursor.status;
 }
 
 static dhm_status read_pte(const dhi_input *input, dhm_map *map, dhm_error *error) {
-    dhi_pte in = open_program(input, map, error);
+    dhi_pte in = dhi_pte_open(input, &map->arena, error);
+    in.map = map;
     read_program(&in);
     free(in.key.items);
     return in.flat.cursor.status;
@@ -255,5 +271,10 @@ static bool is_pte(const dhi_input *input) {
            dhi_is_digit(head.data[6]) && dhi_is_digit(head.data[7]) && head.data[3] == 0;
 }
 
-const dhi_importer dhi_pte_importer = {"an ExecuTorch program", is_pte, read_pte,
-                                       .join = dhi_merge_program, .list_operators = list_operators};
+const dhi_importer dhi_pte_importer = {"an ExecuTorch program",
+                                       is_pte,
+                                       read_pte,
+                                       .join = dhi_merge_program,
+                                       .list_operators = list_operators,
+                                       .read_layout = dhi_pte_read_layout,
+                                       .read_plans = dhi_pte_read_plans};

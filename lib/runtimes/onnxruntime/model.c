@@ -3,6 +3,7 @@
 #include "import/importer.h"
 #include "import/traceback.h"
 #include "map/op_names.h"
+#include "runtimes/onnxruntime/layout.h"
 #include "runtimes/onnxruntime/node_names.h"
 #include "runtimes/onnxruntime/sources.h"
 #include "runtimes/onnxruntime/values.h"
@@ -192,4 +193,5 @@ static dhm_status read_model(const dhi_input *input, dhm_map *map, dhm_error *er
     return dhm_graph_assign_handles(graph, DHM_ASSIGN_OPERATORS, error);
 }
 
-const dhi_importer dhi_onnx_importer = {"an ONNX model", recognises, read_model};
+const dhi_importer dhi_onnx_importer = {"an ONNX model", recognises, read_model,
+                                        .read_layout = dhi_onnx_read_layout};

@@ -43,6 +43,10 @@ static const char *const dtypes[] = {NULL,
                                      "uint2",
                                      "int2"};
 
+const char *dhi_onnx_dtype(uint64_t number) {
+    return number < DHI_COUNT(dtypes) ? dtypes[number] : NULL;
+}
+
 typedef struct description {
     dhi_str name;
     uint64_t dtype;
@@ -130,8 +134,7 @@ static dhm_status keep_value(const description *value, bool is_input, dhm_graph 
     }
     DHI_TRY(dhm_graph_describe_value(
         graph,
-        DHM_VALUE(.name = name,
-                  .dtype = value->dtype < DHI_COUNT(dtypes) ? dtypes[value->dtype] : NULL,
+        DHM_VALUE(.name = name, .dtype = dhi_onnx_dtype(value->dtype),
                   .rank = value->has_shape ? (int64_t)value->rank : DHM_UNKNOWN_SIZE,
                   .sizes = value->rank ? value->sizes : NULL, .symbols = symbols),
         error));

@@ -13,6 +13,9 @@
 void dhi_onnx_read_values(dhi_cursor *cursor, dhi_str message, dhm_graph *graph,
                           dhi_table *parameters);
 
+/* The name of a TensorProto.DataType, or NULL. */
+const char *dhi_onnx_dtype(uint64_t number);
+
 /* The text under `key` in the list of metadata that is the field `number` of `message`. */
 dhi_str dhi_onnx_metadata(dhi_cursor *cursor, dhi_str message, uint32_t number, const char *key);
 

@@ -12,8 +12,6 @@ enum { OPERATOR_NAME = 1, OPERATOR_ARGUMENTS, VALUE_TYPE = 0, VALUE_BODY };
 enum { TENSOR_SIZES = 1, LIST_ITEMS = 0 };
 enum { TYPE_TENSOR = 5, TYPE_LIST = 9 };
 
-typedef DHI_VEC(uint32_t) id_vec;
-
 static bool is_marked(const dhi_cursor *cursor, const char *magic) {
     return dhi_str_starts(dhi_str_from(dhi_cursor_rest(cursor), MAGIC_AT), magic);
 }
@@ -29,6 +27,7 @@ bool dhi_vulkan_open(dhi_flat *payload, dhi_vulkan_graph *graph) {
         return false;
     dhi_flat_table root = dhi_flat_follow(payload, 0);
     graph->flat = payload;
+    graph->root = root;
     graph->chain = dhi_flat_items(payload, root, GRAPH_CHAIN, 4);
     graph->values = dhi_flat_items(payload, root, GRAPH_VALUES, 4);
     graph->inputs = dhi_flat_items(payload, root, GRAPH_INPUTS, 4);
@@ -44,13 +43,17 @@ static dhi_flat_table value_as(const dhi_vulkan_graph *graph, uint64_t id, uint6
                : (dhi_flat_table){0};
 }
 
-static void add_if_tensor(const dhi_vulkan_graph *graph, uint64_t id, id_vec *tensors) {
-    if (value_as(graph, id, TYPE_TENSOR).at)
+dhi_flat_table dhi_vulkan_tensor(const dhi_vulkan_graph *graph, uint64_t id) {
+    return value_as(graph, id, TYPE_TENSOR);
+}
+
+static void add_if_tensor(const dhi_vulkan_graph *graph, uint64_t id, dhi_vulkan_ids *tensors) {
+    if (dhi_vulkan_tensor(graph, id).at)
         dhi_cursor_allocated(&graph->flat->cursor, dhi_vec_push(tensors, (uint32_t)id));
 }
 
 /* Appends the argument where it is a tensor, or its tensors where it is a list. */
-static void add_tensors(const dhi_vulkan_graph *graph, uint64_t id, id_vec *tensors) {
+static void add_tensors(const dhi_vulkan_graph *graph, uint64_t id, dhi_vulkan_ids *tensors) {
     dhi_flat_vector items =
         dhi_flat_items(graph->flat, value_as(graph, id, TYPE_LIST), LIST_ITEMS, 4);
     for (size_t i = 0; i < items.count; i++)
@@ -61,7 +64,7 @@ static void add_tensors(const dhi_vulkan_graph *graph, uint64_t id, id_vec *tens
 
 static dhi_shape shape_of(const dhi_vulkan_graph *graph, uint64_t id, dhi_arena *arena) {
     dhi_flat_vector sizes =
-        dhi_flat_items(graph->flat, value_as(graph, id, TYPE_TENSOR), TENSOR_SIZES, 4);
+        dhi_flat_items(graph->flat, dhi_vulkan_tensor(graph, id), TENSOR_SIZES, 4);
     int64_t *kept = dhi_arena_alloc(arena, sizes.count, sizeof *kept);
     dhi_cursor_allocated(&graph->flat->cursor, kept != NULL);
     for (size_t i = 0; kept && i < sizes.count; i++)
@@ -76,18 +79,26 @@ static const char *spell_sizes(dhi_shape shape, dhi_arena *arena) {
     return dhi_arena_printf(arena, DHI_VULKAN_SIZES "[%s]", sizes);
 }
 
-/* An operator's last argument is its result. `ids` is scratch. */
-static dhm_step read_step(const dhi_vulkan_graph *graph, size_t position, id_vec *ids,
-                          dhi_arena *arena) {
+/* An operator's last argument is its result. */
+dhi_str dhi_vulkan_operator(const dhi_vulkan_graph *graph, size_t position, dhi_vulkan_ids *tensors,
+                            size_t *read_count) {
     dhi_flat *flat = graph->flat;
     dhi_flat_table op = dhi_flat_table_at(flat, graph->chain, position);
     dhi_flat_vector arguments = dhi_flat_items(flat, op, OPERATOR_ARGUMENTS, 4);
-    dhm_step step = {.type = dhi_arena_text(arena, dhi_flat_string(flat, op, OPERATOR_NAME))};
-    ids->count = 0;
+    *read_count = tensors->count = 0;
     for (size_t i = 0; i < arguments.count; i++) {
-        step.read_count = ids->count;
-        add_tensors(graph, dhi_flat_number_at(flat, arguments, i, 4), ids);
+        *read_count = tensors->count;
+        add_tensors(graph, dhi_flat_number_at(flat, arguments, i, 4), tensors);
     }
+    return dhi_flat_string(flat, op, OPERATOR_NAME);
+}
+
+/* `ids` is scratch. */
+static dhm_step read_step(const dhi_vulkan_graph *graph, size_t position, dhi_vulkan_ids *ids,
+                          dhi_arena *arena) {
+    dhi_flat *flat = graph->flat;
+    dhm_step step = {0};
+    step.type = dhi_arena_text(arena, dhi_vulkan_operator(graph, position, ids, &step.read_count));
     step.reads = dhi_arena_copy(arena, ids->items, ids->count, sizeof *ids->items);
     if (!dhi_cursor_allocated(&flat->cursor, step.type && step.reads) || !step.reads)
         return step;
@@ -114,7 +125,7 @@ dhm_status dhi_read_vulkan_payload(dhi_flat *payload, dhm_map *map, dhm_instruct
                             call->index);
     }
     dhi_arena scratch = {0};
-    id_vec ids = {0};
+    dhi_vulkan_ids ids = {0};
     dhm_step *steps = dhi_arena_alloc(&scratch, graph.chain.count, sizeof *steps);
     dhi_cursor_allocated(cursor, steps != NULL);
     for (size_t i = 0; steps && i < graph.chain.count && cursor->status == DHM_OK; i++)
@@ -131,8 +142,8 @@ typedef struct joiner {
     const dhi_vulkan_graph *graph;
     dhi_flow *flow;
     dhi_arena *arena;
-    uint32_t *current; /* by the payload's id: 1 + the flow's value, or 0 for a constant */
-    id_vec values;     /* of the step being added: its reads, then its writes */
+    uint32_t *current;     /* by the payload's id: 1 + the flow's value, or 0 for a constant */
+    dhi_vulkan_ids values; /* of the step being added: its reads, then its writes */
 } joiner;
 
 static void add_op(joiner *self, dhi_flow_op op) {

@@ -9,6 +9,7 @@
 
 #include "codec/flat.h"
 #include "import/flow/flow.h"
+#include "runtimes/executorch/pte_contents.h"
 
 #define DHI_VULKAN_BACKEND "VulkanBackend"
 
@@ -17,11 +18,25 @@
 
 typedef struct dhi_vulkan_graph {
     dhi_flat *flat;
+    dhi_flat_table root;
     dhi_flat_vector chain, values, inputs, outputs;
 } dhi_vulkan_graph;
 
 /* False where the payload is damaged, or is not of the format that we read. */
 bool dhi_vulkan_open(dhi_flat *payload, dhi_vulkan_graph *graph);
+
+typedef DHI_VEC(uint32_t) dhi_vulkan_ids;
+
+/* The body of a value that is a tensor; otherwise absent. */
+dhi_flat_table dhi_vulkan_tensor(const dhi_vulkan_graph *graph, uint64_t id);
+
+/* Lists the tensors of one operator of the chain, and returns its name. The first `*read_count`
+ * are its operands, and the rest its results. */
+dhi_str dhi_vulkan_operator(const dhi_vulkan_graph *graph, size_t position, dhi_vulkan_ids *tensors,
+                            size_t *read_count);
+
+/* payload_contents.c */
+bool dhi_vulkan_read_contents(dhi_flat *payload, dhi_contents *contents);
 
 /* Gives `call` the chain as its steps, with no handles. */
 dhm_status dhi_read_vulkan_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call);

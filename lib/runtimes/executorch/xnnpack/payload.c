@@ -4,7 +4,6 @@
 #include "runtimes/executorch/xnnpack/payload_node.h"
 
 enum { MAGIC_AT = 4, MAGIC_SIZE = 4, HEADER_GRAPH_AT = 10, HEADER_GRAPH_SIZE_AT = 14 };
-enum { GRAPH_NODES = 1, GRAPH_VALUES = 2 };
 
 /* A step and what it points to, until the map has its copy. */
 typedef struct draft {
@@ -61,8 +60,9 @@ static dhm_status keep_steps(draft_vec *drafts, dhm_map *map, dhm_instruction *c
 
 static dhm_status read_graph(dhi_flat *flat, dhm_map *map, dhm_instruction *call) {
     dhi_flat_table graph = dhi_flat_follow(flat, 0);
-    dhi_flat_vector nodes = dhi_flat_items(flat, graph, GRAPH_NODES, 4);
-    dhi_xnn_values values = dhi_xnn_read_values(flat, dhi_flat_items(flat, graph, GRAPH_VALUES, 4));
+    dhi_flat_vector nodes = dhi_flat_items(flat, graph, DHI_XNN_GRAPH_NODES, 4);
+    dhi_xnn_values values =
+        dhi_xnn_read_values(flat, dhi_flat_items(flat, graph, DHI_XNN_GRAPH_VALUES, 4));
     draft_vec drafts = {0};
     if (flat->cursor.status == DHM_OK)
         add_entry_converts(flat, &values, &drafts);
@@ -92,17 +92,22 @@ static void skip_header(dhi_cursor *cursor) {
 dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload) {
     skip_header(&payload->cursor);
     dhi_flat_table graph = dhi_flat_follow(payload, 0);
-    return dhi_xnn_read_values(payload, dhi_flat_items(payload, graph, GRAPH_VALUES, 4));
+    return dhi_xnn_read_values(payload, dhi_flat_items(payload, graph, DHI_XNN_GRAPH_VALUES, 4));
+}
+
+bool dhi_xnn_open(dhi_flat *payload) {
+    skip_header(&payload->cursor);
+    dhi_str magic = magic_of(&payload->cursor);
+    return dhi_str_is(magic, "XN00") || dhi_str_is(magic, "XN01");
 }
 
 dhm_status dhi_read_xnnpack_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call) {
     dhi_cursor *cursor = &payload->cursor;
-    skip_header(cursor);
+    if (dhi_xnn_open(payload))
+        return read_graph(payload, map, call);
     dhi_str magic = magic_of(cursor);
     if (cursor->status != DHM_OK)
         return cursor->status;
-    if (dhi_str_is(magic, "XN00") || dhi_str_is(magic, "XN01"))
-        return read_graph(payload, map, call);
     if (!dhi_str_starts(magic, "XN") && !dhi_str_starts(magic, "XH"))
         return dhi_cursor_fail(cursor, MAGIC_AT, DHM_ERROR_MALFORMED,
                                "the payload of instruction %lu is not marked as XNNPACK's",

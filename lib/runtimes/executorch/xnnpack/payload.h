@@ -4,7 +4,15 @@
 #define DHI_EXECUTORCH_XNNPACK_PAYLOAD_H
 
 #include "import/flow/flow.h"
+#include "runtimes/executorch/pte_contents.h"
 #include "runtimes/executorch/xnnpack/payload_values.h"
+
+/* Field positions of the root table. */
+enum { DHI_XNN_GRAPH_NODES = 1, DHI_XNN_GRAPH_VALUES = 2 };
+
+/* Narrows the cursor to the graph. False where that is damaged, or of a format that we do not read.
+ */
+bool dhi_xnn_open(dhi_flat *payload);
 
 /* Gives `call` the payload's nodes as its steps. The budget is shared by the program's payloads, so
  * leave what remains of it in `payload`. */
@@ -17,5 +25,8 @@ dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload);
  * value for each of the call's arguments. Failures stay in the cursor. */
 void dhi_xnn_add_to_flow(dhi_flat *payload, const dhm_instruction *call, const uint32_t *ends,
                          size_t end_count, dhi_flow *flow, dhi_arena *arena);
+
+/* payload_contents.c */
+bool dhi_xnn_read_contents(dhi_flat *payload, dhi_contents *contents);
 
 #endif

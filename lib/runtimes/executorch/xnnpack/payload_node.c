@@ -89,9 +89,12 @@ static void read_operand(reader *self, unsigned field) {
         self->input = value;
         self->node.traits.takes = value->is_quantized_on_entry ? DHI_XNN_QD8 : value->data;
     }
-    if (!value->is_constant)
+    if (!value->constant) {
         self->node.reads[self->node.read_count++] = value->id;
-    else if (layout_of(self->node.type).read_count == 2 && dhi_xnn_is_scalar(self->flat, value))
+        return;
+    }
+    self->node.constants[self->node.constant_count++] = value->id;
+    if (layout_of(self->node.type).read_count == 2 && dhi_xnn_is_scalar(self->flat, value))
         self->node.traits.flags |= DHI_XNN_HAS_SCALAR;
 }
 

@@ -13,6 +13,8 @@ typedef struct dhi_xnn_node {
     dhm_handle handle;
     uint32_t reads[DHI_XNN_MAX_READS]; /* in order, less the constants */
     size_t read_count;
+    uint32_t constants[DHI_XNN_MAX_READS];
+    size_t constant_count;
     uint32_t writes[2];
     size_t write_count;
 } dhi_xnn_node;

@@ -38,28 +38,28 @@ static dhi_xnn_data data_of(uint64_t datatype) {
     }
 }
 
-static bool has_zero_point_zero(dhi_flat *flat, dhi_flat_table quantized) {
-    if (dhi_flat_number(flat, quantized, QUANTIZED_SCHEME, 1, 0) != SCHEME_PER_TENSOR)
-        return false;
-    dhi_flat_table parameters = dhi_flat_child(flat, quantized, QUANTIZED_PARAMETERS);
-    return dhi_flat_i32(flat, parameters, PER_TENSOR_ZERO_POINT, 0) == 0;
-}
-
 static dhi_xnn_value read_value(dhi_flat *flat, dhi_flat_table value) {
     bool is_quantized = dhi_flat_number(flat, value, VALUE_KIND, 1, 0) == KIND_QUANTIZED;
     dhi_flat_table body = dhi_flat_child(flat, value, VALUE_BODY);
     dhi_flat_table tensor = is_quantized ? dhi_flat_child(flat, body, QUANTIZED_TENSOR) : body;
     uint64_t datatype = dhi_flat_number(flat, tensor, TENSOR_DATATYPE, 2, 0);
     uint64_t flags = dhi_flat_number(flat, tensor, TENSOR_FLAGS, 4, 0);
+    dhi_flat_table quantized = is_quantized ? body : (dhi_flat_table){0};
+    uint64_t scheme = dhi_flat_number(flat, quantized, QUANTIZED_SCHEME, 1, 0);
+    dhi_flat_table parameters = dhi_flat_child(flat, quantized, QUANTIZED_PARAMETERS);
     return (dhi_xnn_value){
         .id = (uint32_t)dhi_flat_number(flat, tensor, TENSOR_ID, 4, 0),
         .data = data_of(datatype),
         .shape = dhi_flat_items(flat, tensor, TENSOR_DIMS, 4),
-        .is_constant = dhi_flat_number(flat, tensor, TENSOR_CONSTANT, 4, 0) != 0,
+        .datatype = (uint32_t)datatype,
+        .constant = (uint32_t)dhi_flat_number(flat, tensor, TENSOR_CONSTANT, 4, 0),
+        .scheme = (uint32_t)scheme,
+        .parameters = parameters,
         .argument = (uint32_t)dhi_flat_number(flat, tensor, TENSOR_EXTERNAL_ID, 4, 0),
         .is_input = (flags & FLAG_EXTERNAL_INPUT) != 0,
         .is_output = (flags & FLAG_EXTERNAL_OUTPUT) != 0,
-        .is_symmetric = is_quantized && datatype == QINT8 && has_zero_point_zero(flat, body),
+        .is_symmetric = datatype == QINT8 && scheme == SCHEME_PER_TENSOR &&
+                        dhi_flat_i32(flat, parameters, PER_TENSOR_ZERO_POINT, 0) == 0,
         .is_quantized_on_entry =
             dhi_flat_number(flat, tensor, TENSOR_DYNAMIC_DATATYPE, 2, 0) == QINT8,
     };

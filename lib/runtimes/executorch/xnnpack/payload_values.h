@@ -10,9 +10,13 @@ typedef struct dhi_xnn_value {
     uint32_t id;
     dhi_xnn_data data;
     dhi_flat_vector shape;
-    uint32_t argument; /* the position of an input or output among the call's */
-    uint32_t in_flow;  /* 1 + the flow's value, once a step has written it */
-    bool is_constant, is_input, is_output, is_symmetric;
+    uint32_t datatype;         /* as the schema numbers it */
+    uint32_t constant;         /* the position of its data among the payload's, or 0 */
+    uint32_t scheme;           /* of its quantization, as the schema numbers it, or 0 */
+    dhi_flat_table parameters; /* of that scheme */
+    uint32_t argument;         /* the position of an input or output among the call's */
+    uint32_t in_flow;          /* 1 + the flow's value, once a step has written it */
+    bool is_input, is_output, is_symmetric;
     bool is_quantized_on_entry; /* the first schema's stand-in for a convert node */
     const struct dhi_xnn_value *reshaped_from;
 } dhi_xnn_value;

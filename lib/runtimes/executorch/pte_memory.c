@@ -1,0 +1,358 @@
+/* Follows each method's tensors through its arenas, from their writers to their last readers.
+ *
+ * A program lists values, and several of them can be one tensor. A view of static sizes has no
+ * instruction: it is a value that nothing writes, planned at the place of the tensor that it views.
+ * A value that nothing writes, at a place where nothing was put, is a mutable buffer. */
+#include "map/op_names.h"
+#include "runtimes/executorch/pte_walk.h"
+
+#include <inttypes.h>
+
+enum { SCRATCH_ALLOCATION, SCRATCH_SIZE };
+
+/* In place of a tensor's position. */
+#define NONE SIZE_MAX
+
+typedef struct value {
+    size_t tensor;   /* 1 + its position in the plan, or 0 */
+    size_t last_use; /* 1 + the last instruction that names it, with the return as one more */
+} value;
+
+typedef struct follower {
+    dhi_pte_walk walk;
+    dhi_memory_plan *plan;
+    value *values;
+    size_t *loop_ends;         /* by instruction: the last jump back to it, or 0 */
+    dhi_table places;          /* -> 1 + the tensor that was last put there */
+    DHI_VEC(size_t) last_uses; /* by tensor, as for the values that stand for it so far */
+} follower;
+
+static dhi_cursor *cursor_of(follower *self) {
+    return &self->walk.in.flat.cursor;
+}
+
+static size_t now(const follower *self) {
+    return self->walk.origin.instruction < 0 ? 0 : (size_t)self->walk.origin.instruction;
+}
+
+static size_t last_put_at(const follower *self, dhi_pte_place place) {
+    const dhi_slot *slot = dhi_table_find(&self->places, &place, sizeof place);
+    return slot ? slot->number - 1 : NONE;
+}
+
+static size_t add_tensor(follower *self, dhi_planned_tensor tensor) {
+    dhi_memory_plan *plan = self->plan;
+    uint64_t room = tensor.arena < plan->arena_count ? plan->arenas[tensor.arena] : 0;
+    dhi_pte_place place = {tensor.arena, tensor.offset};
+    if (tensor.offset > room || tensor.bytes > room - tensor.offset) {
+        dhi_cursor_fail(cursor_of(self), self->walk.plan.at, DHM_ERROR_MALFORMED,
+                        "corrupt: in method %s, a tensor of %" PRIu64 " bytes at offset %" PRIu64
+                        " leaves arena %" PRIu64 ", which has %" PRIu64,
+                        plan->method, tensor.bytes, tensor.offset, tensor.arena, room);
+        return NONE;
+    }
+    tensor.first = tensor.last = now(self);
+    dhi_slot *slot = dhi_table_put(&self->places, &place, sizeof place, NULL);
+    if (!slot || !dhi_vec_push(&self->last_uses, 0) || !dhi_vec_push(&plan->tensors, tensor)) {
+        dhi_cursor_allocated(cursor_of(self), false);
+        return NONE;
+    }
+    slot->number = plan->tensors.count;
+    return plan->tensors.count - 1;
+}
+
+static size_t add_value(follower *self, const dhi_pte_tensor *from, dhi_tensor_role role,
+                        dhi_origin origin) {
+    dhi_pte *in = &self->walk.in;
+    self->plan->has_unplanned |= from->bytes && !from->is_planned;
+    if (!from->bytes || !from->is_planned)
+        return NONE;
+    const char *name = from->name.size ? dhi_arena_text(in->arena, from->name) : NULL;
+    dhi_cursor_allocated(cursor_of(self), name || !from->name.size);
+    return add_tensor(
+        self, (dhi_planned_tensor){.role = role,
+                                   .arena = from->place.arena,
+                                   .offset = from->place.offset,
+                                   .bytes = from->bytes,
+                                   .name = name,
+                                   .dtype = from->dtype,
+                                   .shape = dhi_pte_keep_shape(&in->flat, from->sizes, in->arena),
+                                   .is_bound = from->is_bound,
+                                   .origin = origin});
+}
+
+/* Makes the value stand for the tensor, which is in use now. */
+static size_t use(follower *self, uint32_t id, size_t tensor) {
+    self->values[id].tensor = tensor + 1;
+    if (tensor == NONE)
+        return NONE;
+    self->plan->tensors.items[tensor].last = now(self);
+    if (self->values[id].last_use > self->last_uses.items[tensor])
+        self->last_uses.items[tensor] = self->values[id].last_use;
+    return tensor;
+}
+
+static size_t read_value(follower *self, uint32_t id, uint32_t step) {
+    if (self->values[id].tensor)
+        return use(self, id, self->values[id].tensor - 1);
+    dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
+    if (!found.is_planned || !found.bytes)
+        return NONE;
+    size_t base = last_put_at(self, found.place);
+    if (base != NONE && found.bytes <= self->plan->tensors.items[base].bytes)
+        return use(self, id, base);
+    /* Where it outgrows what was there, it is an out argument that its kernel does not return. */
+    return use(self, id,
+               add_value(self, &found, base == NONE ? DHI_TENSOR_STATE : DHI_TENSOR_TEMPORARY,
+                         dhi_pte_step_origin(&self->walk, step)));
+}
+
+/* A result at the place of state, or of one of its call's operands, is written in place. */
+static void write_value(follower *self, uint32_t id, uint32_t step) {
+    dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
+    size_t tensor = self->values[id].tensor - 1;
+    size_t base = found.is_planned ? last_put_at(self, found.place) : NONE;
+    if (tensor == NONE && base != NONE) {
+        const dhi_planned_tensor *there = &self->plan->tensors.items[base];
+        if ((there->role == DHI_TENSOR_STATE || there->last == now(self)) &&
+            found.bytes <= there->bytes)
+            tensor = base;
+    }
+    if (tensor == NONE)
+        tensor =
+            add_value(self, &found, DHI_TENSOR_TEMPORARY, dhi_pte_step_origin(&self->walk, step));
+    use(self, id, tensor);
+}
+
+/* A kernel's out arguments, just before its last, are the tensors that it returns. */
+static size_t count_reads(const dhi_pte_walk *walk) {
+    const dhi_operand *operands = walk->operands.items;
+    size_t reads = walk->operands.count;
+    while (reads && operands[reads - 1].is_result)
+        reads--;
+    size_t writes = walk->operands.count - reads;
+    for (size_t i = 0; i < writes; i++)
+        if (writes > reads || operands[reads - writes + i].value != operands[reads + i].value)
+            return reads;
+    return reads - writes;
+}
+
+static void follow_kernel(follower *self) {
+    const dhi_pte_walk *walk = &self->walk;
+    const dhi_operand *operands = walk->operands.items;
+    dhi_str name = dhi_kernel_name(walk->origin.op);
+    bool returns_first =
+        walk->kind == MOVE_CALL || dhi_str_ends(name, "_") || dhi_str_is(name, "et_view");
+    size_t reads = count_reads(walk);
+    if (!walk->operands.count)
+        return;
+    if (dhi_str_is(name, "et_copy_index")) /* it gathers a loop's results in its first argument */
+        write_value(self, operands[0].value, DHI_SOME_STEP);
+    size_t first =
+        reads || returns_first ? read_value(self, operands[0].value, DHI_SOME_STEP) : NONE;
+    for (size_t i = 1; i < reads; i++)
+        read_value(self, operands[i].value, DHI_SOME_STEP);
+    for (size_t i = reads; i < walk->operands.count; i++) {
+        if (operands[i].is_result && returns_first)
+            use(self, operands[i].value, first);
+        else if (operands[i].is_result)
+            write_value(self, operands[i].value, DHI_SOME_STEP);
+    }
+}
+
+/* Whether a value that nothing has written is a view that the current call reads. A result can have
+ * taken a tensor's place only once that is dead, and is used later. */
+static bool is_view(follower *self, uint32_t id, const dhi_pte_tensor *found) {
+    size_t base = last_put_at(self, found->place);
+    if (base == NONE || self->plan->tensors.items[base].bytes != found->bytes)
+        return false;
+    const dhi_planned_tensor *there = &self->plan->tensors.items[base];
+    bool is_unread = there->last == there->first && there->role != DHI_TENSOR_INPUT;
+    return is_unread || there->role == DHI_TENSOR_STATE ||
+           self->last_uses.items[base] > now(self) || self->values[id].last_use <= now(self) + 1;
+}
+
+/* Where the payload does not say: the results come last, as values that were made in a row. */
+static void infer_results(follower *self) {
+    dhi_operand *operands = self->walk.operands.items;
+    size_t count = self->walk.operands.count;
+    for (size_t i = count; i-- > 0;) {
+        uint32_t id = operands[i].value;
+        dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
+        if (i + 1 < count && (id + 1 != operands[i + 1].value || self->values[id].tensor ||
+                              !found.is_planned || is_view(self, id, &found)))
+            break;
+        operands[i].is_result = true;
+    }
+}
+
+static void add_scratch(follower *self) {
+    dhi_flat *flat = &self->walk.in.flat;
+    dhi_flat_vector buffers = dhi_flat_items(flat, self->walk.body, CALL_SCRATCH, 4);
+    for (size_t i = 0; i < buffers.count && flat->cursor.status == DHM_OK; i++) {
+        dhi_flat_table buffer = dhi_flat_table_at(flat, buffers, i);
+        dhi_pte_place place =
+            dhi_pte_read_place(flat, dhi_flat_child(flat, buffer, SCRATCH_ALLOCATION));
+        uint64_t bytes = dhi_flat_number(flat, buffer, SCRATCH_SIZE, 8, 0);
+        if (bytes)
+            add_tensor(self, (dhi_planned_tensor){.role = DHI_TENSOR_SCRATCH,
+                                                  .arena = place.arena,
+                                                  .offset = place.offset,
+                                                  .bytes = bytes,
+                                                  .origin = self->walk.origin});
+    }
+}
+
+/* Returns the call's place in the source: that of the step that writes its last result. */
+static dhi_origin follow_delegate(follower *self) {
+    dhi_pte_walk *walk = &self->walk;
+    uint32_t last_step = DHI_SOME_STEP;
+    self->plan->has_delegates = true;
+    if (!walk->has_contents)
+        infer_results(self);
+    for (size_t i = 0; i < walk->operands.count; i++) {
+        const dhi_operand *operand = &walk->operands.items[i];
+        last_step = operand->is_result ? operand->step : last_step;
+        if (!operand->is_result)
+            read_value(self, operand->value, operand->step);
+    }
+    for (size_t i = 0; i < walk->operands.count; i++)
+        if (walk->operands.items[i].is_result)
+            write_value(self, walk->operands.items[i].value, walk->operands.items[i].step);
+    add_scratch(self);
+    return dhi_pte_step_origin(walk, last_step);
+}
+
+static void follow_instruction(follower *self) {
+    dhi_pte_walk *walk = &self->walk;
+    dhi_origin origin = walk->origin;
+    if (walk->kind == DELEGATE_CALL)
+        origin = follow_delegate(self);
+    else
+        follow_kernel(self);
+    if (walk->kind == JUMP_FALSE_CALL) {
+        uint64_t target = dhi_flat_number(&walk->in.flat, walk->body, JUMP_TARGET, 4, 0);
+        self->plan->has_jumps = true;
+        if (target < now(self))
+            self->loop_ends[target] = now(self);
+    }
+    dhi_cursor_allocated(cursor_of(self), dhi_vec_push(&self->plan->instructions, origin));
+}
+
+static void follow_ends(follower *self, unsigned field) {
+    dhi_pte *in = &self->walk.in;
+    dhi_flat_vector ends = dhi_flat_items(&in->flat, self->walk.plan, field, 4);
+    for (size_t i = 0; i < ends.count; i++) {
+        uint32_t id = (uint32_t)dhi_flat_number_at(&in->flat, ends, i, 4);
+        dhi_pte_tensor found = dhi_pte_tensor_at(in, id);
+        dhi_origin outside = {.method = self->plan->method, .instruction = -1};
+        if (!found.is_tensor)
+            continue;
+        if (field == PLAN_INPUTS) {
+            use(self, id, add_value(self, &found, DHI_TENSOR_INPUT, outside));
+            continue;
+        }
+        size_t tensor = read_value(self, id, DHI_SOME_STEP);
+        if (tensor != NONE && self->plan->tensors.items[tensor].role == DHI_TENSOR_TEMPORARY)
+            self->plan->tensors.items[tensor].role = DHI_TENSOR_OUTPUT;
+    }
+}
+
+static void note_uses(follower *self, dhi_flat_vector ids, size_t instruction) {
+    for (size_t i = 0; i < ids.count; i++) {
+        uint64_t id = dhi_flat_number_at(&self->walk.in.flat, ids, i, 4);
+        if (id < self->walk.in.values.count)
+            self->values[id].last_use = instruction + 1;
+    }
+}
+
+static void find_last_uses(follower *self) {
+    dhi_pte *in = &self->walk.in;
+    dhi_flat *flat = &in->flat;
+    for (size_t i = 0; i < in->instructions.count; i++) {
+        dhi_flat_table instruction = dhi_flat_table_at(flat, in->instructions, i);
+        uint64_t kind = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
+        dhi_flat_table body = dhi_flat_child(flat, instruction, UNION_VALUE);
+        if (kind != KERNEL_CALL && kind != DELEGATE_CALL)
+            continue;
+        dhi_flat_vector arguments = dhi_flat_items(flat, body, CALL_ARGUMENTS, 4);
+        note_uses(self, arguments, i);
+        for (size_t j = 0; j < arguments.count; j++) {
+            uint64_t type;
+            dhi_flat_table list =
+                dhi_pte_value(in, dhi_flat_number_at(flat, arguments, j, 4), &type);
+            if (type == VALUE_TENSOR_LIST || type == VALUE_OPTIONAL_TENSOR_LIST)
+                note_uses(self, dhi_flat_items(flat, list, LIST_ITEMS, 4), i);
+        }
+    }
+    note_uses(self, dhi_flat_items(flat, self->walk.plan, PLAN_OUTPUTS, 4), in->instructions.count);
+}
+
+/* State lives throughout, and what a loop reads from before it lives until the loop ends. */
+static void settle_lives(follower *self) {
+    const dhi_memory_plan *plan = self->plan;
+    dhi_flat *flat = &self->walk.in.flat;
+    for (size_t i = 0; i < plan->tensors.count; i++) {
+        dhi_planned_tensor *tensor = &plan->tensors.items[i];
+        size_t from = tensor->role == DHI_TENSOR_INPUT ? 0 : tensor->first + 1;
+        if (tensor->role == DHI_TENSOR_STATE) {
+            tensor->first = 0;
+            tensor->last = now(self);
+        } else if (plan->has_jumps && dhi_flat_spend(flat, 0, tensor->last - tensor->first)) {
+            for (size_t at = from, last = tensor->last; at <= last; at++)
+                if (self->loop_ends[at] > tensor->last)
+                    tensor->last = self->loop_ends[at];
+        }
+    }
+}
+
+/* The first size is not an arena's. */
+static void read_arenas(follower *self) {
+    dhi_pte *in = &self->walk.in;
+    dhi_flat_vector sizes = dhi_flat_items(&in->flat, self->walk.plan, PLAN_ARENAS, 8);
+    uint64_t *arenas = dhi_arena_alloc(in->arena, sizes.count, sizeof *arenas);
+    if (!dhi_cursor_allocated(cursor_of(self), arenas != NULL) || !arenas)
+        return;
+    for (size_t i = 1; i < sizes.count; i++) {
+        arenas[i] = dhi_flat_number_at(&in->flat, sizes, i, 8);
+        if (arenas[i] > INT64_MAX)
+            dhi_cursor_fail(cursor_of(self), sizes.at, DHM_ERROR_MALFORMED,
+                            "corrupt: arena %zu of method %s has a negative size", i,
+                            self->walk.name);
+    }
+    self->plan->arenas = arenas;
+    self->plan->arena_count = sizes.count;
+}
+
+static void follow_method(follower *self) {
+    const dhi_pte *in = &self->walk.in;
+    self->values = dhi_calloc(in->values.count, sizeof *self->values);
+    self->loop_ends = dhi_calloc(in->instructions.count + 1, sizeof *self->loop_ends);
+    self->last_uses.count = 0;
+    read_arenas(self);
+    if (dhi_cursor_allocated(cursor_of(self), self->values && self->loop_ends) && self->values &&
+        self->loop_ends) {
+        find_last_uses(self);
+        follow_ends(self, PLAN_INPUTS);
+        while (dhi_pte_next_instruction(&self->walk))
+            follow_instruction(self);
+        follow_ends(self, PLAN_OUTPUTS);
+        settle_lives(self);
+    }
+    dhi_table_free(&self->places);
+    free(self->values);
+    free(self->loop_ends);
+}
+
+dhm_status dhi_pte_read_plans(const dhi_input *input, dhi_memory_plans *plans, dhm_error *error) {
+    follower self = {.walk = dhi_pte_walk_start(input, plans->map, &plans->arena, error)};
+    while (dhi_pte_next_method(&self.walk)) {
+        dhi_memory_plan plan = {.method = self.walk.name};
+        if (!dhi_cursor_allocated(cursor_of(&self), dhi_vec_push(&plans->methods, plan)))
+            break;
+        self.plan = &plans->methods.items[plans->methods.count - 1];
+        follow_method(&self);
+    }
+    free(self.last_uses.items);
+    return dhi_pte_walk_finish(&self.walk);
+}

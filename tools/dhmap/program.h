@@ -1,0 +1,25 @@
+/* The files of the commands that read a program and no trace: `size` and `memory`. */
+#ifndef CLI_PROGRAM_H
+#define CLI_PROGRAM_H
+
+#include "cli.h"
+
+#include <dhmap/size.h>
+
+/* Start from all zero, and let the options fill the first three. */
+typedef struct cli_program {
+    cli_words paths; /* files and folders, in any order */
+    const char *map_path;
+    cli_words data; /* gains the paths that may be or hold weights */
+    dhm_files *files;
+    const char *path, *source; /* of the program, and of its map or NULL */
+    char sidecar[CLI_PATH_SIZE];
+    dhm_map *map; /* NULL where there is none */
+} cli_program;
+
+/* Finds the program and opens its map. False after printing why. */
+bool cli_open_program(cli_program *program, bool force);
+
+void cli_program_free(cli_program *program);
+
+#endif
