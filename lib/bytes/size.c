@@ -65,7 +65,8 @@ static dhm_status open_data(dhi_layout *layout, const dhm_size_options *options,
         if (!is_folder(options->data[i]) && !is_open(layout, options->data[i]))
             DHI_TRY(dhi_layout_open_file(layout, options->data[i], false, error));
     }
-    dhi_layout_file given = {dhi_input_borrow(options->data_bytes, options->data_size, "the data")};
+    dhi_layout_file given = {dhi_input_borrow(options->data_bytes, options->data_size, "the data"),
+                             .is_nameless = true};
     DHI_TRY(dhi_allocated(!options->data_bytes || dhi_vec_push(&layout->files, given), error));
     for (size_t i = 0; i < options->data_count; i++)
         if (is_folder(options->data[i]))

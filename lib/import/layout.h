@@ -67,6 +67,7 @@ typedef struct dhi_reading {
 typedef struct dhi_layout_file {
     dhi_input input;
     bool is_optional; /* it only lay in a folder, and counts only where the program needs it */
+    bool is_nameless; /* it was given in memory */
     bool is_counted;  /* it has a piece of the first tier */
 } dhi_layout_file;
 

@@ -72,3 +72,49 @@ void cli_program_free(cli_program *program) {
     free((void *)program->paths.items);
     free((void *)program->data.items);
 }
+
+/* A program of another format has no such pane, and that needs no word. */
+static void tell_of_missing(const char *pane, dhm_status status, const dhm_error *error) {
+    char text[DHM_ERROR_TEXT_SIZE];
+    if (status != DHM_OK && status != DHM_ERROR_UNRECOGNISED)
+        cli_note("warning: the page has no pane of %s: %s", pane,
+                 dhm_error_describe(error, text, sizeof text));
+}
+
+static bool is_trace_or_map(const dhm_files *files, const char *path) {
+    for (size_t i = 0; i < files->trace_count; i++)
+        if (strcmp(path, files->traces[i]) == 0)
+            return true;
+    return strcmp(path, files->program) == 0 || (files->map && strcmp(path, files->map) == 0);
+}
+
+void cli_read_panes(cli_panes *panes, const cli_traces *traces, const cli_words *paths,
+                    dhm_report_options *options) {
+    const dhm_files *files = traces->files;
+    const char *program = files->program;
+    if (!options->format || strcmp(options->format, "html") != 0 || !program ||
+        strcmp(program, "-") == 0)
+        return;
+    cli_words data = {(const char **)calloc(paths->count + 1, sizeof *data.items)};
+    for (size_t i = 0; data.items && i < paths->count; i++)
+        if (!is_trace_or_map(files, paths->items[i]))
+            data.items[data.count++] = paths->items[i];
+    if (data.items && traces->program && strcmp(traces->program, program) != 0)
+        data.items[data.count++] = traces->program; /* a folder */
+    dhm_error error;
+    dhm_status status = dhm_size_read(DHM_SIZE(.program = program, .map = traces->map,
+                                               .data = data.items, .data_count = data.count),
+                                      &panes->size, &error);
+    free((void *)data.items);
+    tell_of_missing("size", status, &error);
+    status =
+        dhm_memory_read(DHM_MEMORY(.program = program, .map = traces->map), &panes->memory, &error);
+    tell_of_missing("memory", status, &error);
+    options->program_size = panes->size;
+    options->memory = panes->memory;
+}
+
+void cli_panes_free(cli_panes *panes) {
+    dhm_size_free(panes->size);
+    dhm_memory_free(panes->memory);
+}

@@ -4,7 +4,7 @@
 
 #include "cli.h"
 
-#include <dhmap/size.h>
+#include <dhmap/report.h>
 
 /* Start from all zero, and let the options fill the first three. */
 typedef struct cli_program {
@@ -21,5 +21,17 @@ typedef struct cli_program {
 bool cli_open_program(cli_program *program, bool force);
 
 void cli_program_free(cli_program *program);
+
+/* What the page of a time report shows of its program. Start from all zero. */
+typedef struct cli_panes {
+    dhm_size *size;
+    dhm_memory *memory;
+} cli_panes;
+
+/* Where the options ask for a page, gives them what can be read of the traces' program, with any
+ * weights among `paths`. What cannot be read costs only its pane. */
+void cli_read_panes(cli_panes *panes, const cli_traces *traces, const cli_words *paths,
+                    dhm_report_options *options);
+void cli_panes_free(cli_panes *panes);
 
 #endif

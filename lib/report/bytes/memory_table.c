@@ -50,17 +50,15 @@ static void print_peak(const dhm_method_memory *method, dhm_output *output) {
 }
 
 static void print_rows(const dhm_method_memory *method, bool colour, dhm_output *output) {
-    static const dhi_column columns[] = {{"bytes", DHI_RIGHT},       {"share", DHI_RIGHT},
-                                         {"tensor", DHI_CUT_MIDDLE}, {"made by", DHI_CUT_MIDDLE},
-                                         {"module", DHI_CUT_START},  {"source", DHI_CUT_START},
-                                         {"count", DHI_RIGHT}};
+    static const dhi_column columns[] = {{"bytes", DHI_RIGHT},     {"tensor", DHI_LEFT},
+                                         {"made by", DHI_CUT_END}, {"module", DHI_CUT_START},
+                                         {"source", DHI_LEFT},     {"count", DHI_RIGHT}};
     dhi_grid grid = {output, columns, DHI_COUNT(columns), colour};
     for (size_t i = 0; i < method->row_count; i++) {
         const dhm_memory_row *row = method->rows[i];
         const char *module = row->maker->module;
         char type[DHI_TYPE_SIZE];
         dhi_grid_amount(&grid, (double)row->bytes, DHM_UNIT_BYTES);
-        dhi_grid_share(&grid, (double)row->bytes, (double)method->peak_live);
         dhi_grid_text(&grid, dhi_spell_type(row->dtype, (dhi_shape){row->shape, row->rank}, type));
         dhi_grid_ops(&grid, row->name);
         dhi_grid_text(&grid, module && !*module ? "(model)" : module);

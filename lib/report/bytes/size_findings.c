@@ -4,7 +4,7 @@
 
 enum { NAMED = 3, PHRASE_SIZE = 400 };
 
-/* "proj_out (aten.linear in XnnpackBackend)", or as much of it as is known. */
+/* "proj_out (aten.linear in ToyBackend)", or as much of it as is known. */
 static const char *spell_reader(const dhi_piece *piece, char text[PHRASE_SIZE]) {
     const dhi_origin *origin = dhi_piece_origin(piece);
     const char *module = origin->node && origin->module && *origin->module ? origin->module : NULL;

@@ -2,7 +2,8 @@
  *
  * A program lists values, and several of them can be one tensor. A view of static sizes has no
  * instruction: it is a value that nothing writes, planned at the place of the tensor that it views.
- * A value that nothing writes, at a place where nothing was put, is a mutable buffer. */
+ * Mutable buffers are the planned values that come before the inputs. Any other value that nothing
+ * writes is a kernel's scratch. */
 #include "map/op_names.h"
 #include "runtimes/executorch/pte_walk.h"
 
@@ -22,6 +23,7 @@ typedef struct follower {
     dhi_pte_walk walk;
     dhi_memory_plan *plan;
     value *values;
+    bool has_inputs;
     size_t *loop_ends;         /* by instruction: the last jump back to it, or 0 */
     dhi_table places;          /* -> 1 + the tensor that was last put there */
     DHI_VEC(size_t) last_uses; /* by tensor, as for the values that stand for it so far */
@@ -92,19 +94,29 @@ static size_t use(follower *self, uint32_t id, size_t tensor) {
     return tensor;
 }
 
+/* The tensor that a value which nothing has written can be a view of, or NONE. */
+static size_t base_of(const follower *self, const dhi_pte_tensor *found) {
+    size_t base = found->is_planned ? last_put_at(self, found->place) : NONE;
+    const dhi_planned_tensor *there = base == NONE ? NULL : &self->plan->tensors.items[base];
+    return there && there->bytes == found->bytes && dhi_same(there->dtype, found->dtype) ? base
+                                                                                         : NONE;
+}
+
 static size_t read_value(follower *self, uint32_t id, uint32_t step) {
-    if (self->values[id].tensor)
-        return use(self, id, self->values[id].tensor - 1);
-    dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
-    if (!found.is_planned || !found.bytes)
-        return NONE;
-    size_t base = last_put_at(self, found.place);
-    if (base != NONE && found.bytes <= self->plan->tensors.items[base].bytes)
-        return use(self, id, base);
-    /* Where it outgrows what was there, it is an out argument that its kernel does not return. */
-    return use(self, id,
-               add_value(self, &found, base == NONE ? DHI_TENSOR_STATE : DHI_TENSOR_TEMPORARY,
-                         dhi_pte_step_origin(&self->walk, step)));
+    size_t tensor = self->values[id].tensor - 1;
+    if (tensor == NONE) {
+        dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
+        bool is_state = found.data || found.name.size ||
+                        (!self->has_inputs && last_put_at(self, found.place) == NONE);
+        tensor = base_of(self, &found);
+        if (tensor == NONE && found.is_planned)
+            tensor = add_value(self, &found, is_state ? DHI_TENSOR_STATE : DHI_TENSOR_TEMPORARY,
+                               dhi_pte_step_origin(&self->walk, step));
+    }
+    dhi_planned_tensor *read = tensor == NONE ? NULL : &self->plan->tensors.items[tensor];
+    if (read && read->role == DHI_TENSOR_STATE && read->origin.instruction < 0)
+        read->origin = dhi_pte_step_origin(&self->walk, step);
+    return use(self, id, tensor);
 }
 
 /* A result at the place of state, or of one of its call's operands, is written in place. */
@@ -163,8 +175,8 @@ static void follow_kernel(follower *self) {
 /* Whether a value that nothing has written is a view that the current call reads. A result can have
  * taken a tensor's place only once that is dead, and is used later. */
 static bool is_view(follower *self, uint32_t id, const dhi_pte_tensor *found) {
-    size_t base = last_put_at(self, found->place);
-    if (base == NONE || self->plan->tensors.items[base].bytes != found->bytes)
+    size_t base = base_of(self, found);
+    if (base == NONE)
         return false;
     const dhi_planned_tensor *there = &self->plan->tensors.items[base];
     bool is_unread = there->last == there->first && there->role != DHI_TENSOR_INPUT;
@@ -258,6 +270,18 @@ static void follow_ends(follower *self, unsigned field) {
     }
 }
 
+static void add_state(follower *self) {
+    dhi_pte *in = &self->walk.in;
+    dhi_flat_vector inputs = dhi_flat_items(&in->flat, self->walk.plan, PLAN_INPUTS, 4);
+    uint64_t end = inputs.count ? dhi_flat_number_at(&in->flat, inputs, inputs.count - 1, 4) : 0;
+    self->has_inputs = inputs.count > 0;
+    for (uint32_t id = 0; id < end && id < in->values.count; id++) {
+        dhi_pte_tensor found = dhi_pte_tensor_at(in, id);
+        if (found.is_planned && !self->values[id].tensor && base_of(self, &found) == NONE)
+            use(self, id, add_value(self, &found, DHI_TENSOR_STATE, self->walk.origin));
+    }
+}
+
 static void note_uses(follower *self, dhi_flat_vector ids, size_t instruction) {
     for (size_t i = 0; i < ids.count; i++) {
         uint64_t id = dhi_flat_number_at(&self->walk.in.flat, ids, i, 4);
@@ -334,6 +358,7 @@ static void follow_method(follower *self) {
         self->loop_ends) {
         find_last_uses(self);
         follow_ends(self, PLAN_INPUTS);
+        add_state(self);
         while (dhi_pte_next_instruction(&self->walk))
             follow_instruction(self);
         follow_ends(self, PLAN_OUTPUTS);

@@ -54,7 +54,7 @@ bool dhi_pte_next_method(dhi_pte_walk *walk) {
     if (!dhi_cursor_allocated(cursor, walk->name != NULL))
         return false;
     dhi_pte_enter(&walk->in, walk->plan, walk->name);
-    walk->origin.instruction = -1;
+    walk->origin = (dhi_origin){.method = walk->name, .instruction = -1};
     const dhm_method *method = dhm_map_find_method(walk->map, walk->name);
     walk->method = method && method->nodes.count ? method : NULL;
     if (walk->method && cursor->status == DHM_OK &&

@@ -96,7 +96,10 @@ static void add_reader(labeller *self, dhi_piece *piece, const dhm_node *node, s
     if (!piece)
         return;
     dhi_origin origin = origin_of(self, node);
-    if (!piece->readers && is_scales(node->info.op, input))
+    /* The quantizer multiplies an integer product by its scales in a node of its own. */
+    bool rescales = dhi_same(node->info.op, "Mul") && origin.node->info.source_op &&
+                    dhi_str_ends(dhi_str_of(piece->name), "_scale");
+    if (!piece->readers && (rescales || is_scales(node->info.op, input)))
         piece->kind = DHI_BYTES_SCALES;
     dhi_layout_add_reader(self->layout, &self->cursor, piece, &origin);
 }

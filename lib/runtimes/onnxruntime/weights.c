@@ -44,7 +44,7 @@ static dhm_status open_beside(dhi_layout *layout, dhi_str location, size_t *file
     return dhi_layout_open_file(layout, path, false, error);
 }
 
-/* A file that was named stands in for the one of its base name. */
+/* A file that was named stands in for the one of its base name, and one in memory for the first. */
 static size_t find_file(dhi_onnx_weights *self, dhi_str location) {
     dhi_layout *layout = self->layout;
     size_t slash = dhi_str_find_last(location, "/");
@@ -52,7 +52,8 @@ static size_t find_file(dhi_onnx_weights *self, dhi_str location) {
     size_t file = 0;
     for (size_t i = 1; !file && i < layout->files.count; i++)
         if (!layout->files.items[i].is_counted &&
-            dhi_str_is(name, dhi_base_name(layout->files.items[i].input.name)))
+            (layout->files.items[i].is_nameless ||
+             dhi_str_is(name, dhi_base_name(layout->files.items[i].input.name))))
             file = i;
     if (!file && layout->path &&
         !dhi_cursor_check(self->cursor, open_beside(layout, location, &file, self->cursor->error)))

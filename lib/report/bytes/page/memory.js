@@ -4,12 +4,6 @@ const MEMORY_STEPS = 2000; // longer methods are drawn by the highest of each st
 const MEMORY_ROWS = 200;
 const MEMORY_CONTEXT = 6; // lines of source on either side
 
-function svgElement(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-  return made;
-}
-
 class MemoryPane {
   constructor({ methods, notes, files }) {
     this.files = files;
@@ -59,12 +53,14 @@ class MemoryPane {
   outline(top) {
     const { instructions } = this.method;
     const stride = Math.ceil(instructions.length / MEMORY_STEPS);
-    let path = "M0 1";
+    const x = (at) => `${(100 * at) / instructions.length}%`;
+    const corners = [];
     for (let at = 0; at < instructions.length; at += stride) {
       const stretch = instructions.slice(at, at + stride);
-      path += `V${1 - largest(stretch, (each) => each.live) / top}H${at + stretch.length}`;
+      const y = `${100 - (100 * largest(stretch, (each) => each.live)) / top}%`;
+      corners.push(`${x(at)} ${y}`, `${x(at + stretch.length)} ${y}`);
     }
-    return `${path}V1Z`;
+    return `polygon(0 100%, ${corners.join(", ")}, 100% 100%)`;
   }
 
   show(method) {
@@ -75,17 +71,15 @@ class MemoryPane {
     const figures = [["planned", planned], ["live at the peak", live], ["gap", Math.max(0, planned - live)]];
     if (state) figures.push(["state", state]);
     this.figures.replaceChildren(...bytesFigures(figures.map(([name, bytes]) => [name, bytesAmount(bytes)])));
-    const svg = svgElement("svg", { viewBox: `0 0 ${count} 1`, preserveAspectRatio: "none", "aria-hidden": true });
-    const draw = (name, d) => svg.appendChild(svgElement("path", { class: name, d }));
-    draw("area", this.outline(top));
-    draw("state", `M0 1V${1 - state / top}H${count}V1Z`);
-    draw("planned", `M0 ${1 - planned / top}H${count}`);
-    this.cursor = draw("cursor", "");
-    draw("peak", `M${peak + 0.5} 0V1`);
     const share = (100 * (peak + 0.5)) / count;
+    const mark = (name, style) => element("div", { class: name, style });
+    this.cursor = mark("cursor", {});
+    const drawing = element("div", { class: "drawing" },
+      mark("area", { clipPath: this.outline(top) }), mark("state", { height: percent(state, top) }),
+      mark("planned", { bottom: percent(planned, top) }), this.cursor, mark("peak", { left: `${share}%` }));
     const [near, far] = share > 50 ? ["right", "left"] : ["left", "right"];
     const label = (style, text) => element("span", { class: "muted", style }, text);
-    this.plot.replaceChildren(svg,
+    this.plot.replaceChildren(drawing,
       element("button", {
         id: "peak", type: "button", onclick: () => this.choose(peak),
         style: { [near]: `${Math.min(share, 100 - share)}%` },
@@ -100,7 +94,7 @@ class MemoryPane {
     const { instructions, tensors, peak } = this.method;
     const at = (this.at = clamp(wanted, 0, instructions.length - 1));
     const here = instructions[at];
-    this.cursor.setAttribute("d", `M${at + 0.5} 0V1`);
+    this.cursor.style.left = `${(100 * (at + 0.5)) / instructions.length}%`;
     this.plot.setAttribute("aria-valuenow", at);
     this.plot.setAttribute("aria-valuetext", `${at}: ${bytesAmount(here.live)}`);
     this.chosen.replaceChildren(...bytesFacts(`Instruction ${at}${at === peak ? ", the peak" : ""}`,
@@ -130,6 +124,7 @@ class MemoryPane {
     if (!file) return this.source.replaceChildren(remark("It has no source line."));
     const first = Math.max(1, line - MEMORY_CONTEXT);
     const lines = text ? text.split(/\r?\n/).slice(first - 1, line + MEMORY_CONTEXT) : [];
+    const indent = Math.min(...lines.filter((code) => code.trim()).map((code) => code.search(/\S/)));
     const without = problem
       ? `The file is not embedded: ${problem}.`
       : "Make the page with --source-root DIR to see the code of this line.";
@@ -137,6 +132,6 @@ class MemoryPane {
       element("p", { title: file }, element("b", {}, bytesLine({ file, line }))),
       ...(text ? [] : [remark(without)]),
       ...lines.map((code, at) => element("p", { class: first + at === line ? "code lit" : "code" },
-        element("span", { class: "muted" }, `${String(first + at).padStart(4)}  `), visible(code))));
+        element("span", { class: "muted" }, `${String(first + at).padStart(4)}  `), visible(code.slice(indent)))));
   }
 }

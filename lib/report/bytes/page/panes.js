@@ -3,6 +3,7 @@
 
 const BYTES_STYLE = `
 .bytes-pane { flex: none; }
+.columns:has(~ .bytes-pane) { min-height: max(340px, 50vh); }
 .bytes-pane .figures { display: flex; flex-wrap: wrap; gap: 8px 32px; padding: 0 12px 10px; }
 .bytes-pane .figures dt { color: var(--muted); font-size: 12px; }
 .bytes-pane .figures dd { font-size: 20px; font-weight: 650; line-height: 1.3; }
@@ -14,26 +15,26 @@ const BYTES_STYLE = `
 .bytes-pane .findings b { flex: none; width: 64px; text-align: right; }
 .bytes-pane .box.copy { background-image: repeating-linear-gradient(135deg, transparent 0 5px, var(--veil) 5px 8px) !important; }
 #live { position: relative; height: 190px; margin: 0 12px 10px; cursor: crosshair; touch-action: pan-y; user-select: none; }
-#live svg { position: absolute; top: 22px; width: 100%; height: 150px; overflow: visible; }
-#live path { vector-effect: non-scaling-stroke; }
-#live .area { fill: hsl(215 var(--fill)); stroke: var(--accent); }
-#live .state { fill: hsl(35 var(--fill)); }
-#live .planned { stroke: var(--muted); stroke-dasharray: 5 4; }
-#live .cursor { stroke: var(--text); }
-#live .peak { stroke: var(--unknown); stroke-width: 2; }
+#live .drawing { position: absolute; inset: 22px 0 18px; }
+#live .drawing > div { position: absolute; inset: 0; }
+#live .drawing > .area { background: hsl(215 var(--fill)); }
+#live .drawing > .state { top: auto; background: hsl(35 var(--fill)); }
+#live .drawing > .planned { top: auto; border-top: 1px dashed var(--muted); }
+#live .drawing > .cursor { width: 1px; background: var(--text); }
+#live .drawing > .peak { width: 2px; background: var(--unknown); }
 #live > :is(span, button) { position: absolute; max-width: 70%; overflow: hidden; font-size: 12px; text-overflow: ellipsis; white-space: nowrap; }
 #live > button { top: 0; height: 21px; border-color: var(--unknown); }
 .bytes-pane .halves { display: flex; flex-wrap: wrap; border-top: 1px solid var(--line); }
-.bytes-pane .halves > div { flex: 3 1 520px; min-width: 0; max-height: 290px; overflow: auto; }
+.bytes-pane .halves > div { flex: 1 1 auto; min-width: 0; max-height: 300px; overflow: auto; }
 .bytes-pane table { width: 100%; border-collapse: collapse; white-space: nowrap; }
 .bytes-pane th { position: sticky; top: 0; background: var(--card); color: var(--muted); font-size: 12px; text-align: left; }
 .bytes-pane :is(th, td) { padding: 3px 12px 3px 0; }
-.bytes-pane :is(th, td):first-child { width: 86px; text-align: right; }
+.bytes-pane :is(th, td):first-child { width: 86px; padding-left: 12px; text-align: right; }
 .bytes-pane td:nth-child(n + 4) { color: var(--muted); }
 .bytes-pane tbody tr { cursor: pointer; }
 .bytes-pane tbody tr:hover { background: var(--faint); }
 .bytes-pane :is(tbody tr, p).lit { background: var(--chosen); }
-.bytes-pane #live-source { flex: 2 1 340px; padding: 4px 0; border-left: 1px solid var(--line); }
+.bytes-pane #live-source { flex: 4 1 340px; padding: 4px 0; border-left: 1px solid var(--line); }
 #live-source > p { padding: 0 12px; overflow-wrap: anywhere; }
 #live-source > .code { font: 12px/20px var(--mono); white-space: pre; tab-size: 4; }
 .bytes-pane > .notice:last-child { padding-top: 8px; border-top: 1px solid var(--line); }

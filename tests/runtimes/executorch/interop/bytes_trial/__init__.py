@@ -1,0 +1,1 @@
+"""The models and the right answers of check_bytes.py."""
