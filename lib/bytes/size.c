@@ -1,6 +1,7 @@
 /* Opens a program with its weights, and labels their bytes. */
 #include "bytes/size.h"
 
+#include "files/role.h"
 #include "runtimes/registry.h"
 
 #include <dirent.h>
@@ -57,13 +58,23 @@ static bool is_folder(const char *path) {
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
+/* A debug buffer may be listed among a run's files. It is data by its name, and has no mark. */
+static dhm_status open_named(dhi_layout *layout, const char *path, dhm_error *error) {
+    dhi_file_role role;
+    DHI_TRY(dhi_role_of_file(path, &role, error));
+    DHI_TRY(dhi_layout_open_file(layout, path, false, error));
+    dhi_layout_file *file = &layout->files.items[layout->files.count - 1];
+    file->is_optional = role == DHI_FILE_DATA && !dhi_kind_of_file(&file->input).mark;
+    return DHM_OK;
+}
+
 /* A file that was named outranks one that only lies in a folder. */
 static dhm_status open_data(dhi_layout *layout, const dhm_size_options *options, dhm_error *error) {
     for (size_t i = 0; i < options->data_count; i++) {
         if (!options->data || !options->data[i])
             return dhi_fail(error, DHM_ERROR_ARGUMENT, "a path of weights is NULL");
         if (!is_folder(options->data[i]) && !is_open(layout, options->data[i]))
-            DHI_TRY(dhi_layout_open_file(layout, options->data[i], false, error));
+            DHI_TRY(open_named(layout, options->data[i], error));
     }
     dhi_layout_file given = {dhi_input_borrow(options->data_bytes, options->data_size, "the data"),
                              .is_nameless = true};

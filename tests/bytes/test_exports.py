@@ -57,6 +57,8 @@ class Pages(BytesCase):
         self.assertEqual(self.open("report", folder).texts(".bytes-pane h2"), ["Size", "Memory"])
         page = self.open("report", folder / "run.etdump", folder / "model.etrecord")
         self.assertEqual(page.texts(".bytes-pane"), [])
+        page = self.open("report", TESTS / "runtimes" / "onnxruntime" / "data" / "int8_residual")
+        self.assertEqual(page.texts(".bytes-pane h2"), ["Size"])
 
 
 class Pprof(BytesCase):

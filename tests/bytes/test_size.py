@@ -36,6 +36,7 @@ class Labels(BytesCase):
 
     def test_files_are_found_in_any_order_and_through_a_sidecar(self):
         files = [CNN / "model.ptd", CNN / "model.etrecord", CNN / "model.pte"]
+        files.append(self.write("debug.bin", noise(64)))
         self.assertEqual(self.size(*files), self.size(CNN))
         shutil.copy(CNN / "model.pte", self.folder)
         self.dhmap("pack", "model.pte", "--from", CNN / "model.etrecord")

@@ -85,15 +85,18 @@ static bool is_trace_or_map(const dhm_files *files, const char *path) {
     for (size_t i = 0; i < files->trace_count; i++)
         if (strcmp(path, files->traces[i]) == 0)
             return true;
-    return strcmp(path, files->program) == 0 || (files->map && strcmp(path, files->map) == 0);
+    return (files->program && strcmp(path, files->program) == 0) ||
+           (files->map && strcmp(path, files->map) == 0);
 }
 
 void cli_read_panes(cli_panes *panes, const cli_traces *traces, const cli_words *paths,
                     dhm_report_options *options) {
     const dhm_files *files = traces->files;
-    const char *program = files->program;
+    const char *program = files->program ? files->program : files->map; /* it may be a model */
+    const dhm_map *map = files->program ? traces->map : NULL;
+    /* A pipe has been read already. */
     if (!options->format || strcmp(options->format, "html") != 0 || !program ||
-        strcmp(program, "-") == 0)
+        strcmp(program, "-") == 0 || !cli_same_file(program, program))
         return;
     cli_words data = {(const char **)calloc(paths->count + 1, sizeof *data.items)};
     for (size_t i = 0; data.items && i < paths->count; i++)
@@ -102,13 +105,12 @@ void cli_read_panes(cli_panes *panes, const cli_traces *traces, const cli_words 
     if (data.items && traces->program && strcmp(traces->program, program) != 0)
         data.items[data.count++] = traces->program; /* a folder */
     dhm_error error;
-    dhm_status status = dhm_size_read(DHM_SIZE(.program = program, .map = traces->map,
-                                               .data = data.items, .data_count = data.count),
-                                      &panes->size, &error);
+    dhm_status status = dhm_size_read(
+        DHM_SIZE(.program = program, .map = map, .data = data.items, .data_count = data.count),
+        &panes->size, &error);
     free((void *)data.items);
     tell_of_missing("size", status, &error);
-    status =
-        dhm_memory_read(DHM_MEMORY(.program = program, .map = traces->map), &panes->memory, &error);
+    status = dhm_memory_read(DHM_MEMORY(.program = program, .map = map), &panes->memory, &error);
     tell_of_missing("memory", status, &error);
     options->program_size = panes->size;
     options->memory = panes->memory;

@@ -2,6 +2,8 @@
 #include "report/bytes/print.h"
 #include "report/grid.h"
 
+#include <inttypes.h>
+
 enum { NAMED = 3, PHRASE_SIZE = 400 };
 
 /* "proj_out (aten.linear in ToyBackend)", or as much of it as is known. */
@@ -14,6 +16,10 @@ static const char *spell_reader(const dhi_piece *piece, char text[PHRASE_SIZE]) 
         dhi_append(how, sizeof how, "", "%.80s", op);
     if (origin->backend)
         dhi_append(how, sizeof how, " in ", "%.80s", origin->backend);
+    const dhm_frame *frame = module ? NULL : dhi_origin_frame(origin);
+    if (frame)
+        dhi_append(how, sizeof how, " at ", "%.80s:%" PRIu32, dhi_base_name(frame->file),
+                   frame->line);
     text[0] = '\0';
     if (module)
         dhi_append(text, PHRASE_SIZE, "", "%.150s (%s)", module, how);

@@ -14,15 +14,11 @@ enum { SCRATCH_ALLOCATION, SCRATCH_SIZE };
 /* In place of a tensor's position. */
 #define NONE SIZE_MAX
 
-typedef struct value {
-    size_t tensor;   /* 1 + its position in the plan, or 0 */
-    size_t last_use; /* 1 + the last instruction that names it, with the return as one more */
-} value;
-
 typedef struct follower {
     dhi_pte_walk walk;
     dhi_memory_plan *plan;
-    value *values;
+    size_t *tensor_of;   /* by value: 1 + its position in the plan, or 0 */
+    size_t *last_use_of; /* by value: see dhi_pte_find_last_uses */
     bool has_inputs;
     size_t *loop_ends;         /* by instruction: the last jump back to it, or 0 */
     dhi_table places;          /* -> 1 + the tensor that was last put there */
@@ -85,12 +81,12 @@ static size_t add_value(follower *self, const dhi_pte_tensor *from, dhi_tensor_r
 
 /* Makes the value stand for the tensor, which is in use now. */
 static size_t use(follower *self, uint32_t id, size_t tensor) {
-    self->values[id].tensor = tensor + 1;
+    self->tensor_of[id] = tensor + 1;
     if (tensor == NONE)
         return NONE;
     self->plan->tensors.items[tensor].last = now(self);
-    if (self->values[id].last_use > self->last_uses.items[tensor])
-        self->last_uses.items[tensor] = self->values[id].last_use;
+    if (self->last_use_of[id] > self->last_uses.items[tensor])
+        self->last_uses.items[tensor] = self->last_use_of[id];
     return tensor;
 }
 
@@ -103,7 +99,7 @@ static size_t base_of(const follower *self, const dhi_pte_tensor *found) {
 }
 
 static size_t read_value(follower *self, uint32_t id, uint32_t step) {
-    size_t tensor = self->values[id].tensor - 1;
+    size_t tensor = self->tensor_of[id] - 1;
     if (tensor == NONE) {
         dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
         bool is_state = found.data || found.name.size ||
@@ -122,7 +118,7 @@ static size_t read_value(follower *self, uint32_t id, uint32_t step) {
 /* A result at the place of state, or of one of its call's operands, is written in place. */
 static void write_value(follower *self, uint32_t id, uint32_t step) {
     dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
-    size_t tensor = self->values[id].tensor - 1;
+    size_t tensor = self->tensor_of[id] - 1;
     size_t base = found.is_planned ? last_put_at(self, found.place) : NONE;
     if (tensor == NONE && base != NONE) {
         const dhi_planned_tensor *there = &self->plan->tensors.items[base];
@@ -181,7 +177,7 @@ static bool is_view(follower *self, uint32_t id, const dhi_pte_tensor *found) {
     const dhi_planned_tensor *there = &self->plan->tensors.items[base];
     bool is_unread = there->last == there->first && there->role != DHI_TENSOR_INPUT;
     return is_unread || there->role == DHI_TENSOR_STATE ||
-           self->last_uses.items[base] > now(self) || self->values[id].last_use <= now(self) + 1;
+           self->last_uses.items[base] > now(self) || self->last_use_of[id] <= now(self) + 1;
 }
 
 /* Where the payload does not say: the results come last, as values that were made in a row. */
@@ -191,7 +187,7 @@ static void infer_results(follower *self) {
     for (size_t i = count; i-- > 0;) {
         uint32_t id = operands[i].value;
         dhi_pte_tensor found = dhi_pte_tensor_at(&self->walk.in, id);
-        if (i + 1 < count && (id + 1 != operands[i + 1].value || self->values[id].tensor ||
+        if (i + 1 < count && (id + 1 != operands[i + 1].value || self->tensor_of[id] ||
                               !found.is_planned || is_view(self, id, &found)))
             break;
         operands[i].is_result = true;
@@ -277,39 +273,9 @@ static void add_state(follower *self) {
     self->has_inputs = inputs.count > 0;
     for (uint32_t id = 0; id < end && id < in->values.count; id++) {
         dhi_pte_tensor found = dhi_pte_tensor_at(in, id);
-        if (found.is_planned && !self->values[id].tensor && base_of(self, &found) == NONE)
+        if (found.is_planned && !self->tensor_of[id] && base_of(self, &found) == NONE)
             use(self, id, add_value(self, &found, DHI_TENSOR_STATE, self->walk.origin));
     }
-}
-
-static void note_uses(follower *self, dhi_flat_vector ids, size_t instruction) {
-    for (size_t i = 0; i < ids.count; i++) {
-        uint64_t id = dhi_flat_number_at(&self->walk.in.flat, ids, i, 4);
-        if (id < self->walk.in.values.count)
-            self->values[id].last_use = instruction + 1;
-    }
-}
-
-static void find_last_uses(follower *self) {
-    dhi_pte *in = &self->walk.in;
-    dhi_flat *flat = &in->flat;
-    for (size_t i = 0; i < in->instructions.count; i++) {
-        dhi_flat_table instruction = dhi_flat_table_at(flat, in->instructions, i);
-        uint64_t kind = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
-        dhi_flat_table body = dhi_flat_child(flat, instruction, UNION_VALUE);
-        if (kind != KERNEL_CALL && kind != DELEGATE_CALL)
-            continue;
-        dhi_flat_vector arguments = dhi_flat_items(flat, body, CALL_ARGUMENTS, 4);
-        note_uses(self, arguments, i);
-        for (size_t j = 0; j < arguments.count; j++) {
-            uint64_t type;
-            dhi_flat_table list =
-                dhi_pte_value(in, dhi_flat_number_at(flat, arguments, j, 4), &type);
-            if (type == VALUE_TENSOR_LIST || type == VALUE_OPTIONAL_TENSOR_LIST)
-                note_uses(self, dhi_flat_items(flat, list, LIST_ITEMS, 4), i);
-        }
-    }
-    note_uses(self, dhi_flat_items(flat, self->walk.plan, PLAN_OUTPUTS, 4), in->instructions.count);
 }
 
 /* State lives throughout, and what a loop reads from before it lives until the loop ends. */
@@ -350,13 +316,14 @@ static void read_arenas(follower *self) {
 
 static void follow_method(follower *self) {
     const dhi_pte *in = &self->walk.in;
-    self->values = dhi_calloc(in->values.count, sizeof *self->values);
+    self->tensor_of = dhi_calloc(in->values.count, sizeof *self->tensor_of);
+    self->last_use_of = dhi_calloc(in->values.count, sizeof *self->last_use_of);
     self->loop_ends = dhi_calloc(in->instructions.count + 1, sizeof *self->loop_ends);
     self->last_uses.count = 0;
     read_arenas(self);
-    if (dhi_cursor_allocated(cursor_of(self), self->values && self->loop_ends) && self->values &&
-        self->loop_ends) {
-        find_last_uses(self);
+    bool has_room = self->tensor_of && self->last_use_of && self->loop_ends;
+    if (dhi_cursor_allocated(cursor_of(self), has_room) && has_room) {
+        dhi_pte_find_last_uses(&self->walk, self->last_use_of);
         follow_ends(self, PLAN_INPUTS);
         add_state(self);
         while (dhi_pte_next_instruction(&self->walk))
@@ -365,7 +332,8 @@ static void follow_method(follower *self) {
         settle_lives(self);
     }
     dhi_table_free(&self->places);
-    free(self->values);
+    free(self->tensor_of);
+    free(self->last_use_of);
     free(self->loop_ends);
 }
 

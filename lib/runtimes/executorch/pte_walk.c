@@ -156,17 +156,41 @@ static void read_body(dhi_pte_walk *walk) {
     }
 }
 
+static void open_instruction(dhi_pte_walk *walk, size_t index) {
+    dhi_flat *flat = &walk->in.flat;
+    dhi_flat_table instruction = dhi_flat_table_at(flat, walk->in.instructions, index);
+    walk->kind = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
+    walk->body = dhi_flat_child(flat, instruction, UNION_VALUE);
+    walk->operands.count = 0;
+}
+
+void dhi_pte_find_last_uses(dhi_pte_walk *walk, size_t *last_uses) {
+    dhi_flat *flat = &walk->in.flat;
+    size_t count = walk->in.instructions.count;
+    for (size_t i = 0; i < count; i++) {
+        open_instruction(walk, i);
+        if (walk->kind == KERNEL_CALL || walk->kind == DELEGATE_CALL)
+            read_arguments(walk);
+        for (size_t j = 0; j < walk->operands.count; j++)
+            last_uses[walk->operands.items[j].value] = i + 1;
+    }
+    dhi_flat_vector results = dhi_flat_items(flat, walk->plan, PLAN_OUTPUTS, 4);
+    for (size_t i = 0; i < results.count; i++) {
+        uint64_t value = dhi_flat_number_at(flat, results, i, 4);
+        if (value < walk->in.values.count)
+            last_uses[value] = count + 1;
+    }
+}
+
 bool dhi_pte_next_instruction(dhi_pte_walk *walk) {
     dhi_flat *flat = &walk->in.flat;
     int64_t index = walk->origin.instruction + 1;
     if ((uint64_t)index >= walk->in.instructions.count)
         return false;
-    dhi_flat_table instruction = dhi_flat_table_at(flat, walk->in.instructions, (uint64_t)index);
-    walk->kind = dhi_flat_number(flat, instruction, UNION_TYPE, 1, 0);
-    walk->body = dhi_flat_child(flat, instruction, UNION_VALUE);
+    open_instruction(walk, (size_t)index);
     walk->origin = (dhi_origin){.method = walk->name, .instruction = index};
     walk->has_contents = false;
-    walk->operands.count = walk->step_nodes.count = 0;
+    walk->step_nodes.count = 0;
     walk->contents.steps.count = walk->contents.constants.count = walk->contents.ends.count = 0;
     read_body(walk);
     if (flat->cursor.status == DHM_OK)

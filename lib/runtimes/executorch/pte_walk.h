@@ -50,6 +50,10 @@ dhi_pte_walk dhi_pte_walk_start(const dhi_input *input, const dhm_map *map, dhi_
 bool dhi_pte_next_method(dhi_pte_walk *walk);
 bool dhi_pte_next_instruction(dhi_pte_walk *walk);
 
+/* Before a method's first instruction: stores, for each of its values that is a tensor, 1 + the
+ * last call that names it. The method's return counts as one more instruction. */
+void dhi_pte_find_last_uses(dhi_pte_walk *walk, size_t *last_uses);
+
 /* Frees the walk, and returns its status. */
 dhm_status dhi_pte_walk_finish(dhi_pte_walk *walk);
 
