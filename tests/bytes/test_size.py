@@ -279,6 +279,7 @@ class BadInput(BytesCase):
         self.refuses(self.two_constants(offsets=[0, 2**64 - 8]), "only 0 are left")
         self.refuses(self.two_constants(segments=[(0, 48), (2**64 - 4, 8)]), "cut off or corrupt")
         self.refuses(self.two_constants()[:-1], "cut off")
+        self.refuses(program([chain([{"sizes": [1]}])]), "item 1 is asked of a list of 1")
 
     def test_a_constant_that_leaves_its_payload(self):
         value = {0: u8(1), 1: {3: u32(1)}}

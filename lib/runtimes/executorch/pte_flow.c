@@ -172,9 +172,10 @@ static void track_vulkan_ends(tracker *self, const dhm_instruction *call, dhi_fl
                               const dhi_vulkan_graph *graph) {
     dhi_flat *flat = &self->in->flat;
     uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
-    check_allocated(self, ends != NULL);
-    if (!ends)
+    if (!check_allocated(self, ends != NULL) || !ends) {
+        free(ends);
         return;
+    }
     for (size_t i = 0; i < graph->inputs.count; i++) {
         uint64_t id = dhi_flat_number_at(flat, arguments, i, 4);
         ends[i] = tensor_at(self, id).at ? read_tensor(self, (uint32_t)id) : DHI_FLOW_NONE;
@@ -213,9 +214,10 @@ static bool track_vulkan(tracker *self, const dhm_instruction *call, dhi_flat_ta
 static void track_xnnpack(tracker *self, const dhm_instruction *call, dhi_flat_table body) {
     dhi_flat_vector arguments = dhi_flat_items(&self->in->flat, body, CALL_ARGUMENTS, 4);
     uint32_t *ends = dhi_calloc(arguments.count, sizeof *ends);
-    check_allocated(self, ends != NULL);
-    if (!ends)
+    if (!check_allocated(self, ends != NULL) || !ends) {
+        free(ends);
         return;
+    }
     for (size_t i = 0; i < arguments.count; i++) {
         uint64_t id = dhi_flat_number_at(&self->in->flat, arguments, i, 4);
         ends[i] = id < self->in->values.count ? self->current[id] - 1 : DHI_FLOW_NONE;

@@ -37,7 +37,8 @@ static dhi_piece *add_range(labeller *self, uint64_t at, uint64_t size, dhi_tier
 
 static tensor_list read_list(labeller *self, dhi_flat_table table) {
     dhi_pte *in = &self->walk.in;
-    tensor_list list = {.offsets = dhi_flat_items(&in->flat, table, LIST_OFFSETS, 8)};
+    tensor_list list = {.segment = dhi_cursor_slice(&in->flat.cursor, 0, 0)};
+    list.offsets = dhi_flat_items(&in->flat, table, LIST_OFFSETS, 8);
     if (list.offsets.count > 1) /* the first is a placeholder */
         list.segment = dhi_pte_segment(in, dhi_flat_number(&in->flat, table, LIST_SEGMENT, 4, 0));
     return list;
