@@ -21,6 +21,7 @@ typedef struct dhi_planned_tensor {
     dhi_shape shape;
     bool is_bound;      /* its shape is the largest that it may have */
     size_t first, last; /* the instructions during which it lives */
+    size_t named_until; /* for its importer: how far ahead it is known to be needed */
     dhi_origin origin;  /* its writer; for state, its first user */
 } dhi_planned_tensor;
 

@@ -20,9 +20,8 @@ typedef struct follower {
     size_t *tensor_of;   /* by value: 1 + its position in the plan, or 0 */
     size_t *last_use_of; /* by value: see dhi_pte_find_last_uses */
     bool has_inputs;
-    size_t *loop_ends;         /* by instruction: the last jump back to it, or 0 */
-    dhi_table places;          /* -> 1 + the tensor that was last put there */
-    DHI_VEC(size_t) last_uses; /* by tensor, as for the values that stand for it so far */
+    size_t *loop_ends; /* by instruction: the last jump back to it, or 0 */
+    dhi_table places;  /* -> 1 + the tensor that was last put there */
 } follower;
 
 static dhi_cursor *cursor_of(follower *self) {
@@ -51,7 +50,7 @@ static size_t add_tensor(follower *self, dhi_planned_tensor tensor) {
     }
     tensor.first = tensor.last = now(self);
     dhi_slot *slot = dhi_table_put(&self->places, &place, sizeof place, NULL);
-    if (!slot || !dhi_vec_push(&self->last_uses, 0) || !dhi_vec_push(&plan->tensors, tensor)) {
+    if (!slot || !dhi_vec_push(&plan->tensors, tensor)) {
         dhi_cursor_allocated(cursor_of(self), false);
         return NONE;
     }
@@ -82,11 +81,12 @@ static size_t add_value(follower *self, const dhi_pte_tensor *from, dhi_tensor_r
 /* Makes the value stand for the tensor, which is in use now. */
 static size_t use(follower *self, uint32_t id, size_t tensor) {
     self->tensor_of[id] = tensor + 1;
-    if (tensor == NONE)
+    if (tensor >= self->plan->tensors.count) /* as NONE is */
         return NONE;
-    self->plan->tensors.items[tensor].last = now(self);
-    if (self->last_use_of[id] > self->last_uses.items[tensor])
-        self->last_uses.items[tensor] = self->last_use_of[id];
+    dhi_planned_tensor *used = &self->plan->tensors.items[tensor];
+    used->last = now(self);
+    if (self->last_use_of[id] > used->named_until)
+        used->named_until = self->last_use_of[id];
     return tensor;
 }
 
@@ -176,8 +176,8 @@ static bool is_view(follower *self, uint32_t id, const dhi_pte_tensor *found) {
         return false;
     const dhi_planned_tensor *there = &self->plan->tensors.items[base];
     bool is_unread = there->last == there->first && there->role != DHI_TENSOR_INPUT;
-    return is_unread || there->role == DHI_TENSOR_STATE ||
-           self->last_uses.items[base] > now(self) || self->last_use_of[id] <= now(self) + 1;
+    return is_unread || there->role == DHI_TENSOR_STATE || there->named_until > now(self) ||
+           self->last_use_of[id] <= now(self) + 1;
 }
 
 /* Where the payload does not say: the results come last, as values that were made in a row. */
@@ -319,7 +319,6 @@ static void follow_method(follower *self) {
     self->tensor_of = dhi_calloc(in->values.count, sizeof *self->tensor_of);
     self->last_use_of = dhi_calloc(in->values.count, sizeof *self->last_use_of);
     self->loop_ends = dhi_calloc(in->instructions.count + 1, sizeof *self->loop_ends);
-    self->last_uses.count = 0;
     read_arenas(self);
     bool has_room = self->tensor_of && self->last_use_of && self->loop_ends;
     if (dhi_cursor_allocated(cursor_of(self), has_room) && has_room) {
@@ -346,6 +345,5 @@ dhm_status dhi_pte_read_plans(const dhi_input *input, dhi_memory_plans *plans, d
         self.plan = &plans->methods.items[plans->methods.count - 1];
         follow_method(&self);
     }
-    free(self.last_uses.items);
     return dhi_pte_walk_finish(&self.walk);
 }

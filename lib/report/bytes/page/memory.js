@@ -64,7 +64,8 @@ class MemoryPane {
   }
 
   show(method) {
-    const { instructions, planned, state, peak } = (this.method = method);
+    this.method = method;
+    const { instructions, planned, state, peak } = method;
     const { live } = instructions[peak];
     const count = instructions.length;
     const top = Math.max(planned, live);
@@ -92,7 +93,8 @@ class MemoryPane {
 
   choose(wanted) {
     const { instructions, tensors, peak } = this.method;
-    const at = (this.at = clamp(wanted, 0, instructions.length - 1));
+    const at = clamp(wanted, 0, instructions.length - 1);
+    this.at = at;
     const here = instructions[at];
     this.cursor.style.left = `${(100 * (at + 0.5)) / instructions.length}%`;
     this.plot.setAttribute("aria-valuenow", at);

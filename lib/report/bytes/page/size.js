@@ -82,7 +82,7 @@ class SizePane {
     const items = [...findings].sort((a, b) => b.bytes - a.bytes).map(({ bytes, text }) =>
       element("li", {}, element("b", {}, bytesAmount(bytes)), element("span", {}, text)));
     if (found > findings.length)
-      items.push(element("li", { class: "muted" }, `and ${grouped(found - findings.length)} smaller ones`));
+      items.push(element("li", { class: "muted" }, `and ${counted(found - findings.length, "smaller one")}`));
     return element("ul", { class: "findings", "aria-label": "What could be saved" }, ...items);
   }
 
