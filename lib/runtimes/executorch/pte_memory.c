@@ -81,7 +81,7 @@ static size_t add_value(follower *self, const dhi_pte_tensor *from, dhi_tensor_r
 /* Makes the value stand for the tensor, which is in use now. */
 static size_t use(follower *self, uint32_t id, size_t tensor) {
     self->tensor_of[id] = tensor + 1;
-    if (tensor >= self->plan->tensors.count) /* as NONE is */
+    if (tensor == NONE || !self->plan->tensors.items)
         return NONE;
     dhi_planned_tensor *used = &self->plan->tensors.items[tensor];
     used->last = now(self);
