@@ -21,6 +21,7 @@ python_tests = []
 subdir('core')
 subdir('cli')
 subdir('bench')
+subdir('bytes')
 subdir('capture')
 subdir('check')
 subdir('chrome')

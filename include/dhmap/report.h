@@ -3,6 +3,7 @@
 #ifndef DHMAP_REPORT_H
 #define DHMAP_REPORT_H
 
+#include <dhmap/memory.h>
 #include <dhmap/output.h>
 #include <dhmap/view.h>
 
@@ -37,6 +38,10 @@ typedef struct dhm_report_options {
     void *warn_context;
 
     const dhm_selection *selection; /* may be NULL */
+
+    /* For "html": each that is not NULL adds its pane. */
+    const dhm_size *program_size;
+    const dhm_memory *memory;
 } dhm_report_options;
 
 #define DHM_REPORT(...)                                                                            \

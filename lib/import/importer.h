@@ -7,6 +7,7 @@
 #define DHI_IMPORTER_H
 
 #include "base/cursor.h"
+#include "import/memory_plan.h"
 #include "map/model.h"
 
 typedef DHI_VEC(const char *) dhi_names;
@@ -26,6 +27,10 @@ typedef struct dhi_importer {
      * the arena of `map`. */
     dhm_status (*list_operators)(const dhi_input *input, dhm_map *map, dhi_names *names,
                                  dhm_error *error);
+    /* Optional. The first labels the bytes of the layout's files, of which the first is one that
+     * this importer recognises. The second reads the memory that was planned for each method. */
+    dhm_status (*read_layout)(dhi_layout *layout, dhm_error *error);
+    dhm_status (*read_plans)(const dhi_input *input, dhi_memory_plans *plans, dhm_error *error);
 } dhi_importer;
 
 /* NULL where no importer recognises the input. */

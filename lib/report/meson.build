@@ -17,5 +17,6 @@ profile_sources += files(
   'timeline_lanes.c',
 )
 
+subdir('bytes')
 subdir('html')
 subdir('pprof')

@@ -1,9 +1,10 @@
 """Measures dhmap beside its peers in one run, whole process, and prints a Markdown table.
 
-usage: bench.py BUILD_DIR [NAME...]    NAME is etdump, small, chrome, builder, pack or scaling
+usage: bench.py BUILD_DIR [NAME...]    NAME is etdump, small, chrome, builder, pack, size or scaling
 """
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional, Union
 
 import inputs
+from bytes_inputs import layered_program
 from harness import CAPTURES
 
 Command = list[Union[str, Path]]
@@ -196,6 +198,19 @@ class Bench:
         compare("`pack` of a 2 GB program", ours, "`xxhsum -H2`", theirs, 1 / 1.5)
         program.unlink()
 
+    def size(self) -> None:
+        large = layered_program(self.scratch / "large", 1000, 2_000_000, copies=50)
+        os.sync()
+        for how, given in ("with its record", large), ("alone", large / "model.pte"):
+            ours, theirs = measure_in_turn(
+                [self.dhmap, "size", given], ["xxhsum", "-H2", large / "model.pte"]
+            )
+            compare(f"`size` of a 2 GB program, {how}", ours, "`xxhsum -H2`", theirs, 1 / 1.5, 100)
+        shutil.rmtree(large)
+        folders = {n: layered_program(self.scratch / f"{n}", n, 1024) for n in (5000, 50_000)}
+        tenfold("tensors in `size`", 5000, lambda n: [self.dhmap, "size", folders[n]])
+        tenfold("tensors in `memory`", 5000, lambda n: [self.dhmap, "memory", folders[n]])
+
     def scaling(self) -> None:
         def modelled(name: str, **sizes: int) -> Command:
             return [self.dhmap, "report", *inputs.model(self.scratch / name, **sizes)]
@@ -229,7 +244,7 @@ def main(build: str, *names: str) -> None:
     print_row(*["---"] * 5)
     with tempfile.TemporaryDirectory(dir=build) as scratch:
         bench = Bench(Path(build).resolve(), Path(scratch).resolve())
-        for name in names or ("etdump", "small", "chrome", "builder", "pack", "scaling"):
+        for name in names or ("etdump", "small", "chrome", "builder", "pack", "size", "scaling"):
             getattr(bench, name)()
 
 

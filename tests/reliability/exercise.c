@@ -19,6 +19,9 @@ typedef struct made {
     dhm_diff *diff;
     dhm_explanation *explanation;
     dhm_oplist *lists[2];
+    dhm_size *size;
+    dhm_size_view *size_view;
+    dhm_memory *memory;
 } made;
 
 static dhm_status print_map(const dhm_map *map, int variant, dhm_output *output, dhm_error *error) {
@@ -153,6 +156,50 @@ static dhm_status join_vela(const dhi_input *files, int variant, made *own, dhm_
     return status;
 }
 
+static dhm_status print_size(int variant, made *own, dhm_output *output, dhm_error *error) {
+    enum { VIEWS = 5, FORMATS = 4 };
+    for (size_t i = variant < 0 ? 0 : (size_t)variant;
+         i < (variant < 0 ? VIEWS : (size_t)variant + 1); i++) {
+        dhm_size_view_free(own->size_view);
+        own->size_view = NULL;
+        DHI_TRY(dhm_size_view_new(own->size,
+                                  DHM_SIZE_VIEW(.by = dhm_size_by_name(i % VIEWS), .top = i % 3,
+                                                .selection = DHM_SELECTION(.fold = true),
+                                                .base = i % 8 == 4 ? own->size : NULL),
+                                  &own->size_view, error));
+        DHI_TRY(dhm_size_print(own->size_view,
+                               DHM_BYTES_PRINT(.format = dhm_size_format(i % FORMATS)), output,
+                               error));
+    }
+    return DHM_OK;
+}
+
+static dhm_status measure_size(const dhi_input *files, int variant, made *own, dhm_output *output,
+                               dhm_error *error) {
+    if (files[MAP].name)
+        DHI_TRY(open_map(&files[MAP], &files[PROGRAM], &own->maps[0], error));
+    DHI_TRY(dhm_size_read(DHM_SIZE(.program_bytes = files[PROGRAM].data,
+                                   .program_size = files[PROGRAM].size, .map = own->maps[0],
+                                   .data_bytes = files[TRACE].data, .data_size = files[TRACE].size),
+                          &own->size, error));
+    return print_size(variant, own, output, error);
+}
+
+static dhm_status measure_memory(const dhi_input *files, int variant, made *own, dhm_output *output,
+                                 dhm_error *error) {
+    if (files[MAP].name)
+        DHI_TRY(open_map(&files[MAP], &files[PROGRAM], &own->maps[0], error));
+    DHI_TRY(dhm_memory_read(DHM_MEMORY(.program_bytes = files[PROGRAM].data,
+                                       .program_size = files[PROGRAM].size, .map = own->maps[0],
+                                       .top = 3, .selection = DHM_SELECTION(.fold = true)),
+                            &own->memory, error));
+    for (size_t i = 0; dhm_memory_format(i); i++)
+        if (variant < 0 || (size_t)variant % 3 == i)
+            DHI_TRY(dhm_memory_print(own->memory, DHM_BYTES_PRINT(.format = dhm_memory_format(i)),
+                                     output, error));
+    return DHM_OK;
+}
+
 dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dhm_error *error) {
     made own = {0};
     const char *job = loaded->job;
@@ -160,9 +207,14 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
         (dhi_same(job, "diff")      ? compare
          : dhi_same(job, "compose") ? compose
          : dhi_same(job, "ops")     ? list_operators
+         : dhi_same(job, "size")    ? measure_size
+         : dhi_same(job, "memory")  ? measure_memory
          : dhi_same(job, "vela")    ? join_vela
                                     : report)(loaded->files, variant, &own, output, error);
     dhm_explanation_free(own.explanation);
+    dhm_size_view_free(own.size_view);
+    dhm_size_free(own.size);
+    dhm_memory_free(own.memory);
     dhm_diff_free(own.diff);
     dhm_timings_free(own.timings);
     dhm_findings_free(own.findings);

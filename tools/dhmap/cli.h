@@ -54,6 +54,7 @@ int cli_parse(const cli_command *command, char **argv, const cli_option *options
 
 /* Each prints to standard error and returns false where `text` is not NULL and not acceptable. */
 bool cli_number(const char *option, const char *text, uint64_t most, uint64_t *value);
+bool cli_percentage(const char *option, const char *text, double *value);
 bool cli_choice(const char *option, const char *text, const char *(*name_at)(size_t),
                 size_t *position);
 
@@ -81,6 +82,9 @@ bool cli_same_file(const char *a, const char *b);
 /* The sidecar that `program` alone finds, to list among the inputs; NULL where that is NULL. */
 enum { CLI_PATH_SIZE = 4096 };
 const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]);
+
+/* False, after printing why, where a binary format would go to a terminal. */
+bool cli_suits_output(const char *format, const char *path);
 
 /* Finishes the output where `status` is DHM_OK, and frees it. Returns CLI_YES or CLI_BAD. */
 int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error);

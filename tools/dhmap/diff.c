@@ -3,7 +3,6 @@
 #include <dhmap/diff.h>
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,16 +45,8 @@ static const char *view_name(size_t position) {
 }
 
 static bool read_limit(const char *text, dhm_diff_options *options) {
-    if (!text)
-        return true;
-    char *end;
-    options->has_limit = true;
-    options->fail_above = strtod(text, &end);
-    if (end != text && (!*end || strcmp(end, "%") == 0) && isfinite(options->fail_above) &&
-        options->fail_above >= 0)
-        return true;
-    cli_refuse("--fail-above takes a percentage such as 5, not '%s'", text);
-    return false;
+    options->has_limit = text != NULL;
+    return cli_percentage("--fail-above", text, &options->fail_above);
 }
 
 static bool read_options(request *wanted) {

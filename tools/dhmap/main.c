@@ -11,14 +11,15 @@ extern const cli_command cli_diff;
 extern const cli_command cli_events;
 extern const cli_command cli_explain;
 extern const cli_command cli_lookup;
+extern const cli_command cli_memory;
 extern const cli_command cli_ops;
 extern const cli_command cli_pack;
 extern const cli_command cli_report;
 extern const cli_command cli_show;
+extern const cli_command cli_size;
 
 static const cli_command *const commands[] = {
-    &cli_pack,    &cli_show,   &cli_lookup, &cli_check,   &cli_compose, &cli_report,
-    &cli_explain, &cli_events, &cli_diff,   &cli_capture, &cli_ops,
+&cli_report, &cli_explain, &cli_diff, &cli_size, &cli_memory, &cli_events, &cli_pack, &cli_show, &cli_lookup, &cli_check, &cli_compose, &cli_capture, &cli_ops,
 };
 
 static void print_help(FILE *stream) {

@@ -8,13 +8,16 @@ tool_sources += files(
   'io.c',
   'lookup.c',
   'main.c',
+  'memory.c',
   'options.c',
   'output.c',
   'pack.c',
+  'program.c',
   'progress.c',
   'report.c',
   'selection.c',
   'show.c',
+  'size.c',
   'traces.c',
 )
 subdir('capture')

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,6 +117,17 @@ bool cli_number(const char *option, const char *text, uint64_t most, uint64_t *v
     if (text[0] && !text[strspn(text, "0123456789")] && !errno && *value <= most)
         return true;
     cli_refuse("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", option, most, text);
+    return false;
+}
+
+bool cli_percentage(const char *option, const char *text, double *value) {
+    if (!text)
+        return true;
+    char *end;
+    *value = strtod(text, &end);
+    if (end != text && (!*end || strcmp(end, "%") == 0) && isfinite(*value) && *value >= 0)
+        return true;
+    cli_refuse("%s takes a percentage such as 5, not '%s'", option, text);
     return false;
 }
 

@@ -1,6 +1,9 @@
 /* Opens and closes a command's output, so that no input is lost and no temporary file is left. */
 #include "cli.h"
 
+#include <dhmap/report.h>
+
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +99,27 @@ dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t 
         cli_progress_begin("writing");
     measure_screen(output, !to_file);
     return output;
+}
+
+static bool is_terminal(const char *path) {
+    if (!path || strcmp(path, "-") == 0)
+        return isatty(STDOUT_FILENO);
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISCHR(about.st_mode))
+        return false;
+    int descriptor = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool terminal = isatty(descriptor);
+    close(descriptor);
+    return terminal;
+}
+
+bool cli_suits_output(const char *format, const char *path) {
+    if (!dhm_report_is_binary(format) || !is_terminal(path))
+        return true;
+    cli_refuse("%s is a binary format, which a terminal cannot show; give -o FILE", format);
+    return false;
 }
 
 int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error) {

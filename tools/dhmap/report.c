@@ -1,37 +1,21 @@
-#include "cli.h"
+#include "program.h"
 
 #include <dhmap/report.h>
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct request {
     const char *by, *top, *path;
     cli_words prefix_words;
     dhm_source_prefix *prefixes; /* each `from` is a copy that holds its `to` as well */
     cli_selection selection;
+    cli_panes panes;
     dhm_report_options options;
 } request;
 
 static const char *view_name(size_t position) {
     return dhm_by_name((dhm_by)position);
-}
-
-static bool is_terminal(const char *path) {
-    if (!path || strcmp(path, "-") == 0)
-        return isatty(STDOUT_FILENO);
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISCHR(about.st_mode))
-        return false;
-    int descriptor = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool terminal = isatty(descriptor);
-    close(descriptor);
-    return terminal;
 }
 
 static void print_warning(void *context, const char *message) {
@@ -71,9 +55,8 @@ static int read_options(request *wanted) {
         !cli_choice("--format", wanted->options.format, dhm_report_format, NULL) ||
         !(wanted->options.selection = cli_read_selection(&wanted->selection)))
         return CLI_BAD;
-    if (dhm_report_is_binary(wanted->options.format) && is_terminal(wanted->path))
-        return cli_refuse("%s is a binary format, which a terminal cannot show; give -o FILE",
-                          wanted->options.format);
+    if (!cli_suits_output(wanted->options.format, wanted->path))
+        return CLI_BAD;
     wanted->options.by = (dhm_by)by;
     wanted->options.top = (size_t)top;
     if (wanted->top)
@@ -89,6 +72,7 @@ static int report(request *wanted, cli_traces *traces, const cli_words *paths) {
         status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)
         return status;
+    cli_read_panes(&wanted->panes, traces, paths, &wanted->options);
     dhm_output *output = cli_open_trace_output(traces, wanted->path);
     dhm_error error;
     return output ? cli_close_output(
@@ -118,6 +102,7 @@ static int run(const cli_command *command, char **argv) {
     int status = cli_parse(command, argv, options, &paths, 1, SIZE_MAX);
     if (status == CLI_GO_ON)
         status = report(&wanted, &traces, &paths);
+    cli_panes_free(&wanted.panes);
     cli_traces_free(&traces);
     for (size_t i = 0; i < wanted.options.source_prefix_count; i++)
         free((void *)wanted.prefixes[i].from);

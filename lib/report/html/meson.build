@@ -27,7 +27,7 @@ profile_sources += custom_target(
     'page/source.js',
     'page/details.js',
     'page/main.js',
-  ),
+  ) + bytes_pane_scripts,
   output: 'page.c',
   command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@'],
 )

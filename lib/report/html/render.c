@@ -1,4 +1,5 @@
 /* One page that needs nothing else: the embedded sources of page/, around the profile as JSON. */
+#include "report/bytes/panes.h"
 #include "report/html/data.h"
 #include "report/html/page.h"
 #include "report/html/sources.h"
@@ -55,7 +56,6 @@ static void write_page(const dhi_sources *sources, const char *json, dhm_output 
     write_files(sources, output);
     dhi_puts(output, json);
     dhi_puts(output, "}");
-    dhi_puts(output, (const char *)dhi_page_after);
 }
 
 /* Names can be of any length, so the only sure way to fit is to try, and try again with less. */
@@ -110,6 +110,11 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     if (status == DHM_OK)
         status = fit_page(&blank, &sources, options->top, output, error);
     dhm_explanation_free(explanation);
+    if (status == DHM_OK)
+        status =
+            dhi_write_byte_panes(options->program_size, options->memory, options, output, error);
+    if (status == DHM_OK)
+        dhi_puts(output, (const char *)dhi_page_after);
     dhm_view_free(events);
     dhm_view_free(backends);
     dhi_sources_free(&sources);

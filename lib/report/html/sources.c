@@ -204,6 +204,11 @@ static void warn_of(finder *self, const dhi_source *file) {
 dhm_status dhi_sources_find(dhi_sources *sources, const dhm_profile *profile,
                             const dhm_report_options *options, dhm_error *error) {
     DHI_TRY(list_files(sources, &profile->trace, error));
+    return dhi_sources_read(sources, options, error);
+}
+
+dhm_status dhi_sources_read(dhi_sources *sources, const dhm_report_options *options,
+                            dhm_error *error) {
     if (!options->source_root && !options->source_prefix_count)
         return DHM_OK;
     finder self = {.sources = sources, .options = options};

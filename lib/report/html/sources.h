@@ -23,6 +23,10 @@ typedef struct dhi_sources {
  */
 dhm_status dhi_sources_find(dhi_sources *sources, const dhm_profile *profile,
                             const dhm_report_options *options, dhm_error *error);
+
+/* Likewise, for files that the caller has listed. */
+dhm_status dhi_sources_read(dhi_sources *sources, const dhm_report_options *options,
+                            dhm_error *error);
 void dhi_sources_free(dhi_sources *sources);
 
 #endif

@@ -12,6 +12,12 @@ profile_sources += files(
   'provenance.c',
   'pte.c',
   'pte_flow.c',
+  'pte_layout.c',
+  'pte_memory.c',
+  'pte_origins.c',
+  'pte_stores.c',
+  'pte_tensor.c',
+  'pte_walk.c',
   'runtime.c',
 )
 

@@ -5,6 +5,7 @@ profile_sources += files(
   'dialect.c',
   'fit.c',
   'fusions.c',
+  'layout.c',
   'model.c',
   'node_names.c',
   'order.c',
@@ -14,4 +15,5 @@ profile_sources += files(
   'shapes.c',
   'sources.c',
   'values.c',
+  'weights.c',
 )

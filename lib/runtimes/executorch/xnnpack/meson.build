@@ -7,6 +7,7 @@ profile_sources += files(
   'origin.c',
   'overhead.c',
   'payload.c',
+  'payload_contents.c',
   'payload_flow.c',
   'payload_node.c',
   'payload_values.c',
