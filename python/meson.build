@@ -13,6 +13,7 @@ if has_python
   native_sources = files(
     'native/arguments.c',
     'native/builder.c',
+    'native/bytes.c',
     'native/diff.c',
     'native/errors.c',
     'native/held.c',

@@ -25,6 +25,11 @@ typedef struct dhm_files_options {
     bool ignores_traces; /* no trace is looked for in a folder */
     bool prefers_record; /* to a sidecar, as when packing again; otherwise a sidecar that fits wins
                           */
+    /* There is to be a program and no trace, as for its size. A model that is its own source is
+     * then the program, and a sidecar beside it is its map unless another is found. */
+    bool wants_program;
+    const char *const *data; /* files of weights, which go to the result's */
+    size_t data_count;
 } dhm_files_options;
 
 #define DHM_FILES(...) (&(const dhm_files_options){.size = sizeof(dhm_files_options), __VA_ARGS__})
@@ -35,6 +40,8 @@ typedef struct dhm_files {
     size_t trace_count;
     const char *map; /* NULL where there is none, like the next */
     const char *program;
+    const char *const *data; /* the files and folders that may be or hold weights */
+    size_t data_count;
 } dhm_files;
 
 /* The caller frees the result. Fails with DHM_ERROR_AMBIGUOUS, naming them, where two files could

@@ -9,12 +9,13 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef DHI_VEC(const char *) path_vec;
 
 typedef struct found_files {
     dhm_files files; /* first, so that it can be freed as a whole */
-    path_vec traces;
+    path_vec traces, data;
     dhi_arena arena;
 } found_files;
 
@@ -275,6 +276,54 @@ static dhm_status choose_files(finder *self, listing *program_folder, listing *m
     return choose_map(self, &self->in_folders);
 }
 
+/* A file of no known format was taken for a trace. As the program, its reader says what is wrong.
+ */
+static dhm_status settle_program(finder *self) {
+    dhm_files *files = &self->found->files;
+    path_vec *traces = &self->found->traces;
+    size_t taken = !files->program && traces->count;
+    if (taken) {
+        files->program = traces->items[0];
+    } else if (!files->program && !self->options.map) {
+        files->program = files->map;
+        files->map = NULL;
+    }
+    if (!files->program)
+        return refuse_lacking(self, self->options.path_count ? self->options.paths[0] : "",
+                              "program");
+    const char *stray = traces->count > taken ? traces->items[taken] : NULL;
+    if (stray)
+        return dhi_error_in(self->error,
+                            dhi_fail(self->error, DHM_ERROR_UNRECOGNISED, "%s",
+                                     access(stray, R_OK)
+                                         ? "there is no such file to read"
+                                         : "this is no program, map or weights file"),
+                            stray);
+    traces->count = 0;
+    const char *sidecar = dhi_sidecar_path(&self->found->arena, files->program);
+    if (sidecar && !files->map && access(sidecar, F_OK) == 0)
+        files->map = sidecar;
+    return dhi_allocated(sidecar, self->error);
+}
+
+static dhm_status add_data(finder *self, const char *path) {
+    const dhm_files *files = &self->found->files;
+    bool has_role = !path || dhi_same(path, files->program) || dhi_same(path, files->map);
+    for (size_t i = 0; !has_role && i < self->found->traces.count; i++)
+        has_role = dhi_same(path, self->found->traces.items[i]);
+    const char *kept = has_role ? NULL : join_path(self, path, "");
+    return dhi_allocated(has_role || (kept && dhi_vec_push(&self->found->data, kept)), self->error);
+}
+
+static dhm_status list_data(finder *self) {
+    const dhm_files_options *given = &self->options;
+    for (size_t i = 0; given->data && i < given->data_count; i++)
+        DHI_TRY(add_data(self, given->data[i]));
+    for (size_t i = 0; i < given->path_count; i++)
+        DHI_TRY(add_data(self, given->paths[i]));
+    return add_data(self, given->program);
+}
+
 static dhm_status find(finder *self) {
     const dhm_files_options *given = &self->options;
     if (given->path_count && !given->paths)
@@ -288,7 +337,10 @@ static dhm_status find(finder *self) {
     dhm_status status = choose_files(self, &folders[0], &folders[1]);
     free_listing(&folders[0]);
     free_listing(&folders[1]);
-    return status;
+    DHI_TRY(status);
+    if (given->wants_program)
+        DHI_TRY(settle_program(self));
+    return list_data(self);
 }
 
 dhm_status dhm_files_find(const dhm_files_options *options, dhm_files **files, dhm_error *error) {
@@ -296,11 +348,14 @@ dhm_status dhm_files_find(const dhm_files_options *options, dhm_files **files, d
     DHI_TRY(dhi_copy_options(&self.options, sizeof self.options, options, error));
     if (!files)
         return dhi_fail(error, DHM_ERROR_ARGUMENT, "the place for the files is NULL");
+    self.options.ignores_traces |= self.options.wants_program;
     self.found = calloc(1, sizeof *self.found);
     DHI_TRY(dhi_allocated(self.found, error));
     dhm_status status = find(&self);
     free_listing(&self.named);
     free_listing(&self.in_folders);
+    self.found->files.data = self.found->data.items;
+    self.found->files.data_count = self.found->data.count;
     self.found->files.traces = self.found->traces.items;
     self.found->files.trace_count = self.found->traces.count;
     if (status == DHM_OK)
@@ -315,6 +370,7 @@ void dhm_files_free(dhm_files *files) {
     if (!found)
         return;
     free((void *)found->traces.items);
+    free((void *)found->data.items);
     dhi_arena_free(&found->arena);
     free(found);
 }

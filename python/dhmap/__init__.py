@@ -2,6 +2,7 @@
 
 from . import ops
 from ._builder import DelegateMappingBuilder
+from ._bytes import Memory, Size, memory, size
 from ._diff import Diff, diff
 from ._errors import (
     ArgumentError,
@@ -51,6 +52,10 @@ __all__ = [
     "explain",
     "lookup",
     "ops",
+    "Memory",
+    "Size",
+    "memory",
+    "size",
     "pack",
     "profile",
     "report",

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 class Diff(Result[dict[str, Any]]):
     """The rows, with the largest change first. The attributes are the keys of the JSON diff."""
 
-    _has_page = True
-
     def __init__(self, printer: Printer) -> None:
         document = json_of(printer)
         super().__init__(document, document["rows"], printer)
@@ -28,6 +26,9 @@ class Diff(Result[dict[str, Any]]):
         self.regressed: bool = document["regressed"]
         self.unit: str = document["unit"]
         self.warnings: list[str] = document["warnings"]
+
+    def _has_page(self) -> bool:
+        return True
 
 
 def _open_side(

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import tempfile
+import weakref
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,15 @@ def _check_count(name: str, count: object, least: int) -> None:
         raise wrong_type(name, "an int", count)
     if count < least:
         raise from_status(Status.ARGUMENT, f"{name} must be at least {least}")
+
+
+def _save(manager: Any, program: Path) -> None:
+    try:
+        program.parent.mkdir(parents=True, exist_ok=True)
+        program.write_bytes(manager.buffer)
+        manager.write_tensor_data_to_file(os.fspath(program.parent))
+    except OSError as error:
+        raise from_status(Status.IO, str(error)) from None
 
 
 def profile(
@@ -57,17 +68,17 @@ def profile(
     calls = _running.list_calls(model, inputs)
     with collect_reasons() as reasons:
         manager = _running.lower(model, calls, partitioners, dynamic_shapes)
-    with tempfile.TemporaryDirectory() as scratch:
-        kept = Path(scratch if folder is None else folder)
+    with ExitStack() as cleanup:
+        kept = Path(
+            cleanup.enter_context(tempfile.TemporaryDirectory()) if folder is None else folder
+        )
         program, trace = kept / "model.pte", kept / "run.etdump"
-        try:
-            kept.mkdir(parents=True, exist_ok=True)
-            program.write_bytes(manager.buffer)
-            manager.write_tensor_data_to_file(os.fspath(kept))
-        except OSError as error:
-            raise from_status(Status.IO, str(error)) from None
+        _save(manager, program)
         pack(program, manager, reasons=[*reasons, *options.pop("reasons", ())])
         _running.record(manager, program, calls, trace, runs, warm_up)
         places = {name: f"{at * runs}:{(at + 1) * runs}" for at, name in enumerate(calls)}
         options.setdefault("dims", _running.sizes_of(manager, calls))
-        return report(trace, program=program, runs=places, by=by, top=top, **options)
+        made = report(trace, runs=places, program=program, by=by, top=top, **options)
+        # The page shows the program's bytes too, so the files last as long as the report.
+        weakref.finalize(made, cleanup.pop_all().close)
+        return made

@@ -115,8 +115,6 @@ class Events(Result[dict[str, Any]]):
 class Report(Result[Row]):
     """A profile's rows, costliest first. The attributes are the keys of the JSON report."""
 
-    _has_page = True
-
     def __init__(self, document: Mapping[str, Any]) -> None:
         super().__init__(document, document["rows"], None)
         self.by: str = document["by"]
@@ -133,6 +131,9 @@ class Report(Result[Row]):
 
     def __repr__(self) -> str:
         return f"<dhmap.Report by {self.by}: {len(self)} rows, {self.total} {self.unit}>"
+
+    def _has_page(self) -> bool:
+        return True
 
     def view(
         self, by: View | None = None, *, top: int | None = None, **selection: Unpack[Selection]

@@ -8,7 +8,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, Union, overload
+from typing import TYPE_CHECKING, Any, TypeVar, Union, overload
 
 from . import _native
 from ._errors import MapWarning, Status, from_status, wrong_type
@@ -81,7 +81,6 @@ class Result(Sequence[AnyRow]):
 
     # These stay out of vars(), which holds the keys of the JSON alone.
     __slots__ = ("__dict__", "__weakref__", "_held", "_printer", "_selection", "_table", "json")
-    _has_page: ClassVar[bool] = False
 
     def __init__(
         self, document: Mapping[str, Any], rows: list[AnyRow], printer: Printer | None
@@ -122,8 +121,11 @@ class Result(Sequence[AnyRow]):
             raise from_status(Status.ARGUMENT, "this result is a copy; run the command again")
         return self._held
 
+    def _has_page(self) -> bool:
+        return False
+
     def _repr_html_(self) -> str:
-        if not self._has_page or not self._printer:
+        if not self._has_page() or not self._printer:
             return f"<pre>{html.escape(str(self))}</pre>"
         # The frame keeps the page's styles and scripts apart from the notebook's.
         page = html.escape(self.render("html").decode(errors="replace"))

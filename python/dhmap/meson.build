@@ -2,6 +2,7 @@ package_files = [
   '__init__.py',
   '__main__.py',
   '_builder.py',
+  '_bytes.py',
   '_diff.py',
   '_errors.py',
   '_executorch.py',

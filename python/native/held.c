@@ -6,6 +6,8 @@
 static const char capsule_name[] = "dhmap._native.held";
 
 static void free_held(held *all) {
+    dhm_memory_free(all->memory);
+    dhm_size_free(all->size);
     dhm_oplist_free(all->oplist);
     dhm_timings_free(all->timings);
     dhm_findings_free(all->findings);

@@ -11,6 +11,7 @@
 #include <dhmap/diff.h>
 #include <dhmap/files.h>
 #include <dhmap/import.h>
+#include <dhmap/memory.h>
 #include <dhmap/oplist.h>
 
 /* errors.c */
@@ -85,6 +86,8 @@ typedef struct held {
     dhm_findings *findings;
     dhm_timings *timings;
     dhm_oplist *oplist;
+    dhm_size *size;
+    dhm_memory *memory;
 } held;
 
 /* Borrowed. It is an empty one where the argument is absent. */
@@ -117,10 +120,12 @@ dhm_status find_files(const char *const *paths, size_t count, dhm_open_options *
 #define EACH_FUNCTION(ROW)                                                                         \
     ROW(pack)                                                                                      \
     ROW(open_map)                                                                                  \
-    ROW(compose) ROW(warnings) ROW(sidecar) ROW(show) ROW(lookup) ROW(open_profile)                \
-        ROW(open_timings) ROW(report) ROW(raw_fields) ROW(events) ROW(explain) ROW(findings)       \
-            ROW(diff) ROW(open_oplist) ROW(merge_oplists) ROW(oplist) ROW(operators)               \
-                ROW(oplist_has) ROW(oplist_diff) ROW(why) ROW(command)
+    ROW(compose)                                                                                   \
+    ROW(warnings) ROW(sidecar) ROW(show) ROW(lookup) ROW(open_profile) ROW(open_timings)           \
+        ROW(report) ROW(raw_fields) ROW(events) ROW(explain) ROW(findings) ROW(diff)               \
+            ROW(open_oplist) ROW(merge_oplists) ROW(oplist) ROW(operators) ROW(oplist_has)         \
+                ROW(oplist_diff) ROW(why) ROW(open_size) ROW(size) ROW(open_memory) ROW(memory)    \
+                    ROW(command)
 
 #define DECLARE_FUNCTION(name) PyObject *native_##name(arguments *all);
 EACH_FUNCTION(DECLARE_FUNCTION)

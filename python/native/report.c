@@ -4,6 +4,8 @@
 #include <dhmap/explain.h>
 #include <dhmap/report.h>
 
+#include <string.h>
+
 typedef struct request {
     const held *opened;
     dhm_report_options options;
@@ -27,7 +29,25 @@ static PyObject *print_with(arguments *all, printing_job *job) {
 
 static dhm_status print_report(const void *given, dhm_output *output, dhm_error *error) {
     const request *wanted = given;
-    return dhm_report_print(wanted->opened->profile, &wanted->options, output, error);
+    const dhm_files *files = wanted->opened->files;
+    dhm_report_options options = wanted->options;
+    dhm_size *size = NULL;
+    dhm_memory *memory = NULL;
+    /* A program that has gone or changed since it was read costs the page only these two panes. */
+    if (options.format && strcmp(options.format, "html") == 0 && files && files->program &&
+        strcmp(files->program, "-") != 0) {
+        const dhm_map *map = wanted->opened->map;
+        (void)dhm_size_read(DHM_SIZE(.program = files->program, .map = map, .data = files->data,
+                                     .data_count = files->data_count),
+                            &size, NULL);
+        (void)dhm_memory_read(DHM_MEMORY(.program = files->program, .map = map), &memory, NULL);
+    }
+    options.program_size = size;
+    options.memory = memory;
+    dhm_status status = dhm_report_print(wanted->opened->profile, &options, output, error);
+    dhm_memory_free(memory);
+    dhm_size_free(size);
+    return status;
 }
 
 PyObject *native_report(arguments *all) {

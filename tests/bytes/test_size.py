@@ -48,7 +48,7 @@ class Labels(BytesCase):
 
     def test_with_no_map_it_goes_by_kind_and_says_why(self):
         table = self.dhmap("size", CAPTURES / "cnn_xnnpack" / "model.pte").stdout
-        self.assertRegex(table, r"(?s)kind\n.* weights\n.* delegate graph\n.*--map")
+        self.assertRegex(table, r"(?s)KIND\n.* weights\n.* delegate graph\n.*--map")
         backends = self.bytes_by("backend", CNN / "model.pte", CNN / "model.ptd")
         self.assertEqual((backends["(kernels)"], backends["(unread constants)"]), (128, 8))
 

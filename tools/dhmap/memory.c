@@ -33,16 +33,16 @@ static int measure(request *wanted) {
     const cli_program *program = &wanted->program;
     if (!read_options(wanted) || !cli_open_program(&wanted->program, wanted->force))
         return CLI_BAD;
-    wanted->options.program = program->path;
+    wanted->options.program = program->files->program;
     wanted->options.map = program->map;
     dhm_error error;
     dhm_memory *memory = NULL;
     if (dhm_memory_read(&wanted->options, &memory, &error) != DHM_OK)
         return cli_fail(&error);
-    const char *inputs[] = {program->path, program->source, NULL};
-    for (size_t i = 0; i < program->data.count; i++)
-        if (cli_same_file(wanted->path, program->data.items[i]))
-            inputs[2] = program->data.items[i];
+    const char *inputs[] = {program->files->program, program->files->map, NULL};
+    for (size_t i = 0; i < program->files->data_count; i++)
+        if (cli_same_file(wanted->path, program->files->data[i]))
+            inputs[2] = program->files->data[i];
     dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
     int status =
         output ? cli_close_output(output, dhm_memory_print(memory, &wanted->print, output, &error),

@@ -10,10 +10,8 @@
 typedef struct cli_program {
     cli_words paths; /* files and folders, in any order */
     const char *map_path;
-    cli_words data; /* gains the paths that may be or hold weights */
+    cli_words data;
     dhm_files *files;
-    const char *path, *source; /* of the program, and of its map or NULL */
-    char sidecar[CLI_PATH_SIZE];
     dhm_map *map; /* NULL where there is none */
 } cli_program;
 
@@ -28,10 +26,9 @@ typedef struct cli_panes {
     dhm_memory *memory;
 } cli_panes;
 
-/* Where the options ask for a page, gives them what can be read of the traces' program, with any
- * weights among `paths`. What cannot be read costs only its pane. */
-void cli_read_panes(cli_panes *panes, const cli_traces *traces, const cli_words *paths,
-                    dhm_report_options *options);
+/* Where the options ask for a page, gives them what can be read of the traces' program. What cannot
+ * be read costs only its pane. */
+void cli_read_panes(cli_panes *panes, const cli_traces *traces, dhm_report_options *options);
 void cli_panes_free(cli_panes *panes);
 
 #endif

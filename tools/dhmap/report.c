@@ -72,7 +72,7 @@ static int report(request *wanted, cli_traces *traces, const cli_words *paths) {
         status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)
         return status;
-    cli_read_panes(&wanted->panes, traces, paths, &wanted->options);
+    cli_read_panes(&wanted->panes, traces, &wanted->options);
     dhm_output *output = cli_open_trace_output(traces, wanted->path);
     dhm_error error;
     return output ? cli_close_output(

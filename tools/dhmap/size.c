@@ -41,10 +41,10 @@ static bool read_side(side *one, bool force) {
     if (!cli_open_program(&one->program, force))
         return false;
     cli_progress_begin("reading the program");
-    dhm_status status =
-        dhm_size_read(DHM_SIZE(.program = program->path, .map = program->map,
-                               .data = program->data.items, .data_count = program->data.count),
-                      &one->size, &error);
+    dhm_status status = dhm_size_read(DHM_SIZE(.program = program->files->program,
+                                               .map = program->map, .data = program->files->data,
+                                               .data_count = program->files->data_count),
+                                      &one->size, &error);
     cli_progress_end();
     if (status != DHM_OK)
         cli_fail(&error);
@@ -58,7 +58,7 @@ static const char *input_at(const side *one, const char *path) {
     for (size_t i = 0; dhm_size_file(one->size, i); i++)
         if (cli_same_file(path, dhm_size_file(one->size, i)))
             return dhm_size_file(one->size, i);
-    return one->program.source;
+    return one->program.files ? one->program.files->map : NULL;
 }
 
 static int print(const request *wanted) {

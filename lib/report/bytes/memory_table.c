@@ -50,9 +50,12 @@ static void print_peak(const dhm_method_memory *method, dhm_output *output) {
 }
 
 static void print_rows(const dhm_method_memory *method, bool colour, dhm_output *output) {
-    static const dhi_column columns[] = {{"bytes", DHI_RIGHT},     {"tensor", DHI_LEFT},
-                                         {"made by", DHI_CUT_END}, {"module", DHI_CUT_START},
-                                         {"source", DHI_LEFT},     {"count", DHI_RIGHT}};
+    static const dhi_column columns[] = {{"BYTES", DHI_RIGHT},
+                                         {"TENSOR", DHI_LEFT},
+                                         {"MADE BY", DHI_CUT_END},
+                                         {"MODULE", DHI_CUT_START},
+                                         {"SOURCE", DHI_CUT_START, DHI_USEFUL},
+                                         {"COUNT", DHI_RIGHT}};
     dhi_grid grid = {output, columns, DHI_COUNT(columns), colour};
     for (size_t i = 0; i < method->row_count; i++) {
         const dhm_memory_row *row = method->rows[i];

@@ -62,12 +62,13 @@ static void add_row(dhi_grid *grid, const dhm_size_view *view, const dhm_size_ro
 }
 
 static void print_rows(const dhm_size_view *view, bool colour, dhm_output *output) {
+    static const char *const titles[] = {"MODULE", "OP", "KIND", "DTYPE", "BACKEND"};
     const dhi_column columns[] = {
-        {"change", DHI_RIGHT},     {"%", DHI_RIGHT},
-        {"old", DHI_RIGHT},        {view->base ? "new" : "bytes", DHI_RIGHT},
-        {"share", DHI_RIGHT},      {dhm_size_by_name(view->by), DHI_CUT_MIDDLE},
-        {"module", DHI_CUT_START}, {"source", DHI_CUT_START},
-        {"repeats", DHI_RIGHT}};
+        {"CHANGE", DHI_RIGHT},     {"%", DHI_RIGHT},
+        {"OLD", DHI_RIGHT},        {view->base ? "NEW" : "BYTES", DHI_RIGHT},
+        {"SHARE", DHI_RIGHT},      {titles[view->by], DHI_CUT_MIDDLE},
+        {"MODULE", DHI_CUT_START}, {"SOURCE", DHI_CUT_START},
+        {"REPEATS", DHI_RIGHT}};
     dhi_grid grid = {output, columns, DHI_COUNT(columns), colour};
     size_t unchanged = 0;
     for (size_t i = 0; i < view->rows.count; i++) {
