@@ -51,6 +51,18 @@ bool dhm_entries_find(const dhm_entries *entries, dhm_id id, dhm_entry *entry);
 bool dhm_entries_next_with_handle(const dhm_entries *entries, dhm_handle handle, size_t *cursor,
                                   dhm_entry *entry);
 
+/* What is known of the source of an entry's work. */
+typedef enum dhm_source {
+    DHM_SOURCE_HANDLES = 0,  /* its handles name it */
+    DHM_SOURCE_OVERHEAD = 1, /* it has none, as a copy to the device has; coverage leaves it out */
+    DHM_SOURCE_UNKNOWN = 2   /* it has one that the compiler lost, which counts against coverage */
+} dhm_source;
+
+/* These give DHM_SOURCE_UNKNOWN and NULL where there is no such entry. The op is NULL too where
+ * none was stated, and is valid as long as the entry. */
+dhm_source dhm_entries_source(const dhm_entries *entries, size_t position);
+const char *dhm_entries_op(const dhm_entries *entries, size_t position);
+
 typedef struct dhm_builder dhm_builder;
 
 typedef enum dhm_id_mode {
@@ -71,6 +83,10 @@ typedef struct dhm_insert {
     const dhm_handle *handles;
     size_t handle_count;
     dhm_id id; /* for DHM_IDS_MANUAL only */
+    /* The op that the compiler believes this to be, such as "aten.conv2d" or "conv2d"; may be NULL.
+     * Checks and reports hold it against the handles' nodes, which catches a wrong handle. */
+    const char *op;
+    dhm_source source; /* with any but the first, give neither nodes nor handles */
 } dhm_insert;
 
 /* In C: dhm_builder_insert(builder, DHM_INSERT(.nodes = fused, .node_count = 2), &id, &error). */
@@ -78,7 +94,7 @@ typedef struct dhm_insert {
 
 /* Adds an entry, and stores its identifier in `id` unless that is NULL; the builder owns its text.
  * Fails with one of the statuses from DHM_ERROR_ID_FORBIDDEN to DHM_ERROR_NO_HANDLES, or with
- * DHM_ERROR_MEMORY. A failed insert uses up no identifier. */
+ * DHM_ERROR_ARGUMENT or DHM_ERROR_MEMORY. A failed insert uses up no identifier. */
 dhm_status dhm_builder_insert(dhm_builder *builder, const dhm_insert *insert, dhm_id *id,
                               dhm_error *error);
 

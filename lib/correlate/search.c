@@ -25,9 +25,14 @@ static dhm_status match_node(search *self, dhi_site *site, const char *name, boo
 /* A delegate call that has an entry for the site, or NULL. */
 static const dhm_instruction *find_call(const search *self, const dhi_site *site, bool *several) {
     dhm_id id = dhi_site_id(site);
-    if (self->only)
-        return dhi_entries_match(self->only->entries, id, site->untyped) != DHI_NOWHERE ? self->only
-                                                                                        : NULL;
+    const dhm_instruction *only =
+        site->named_call
+            ? dhm_method_find_instruction(self->partition->index->method, site->named_call - 1)
+            : self->only;
+    if (only && only->kind == DHM_INSTRUCTION_DELEGATE)
+        return dhi_entries_match(only->entries, id, site->untyped) != DHI_NOWHERE ? only : NULL;
+    if (only || site->named_call)
+        return NULL;
     const dhi_id_holder *first = dhi_id_index_next(self->ids, NULL, id, site->untyped);
     *several = first && dhi_id_index_next(self->ids, first, id, site->untyped);
     return first ? first->instruction : NULL;

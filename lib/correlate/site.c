@@ -28,10 +28,12 @@ dhm_status dhi_site_match_entry(dhi_trace *trace, dhi_site *site,
     dhm_entry entry;
     if (!dhm_entries_at(entries, position, &entry))
         return DHM_OK;
-    /* An entry that still points at an earlier stage has a source, but this map does not know it.
-     */
     if (!entry.handle_count && dhi_entries_links(entries, position).count)
-        return DHM_OK;
-    return dhi_site_decide(trace, site, entry.handle_count ? DHM_MATCH_EXACT : DHM_MATCH_OVERHEAD,
+        return DHM_OK; /* it still points at an earlier stage */
+    static const dhm_match matches[] = {[DHM_SOURCE_HANDLES] = DHM_MATCH_EXACT,
+                                        [DHM_SOURCE_OVERHEAD] = DHM_MATCH_OVERHEAD,
+                                        [DHM_SOURCE_UNKNOWN] = DHM_MATCH_PARTITION};
+    site->stated_op = dhm_entries_op(entries, position);
+    return dhi_site_decide(trace, site, matches[dhm_entries_source(entries, position)],
                            entry.handles, entry.handle_count, error);
 }

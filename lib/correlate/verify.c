@@ -9,7 +9,7 @@ enum { MOST_NODES = 64 };
 
 typedef struct verifier {
     dhi_trace *trace;
-    dhi_evidence dangling, colliding;
+    dhi_evidence dangling, colliding, misnamed;
     dhi_table reported; /* by method and handle */
     dhm_error *error;
 } verifier;
@@ -86,6 +86,16 @@ static dhm_status doubt_colliding(verifier *self, const dhi_scope *scope, dhi_si
     return DHM_OK;
 }
 
+static dhm_status doubt_misnamed(verifier *self, const dhi_scope *scope, dhi_site *site) {
+    const dhm_attribution *what = &site->what;
+    if (!site->stated_op || !what->handle_count ||
+        dhi_handles_hold_op(&scope->index, what->handles, what->handle_count, site->stated_op))
+        return DHM_OK;
+    dhi_evidence_contradict(&self->misnamed, "%.80s is said to be %.80s", what->name,
+                            site->stated_op);
+    return self->trace->options.force ? DHM_OK : withdraw_claim(self, scope, site);
+}
+
 static dhm_status verify(verifier *self, const dhm_profile *profile) {
     for (size_t i = 0; i < self->trace->sites.count; i++) {
         dhi_site *site = &self->trace->sites.items[i];
@@ -94,6 +104,7 @@ static dhm_status verify(verifier *self, const dhm_profile *profile) {
             !dhi_is_claim(site->what.match))
             continue;
         DHI_TRY(drop_dangling(self, scope, site));
+        DHI_TRY(doubt_misnamed(self, scope, site));
         /* A graph that a reader made gives one handle to the ops that its runtime fused. */
         if (profile->map != self->trace->own_map)
             DHI_TRY(doubt_colliding(self, scope, site));
@@ -103,6 +114,11 @@ static dhm_status verify(verifier *self, const dhm_profile *profile) {
                                "the map uses handles that no node has, which name no source: %s; "
                                "'dhmap check' lists them",
                                self->dangling.examples));
+    if (self->misnamed.contradictions)
+        DHI_TRY(dhi_trace_warn(self->trace, self->error,
+                               "some entries' handles name other ops than the entries state: %s; "
+                               "'dhmap check' lists them",
+                               self->misnamed.examples));
     if (self->colliding.contradictions)
         DHI_TRY(dhi_trace_warn(self->trace, self->error,
                                "the map gives one handle to unrelated nodes, so its rows have no "

@@ -63,6 +63,30 @@ static bool has_a_handle(const dhm_insert *insert) {
     return false;
 }
 
+static dhm_status take_handles(dhm_builder *builder, dhm_insert *insert, dhm_error *error) {
+    if (insert->nodes && insert->handles)
+        return refuse(error, DHM_ERROR_NODES_AND_HANDLES, insert->id,
+                      "give nodes or handles, not both");
+    if (!insert->nodes && !insert->handles)
+        return refuse(error, DHM_ERROR_NO_SOURCE, insert->id,
+                      "neither nodes nor handles were given");
+    if (insert->nodes)
+        DHI_TRY(gather_handles(builder, insert, error));
+    if (!has_a_handle(insert))
+        return refuse(error, DHM_ERROR_NO_HANDLES, insert->id, "all of its handles are missing");
+    return DHM_OK;
+}
+
+static dhm_status take_no_handles(dhm_insert *insert, dhm_error *error) {
+    if (insert->source != DHM_SOURCE_OVERHEAD && insert->source != DHM_SOURCE_UNKNOWN)
+        return refuse(error, DHM_ERROR_ARGUMENT, insert->id, "there is no such kind of source");
+    if (insert->nodes || insert->handles)
+        return refuse(error, DHM_ERROR_ARGUMENT, insert->id,
+                      "overhead, and an unknown source, take no nodes or handles");
+    insert->handle_count = 0;
+    return DHM_OK;
+}
+
 dhm_status dhm_builder_insert(dhm_builder *builder, const dhm_insert *insert, dhm_id *id,
                               dhm_error *error) {
     if (!builder)
@@ -70,19 +94,13 @@ dhm_status dhm_builder_insert(dhm_builder *builder, const dhm_insert *insert, dh
     dhm_insert wanted;
     DHI_TRY(dhi_copy_options(&wanted, sizeof wanted, insert, error));
     DHI_TRY(choose_id(builder, &wanted.id, error));
-    if (wanted.nodes && wanted.handles)
-        return refuse(error, DHM_ERROR_NODES_AND_HANDLES, wanted.id,
-                      "give nodes or handles, not both");
-    if (!wanted.nodes && !wanted.handles)
-        return refuse(error, DHM_ERROR_NO_SOURCE, wanted.id,
-                      "neither nodes nor handles were given");
-    if (wanted.nodes)
-        DHI_TRY(gather_handles(builder, &wanted, error));
-    if (!has_a_handle(&wanted))
-        return refuse(error, DHM_ERROR_NO_HANDLES, wanted.id, "all of its handles are missing");
+    DHI_TRY(wanted.source == DHM_SOURCE_HANDLES ? take_handles(builder, &wanted, error)
+                                                : take_no_handles(&wanted, error));
 
     dhm_entries *entries = &builder->entries;
-    DHI_TRY(dhi_entries_add(entries, wanted.id, wanted.handles, wanted.handle_count, error));
+    dhi_entry_remark remark = {wanted.op, wanted.source == DHM_SOURCE_UNKNOWN};
+    DHI_TRY(dhi_entries_add_remarked(entries, wanted.id, wanted.handles, wanted.handle_count,
+                                     remark, error));
     dhm_entry added;
     if (id && dhm_entries_at(entries, entries->stored.count - 1, &added))
         *id = added.id;

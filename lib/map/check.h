@@ -28,6 +28,7 @@ typedef enum dhi_code {
     DHI_ID_AMBIGUOUS,
     DHI_ID_NEVER_LOGGED,
     DHI_COVERAGE_LOW,
+    DHI_OP_MISMATCH,
     DHI_CODE_COUNT
 } dhi_code;
 

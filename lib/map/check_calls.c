@@ -1,6 +1,7 @@
 /* Lints a method's instructions and their entries against its graph. */
 #include "base/number.h"
 #include "map/check.h"
+#include "map/op_names.h"
 
 #include <inttypes.h>
 
@@ -22,11 +23,11 @@ static bool is_absent(const linter *lint, dhm_handle handle) {
     return lint->method->nodes.count && !dhi_index_with_handle(lint->index, handle).count;
 }
 
-/* The first operator node that has the handle, or NULL. */
+/* The first operator node that has the handle and does not only quantize, or NULL. */
 static const dhm_node *operator_of(const linter *lint, dhm_handle handle) {
     dhi_nodes nodes = dhi_index_with_handle(lint->index, handle);
     for (size_t i = 0; i < nodes.count; i++)
-        if (dhi_node_is_operator(nodes.items[i]))
+        if (dhi_node_owns_handle(nodes.items[i]))
             return nodes.items[i];
     return NULL;
 }
@@ -71,6 +72,22 @@ static void check_entry(linter *lint, dhi_place place, const dhm_entry *entry) {
     }
 }
 
+static void check_op(linter *lint, dhi_place place, const dhm_entry *entry, const char *op) {
+    char id[DHI_ID_TEXT_SIZE];
+    char text[DHI_NODE_TEXT_SIZE];
+    dhi_nodes nodes = op && entry->handle_count
+                          ? dhi_index_with_handle(lint->index, entry->handles[0])
+                          : (dhi_nodes){0};
+    if (!nodes.count || dhi_handles_hold_op(lint->index, entry->handles, entry->handle_count, op))
+        return;
+    place.handle = entry->handles;
+    place.node = nodes.items[0];
+    dhi_find(lint->findings, DHI_OP_MISMATCH, DHM_SEVERITY_ERROR, place,
+             "identifier %s is said to be %.120s, but its handles name %s%s",
+             dhi_id_spell(entry->id, id), op, dhi_node_spell(place.node, text),
+             entry->handle_count > 1 ? " and others" : "");
+}
+
 /* Returns whether the entries say all that they cover, which they do not until they are composed.
  */
 static bool check_entries(linter *lint, const dhm_instruction *call) {
@@ -81,6 +98,7 @@ static bool check_entries(linter *lint, const dhm_instruction *call) {
         dhi_place place = {lint->method, call, entry.id};
         check_identifier(lint, place, spelled);
         check_entry(lint, place, &entry);
+        check_op(lint, place, &entry, dhm_entries_op(call->entries, i));
         gather(lint, &lint->covered, entry.handles, entry.handle_count);
         gather(lint, &lint->placed, entry.handles, entry.handle_count);
         linked += dhi_entries_links(call->entries, i).count > 0;

@@ -9,7 +9,7 @@ static const char *const codes[] = {
     "handle-missing",    "handle-reused",         "op-uncovered",
     "op-unplaced",       "entries-missing",       "link-unresolved",
     "id-unloggable",     "id-unmapped",           "id-ambiguous",
-    "id-never-logged",   "coverage-low",
+    "id-never-logged",   "coverage-low",          "op-mismatch",
 };
 _Static_assert(DHI_COUNT(codes) == DHI_CODE_COUNT, "every code needs its name");
 

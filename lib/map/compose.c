@@ -13,6 +13,7 @@ typedef struct composer {
     dhm_map *map;
     dhi_resolver resolver;
     bool has_links; /* the second map has */
+    bool first_has_links;
     dhm_error *error;
 } composer;
 
@@ -35,6 +36,7 @@ static dhm_status join_entries(composer *self, const char *method, const dhm_ins
     if (call->kind != DHM_INSTRUCTION_DELEGATE)
         return DHM_OK;
     DHI_TRY(dhi_allocated(dhi_instruction_entries(self->map, call), self->error));
+    self->first_has_links |= earlier->entries && earlier->entries->links.count;
     if (!dhm_entries_count(later->entries))
         return dhi_entries_copy(call->entries, earlier->entries, self->error);
     self->has_links |= later->entries->links.count > 0;
@@ -166,7 +168,8 @@ static dhm_status compose(composer *self) {
             self->error, DHM_ERROR_NOT_FOUND, "%zu dangling link%s: %.200s has no identifier %s",
             dangling, dangling == 1 ? "" : "s",
             self->first->file ? self->first->file : "the first map", self->resolver.dangling_names);
-    if (self->has_links)
+    /* With no links on either side, the second is a map of one's own for the first one's graph. */
+    if (self->has_links || !self->first_has_links)
         return DHM_OK;
     return dhi_map_warn(map, self->error, "no entry of %s has `from`; are the stages swapped?",
                         map->file ? map->file : "the second map");

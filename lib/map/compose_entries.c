@@ -64,16 +64,22 @@ static dhm_status take(dhi_resolver *resolver, const dhm_entry *entry, dhi_links
 /* Adds `entry` with its own handles, and the handles and links of its sources. All are sets, so
  * that the result does not depend on which stages were joined first. */
 static dhm_status add_resolved(dhi_resolver *resolver, const dhm_entry *entry,
-                               const dhm_entries *earlier, dhm_entries *into, dhm_error *error) {
+                               dhi_entry_remark remark, const dhm_entries *earlier,
+                               dhm_entries *into, dhm_error *error) {
     size_t *sources = resolver->sources.items;
     size_t count = make_set(sources, resolver->sources.count, sizeof *sources, compare_positions);
     resolver->handles.count = resolver->links.count = 0;
     DHI_TRY(take(resolver, entry, (dhi_links){0}, error));
     dhm_entry source;
-    for (size_t i = 0; i < count && dhm_entries_at(earlier, sources[i], &source); i++)
+    for (size_t i = 0; i < count && dhm_entries_at(earlier, sources[i], &source); i++) {
         DHI_TRY(take(resolver, &source, dhi_entries_links(earlier, sources[i]), error));
-    DHI_TRY(
-        dhi_entries_add(into, entry->id, resolver->handles.items, resolver->handles.count, error));
+        dhi_entry_remark its = dhi_entries_remark(earlier, sources[i]);
+        remark.is_unknown |= its.is_unknown;
+        remark.op = remark.op || count > 1 ? remark.op : its.op;
+    }
+    remark.is_unknown &= !resolver->handles.count;
+    DHI_TRY(dhi_entries_add_remarked(into, entry->id, resolver->handles.items,
+                                     resolver->handles.count, remark, error));
     count = make_set(resolver->links.items, resolver->links.count, sizeof(dhm_id), compare_ids);
     return count ? dhi_entries_link_last(into, resolver->links.items, count, error) : DHM_OK;
 }
@@ -92,7 +98,8 @@ dhm_status dhi_resolve_entries(dhi_resolver *resolver, const char *method,
             else if (!dhi_vec_push(&resolver->sources, position))
                 return dhi_no_memory(error);
         }
-        DHI_TRY(add_resolved(resolver, &entry, earlier, into, error));
+        DHI_TRY(add_resolved(resolver, &entry, dhi_entries_remark(later->entries, i), earlier, into,
+                             error));
     }
     into->untyped = later->entries->untyped;
     return DHM_OK;

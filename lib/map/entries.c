@@ -99,6 +99,42 @@ dhm_status dhi_entries_add(dhm_entries *entries, dhm_id id, const dhm_handle *ha
     return DHM_OK;
 }
 
+/* All that can fail for the remark comes first, so that a failure adds no entry. */
+dhm_status dhi_entries_add_remarked(dhm_entries *entries, dhm_id id, const dhm_handle *handles,
+                                    size_t count, dhi_entry_remark remark, dhm_error *error) {
+    if (!remark.op && !remark.is_unknown)
+        return dhi_entries_add(entries, id, handles, count, error);
+    size_t position = entries->stored.count;
+    DHI_TRY(
+        dhi_allocated(dhi_arena_keep(&entries->arena, remark.op, &remark.op) &&
+                          dhi_vec_reserve(&entries->remarks, position + 1 - entries->remarks.count),
+                      error));
+    DHI_TRY(dhi_entries_add(entries, id, handles, count, error));
+    while (entries->remarks.count < position)
+        entries->remarks.items[entries->remarks.count++] = (dhi_entry_remark){0};
+    entries->remarks.items[entries->remarks.count++] = remark;
+    return DHM_OK;
+}
+
+dhi_entry_remark dhi_entries_remark(const dhm_entries *entries, size_t position) {
+    return entries && position < entries->remarks.count ? entries->remarks.items[position]
+                                                        : (dhi_entry_remark){0};
+}
+
+const char *dhm_entries_op(const dhm_entries *entries, size_t position) {
+    return dhi_entries_remark(entries, position).op;
+}
+
+/* An entry that still points at an earlier stage has a source, but this map does not know it. */
+dhm_source dhm_entries_source(const dhm_entries *entries, size_t position) {
+    if (position < dhm_entries_count(entries) && entries->stored.items[position].handle_count)
+        return DHM_SOURCE_HANDLES;
+    bool has_source = position >= dhm_entries_count(entries) ||
+                      dhi_entries_remark(entries, position).is_unknown ||
+                      dhi_entries_links(entries, position).count;
+    return has_source ? DHM_SOURCE_UNKNOWN : DHM_SOURCE_OVERHEAD;
+}
+
 dhm_status dhi_entries_link_last(dhm_entries *entries, const dhm_id *ids, size_t count,
                                  dhm_error *error) {
     dhm_id *copy = dhi_arena_copy(&entries->arena, ids, count, sizeof *ids);
@@ -133,7 +169,8 @@ size_t dhi_entries_match(const dhm_entries *entries, dhm_id id, bool untyped) {
 dhm_status dhi_entries_copy(dhm_entries *into, const dhm_entries *from, dhm_error *error) {
     dhm_entry entry;
     for (size_t i = 0; dhm_entries_at(from, i, &entry); i++) {
-        DHI_TRY(dhi_entries_add(into, entry.id, entry.handles, entry.handle_count, error));
+        DHI_TRY(dhi_entries_add_remarked(into, entry.id, entry.handles, entry.handle_count,
+                                         dhi_entries_remark(from, i), error));
         dhi_links links = dhi_entries_links(from, i);
         if (links.ids)
             DHI_TRY(dhi_entries_link_last(into, links.ids, links.count, error));
@@ -146,6 +183,7 @@ void dhi_entries_free(dhm_entries *entries) {
     free(entries->stored.items);
     free(entries->handles.items);
     free(entries->links.items);
+    free(entries->remarks.items);
     dhi_table_free(&entries->by_text);
     dhi_table_free(&entries->by_number);
     dhi_arena_free(&entries->arena);

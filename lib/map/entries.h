@@ -23,11 +23,18 @@ typedef struct dhi_links {
     size_t count;
 } dhi_links;
 
+/* What few entries state. */
+typedef struct dhi_entry_remark {
+    const char *op;  /* may be NULL */
+    bool is_unknown; /* it has a source, though it has no handles */
+} dhi_entry_remark;
+
 /* All zero is empty. */
 struct dhm_entries {
     DHI_VEC(dhi_stored_entry) stored;
     dhi_handle_vec handles;
-    DHI_VEC(dhi_links) links; /* by position; ends at the last entry that has any */
+    DHI_VEC(dhi_links) links;          /* by position; ends at the last entry that has any */
+    DHI_VEC(dhi_entry_remark) remarks; /* likewise */
     dhi_table by_text;
     dhi_table by_number; /* leaves out an integer that equals its position */
     bool untyped;        /* the producer wrote integers as text, so "3" also stands for 3 */
@@ -38,6 +45,11 @@ struct dhm_entries {
  * with DHM_ERROR_ID_INVALID or DHM_ERROR_ID_DUPLICATE. */
 dhm_status dhi_entries_add(dhm_entries *entries, dhm_id id, const dhm_handle *handles, size_t count,
                            dhm_error *error);
+
+/* As dhi_entries_add, for an entry with a remark, which is copied. */
+dhm_status dhi_entries_add_remarked(dhm_entries *entries, dhm_id id, const dhm_handle *handles,
+                                    size_t count, dhi_entry_remark remark, dhm_error *error);
+dhi_entry_remark dhi_entries_remark(const dhm_entries *entries, size_t position);
 
 /* Gives the newest entry a copy of `ids` as its links. */
 dhm_status dhi_entries_link_last(dhm_entries *entries, const dhm_id *ids, size_t count,

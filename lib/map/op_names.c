@@ -1,5 +1,7 @@
 #include "map/op_names.h"
 
+#include <strings.h>
+
 dhi_str dhi_kernel_name(const char *kernel) {
     dhi_str name = dhi_str_of(kernel);
     size_t scope = dhi_str_find_last(name, "::");
@@ -23,6 +25,25 @@ dhi_str dhi_op_stem(dhi_str name) {
 
 bool dhi_kernel_is_node(const char *kernel, const dhm_node *node) {
     return kernel && node->info.op && dhi_str_equal(dhi_kernel_stem(kernel), dhi_node_stem(node));
+}
+
+static bool is_same_op(const char *a, const char *b) {
+    dhi_str first = dhi_op_stem(dhi_node_op_name(a));
+    dhi_str second = dhi_op_stem(dhi_node_op_name(b));
+    return b && first.size == second.size && strncasecmp(first.data, second.data, first.size) == 0;
+}
+
+bool dhi_handles_hold_op(const dhi_index *index, const dhm_handle *handles, size_t count,
+                         const char *op) {
+    for (size_t i = 0; i < count; i++) {
+        dhi_nodes nodes = dhi_index_with_handle(index, handles[i]);
+        for (size_t j = 0; j < nodes.count; j++) {
+            const dhm_node_info *info = &nodes.items[j]->info;
+            if (!info->op || is_same_op(op, info->op) || is_same_op(op, info->source_op))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool dhi_is_quantization(dhi_str name) {

@@ -6,7 +6,7 @@
 #ifndef DHI_OP_NAMES_H
 #define DHI_OP_NAMES_H
 
-#include "map/model.h"
+#include "map/index.h"
 
 /* "add" for each of "aten.add.Tensor" and "aten::add.out". */
 dhi_str dhi_node_op_name(const char *op);
@@ -27,6 +27,10 @@ static inline dhi_str dhi_kernel_stem(const char *kernel) {
 
 /* Whether the kernel is the node's op, as lowering respells it. */
 bool dhi_kernel_is_node(const char *kernel, const dhm_node *node);
+
+/* Whether any of the nodes with these handles is the op, as written or as lowered. */
+bool dhi_handles_hold_op(const dhi_index *index, const dhm_handle *handles, size_t count,
+                         const char *op);
 
 /* Whether the op only quantizes or dequantizes a value for the op beside it. */
 bool dhi_is_quantization(dhi_str name);

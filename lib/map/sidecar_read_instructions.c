@@ -74,7 +74,7 @@ static void read_links(reader *in, const cJSON *entry, dhm_entries *entries) {
 
 static void read_entry(reader *in, const cJSON *item, dhm_entries *entries, bool generated) {
     dhi_fields *fields = in->fields;
-    if (!dhi_fields_object(fields, item, "an entry", " id handles nodes from "))
+    if (!dhi_fields_object(fields, item, "an entry", " id handles nodes from op source "))
         return;
     const cJSON *given = dhi_fields_get(fields, item, "id");
     if (generated != !given)
@@ -85,14 +85,23 @@ static void read_entry(reader *in, const cJSON *item, dhm_entries *entries, bool
     const cJSON *list = read_handles(in, item, &handles, &count);
     bool linked = dhi_fields_get(fields, item, "from") != NULL;
     char spelling[DHI_ID_TEXT_SIZE];
-    if (!list && !linked)
+    static const char *const sources[] = {"handles", "overhead", "unknown", NULL};
+    dhm_source source =
+        (dhm_source)dhi_fields_choice(fields, item, "source", sources, DHM_SOURCE_HANDLES);
+    dhi_entry_remark remark = {dhi_fields_text(fields, item, "op"), source == DHM_SOURCE_UNKNOWN};
+    if (source != DHM_SOURCE_HANDLES && count)
+        dhi_fields_fail(fields, item, "identifier %s has handles, so its `source` cannot be %s",
+                        dhi_id_spell(id, spelling), sources[source]);
+    if (!list && !linked && source == DHM_SOURCE_HANDLES)
         dhi_fields_fail(fields, item, "identifier %s needs `handles`, `nodes` or `from`",
                         dhi_id_spell(id, spelling));
     if (list && list->child && !count)
         dhi_fields_fail(fields, list, "identifier %s: all of its handles are missing",
                         dhi_id_spell(id, spelling));
     if (fields->status == DHM_OK &&
-        dhi_fields_check(fields, item, dhi_entries_add(entries, id, handles, count, in->error)) &&
+        dhi_fields_check(
+            fields, item,
+            dhi_entries_add_remarked(entries, id, handles, count, remark, in->error)) &&
         linked)
         read_links(in, item, entries);
 }

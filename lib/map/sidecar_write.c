@@ -78,6 +78,9 @@ static void emit_entries(dhi_emit *emit, cJSON *owner, const dhm_entries *entrie
         dhi_links links = dhi_entries_links(entries, i);
         if (!links.ids || entry.handle_count)
             dhi_emit_numbers(emit, object, "handles", entry.handles, entry.handle_count);
+        optional_string(emit, object, "op", dhm_entries_op(entries, i));
+        if (dhi_entries_remark(entries, i).is_unknown)
+            dhi_emit_string(emit, object, "source", "unknown");
         cJSON *from = links.ids ? dhi_emit_array(emit, object, "from") : NULL;
         for (size_t j = 0; links.ids && j < links.count; j++)
             dhi_emit_id(emit, from, NULL, links.ids[j]);

@@ -62,6 +62,7 @@ typedef struct dhi_site {
     const void *detail;  /* the reader's own facts, for its backend */
     const char *kernel;  /* the operator that it runs, such as "add.out"; the map may supply it */
     bool waits;          /* it does no work while another track does, as a run's own span */
+    uint32_t named_call; /* 1 + the delegate call whose entry it is, where the key has none; or 0 */
     bool is_frame;       /* it marks a stretch of the user's code, and may outlast a run */
 
     /* The reader may write these, and the backend may change them. */
@@ -79,8 +80,9 @@ typedef struct dhi_site {
 
     /* The correlator writes these. In `what`, the reader and the backend may first set `backend`,
      * `kind` and `estimate`. */
-    uint32_t method; /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
-    bool names_step; /* its name is a step's name or type, whether or not that settled it */
+    uint32_t method;       /* in the profile's methods, DHI_LOADING, or DHI_NONE with no events */
+    bool names_step;       /* its name is a step's name or type, whether or not that settled it */
+    const char *stated_op; /* what its entry says that it is, or NULL */
     dhm_attribution what;
     const char *dtype; /* what it computed in, or NULL; the backend may first set this too */
     uint64_t count, total, self;
@@ -112,7 +114,8 @@ typedef enum dhi_nesting {
 typedef struct dhi_run {
     dhi_nesting nesting;
     bool loading;
-    bool unfinished; /* it may have stopped early, so an absent instruction proves nothing */
+    bool unfinished;  /* it may have stopped early, so an absent instruction proves nothing */
+    bool is_of_calls; /* it holds some delegate calls' events, and other files may hold the rest */
     const char *method_name; /* where the trace states it */
 
     uint32_t source;     /* the file that it came from */

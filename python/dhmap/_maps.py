@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
 from . import _native
 from ._errors import Status, from_status, wrong_type
@@ -16,6 +17,8 @@ from ._result import FilePath, Input, Printer, Result, json_of, with_warnings, w
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Stage = Union[Input, dict[str, Any]]
 
 
 class Listing(Result[dict[str, Any]]):
@@ -103,12 +106,24 @@ def check(
     return Check(partial(_native.findings, held=with_warnings(held)), strict)
 
 
-def compose(first: Input, second: Input, *later: Input, output: FilePath) -> Path:
-    """Joins the maps of successive stages into the sidecar `output`, as `dhmap compose` does."""
+def _content(stage: Stage) -> Input:
+    if not isinstance(stage, dict):
+        return stage
+    try:
+        return json.dumps(stage).encode()
+    except (TypeError, ValueError) as error:
+        raise from_status(Status.ARGUMENT, f"a map must be plain data: {error}") from None
+
+
+def compose(first: Stage, second: Stage, *later: Stage, output: FilePath) -> Path:
+    """Joins the maps of successive stages into the sidecar `output`, as `dhmap compose` does.
+
+    A stage may also be a dict with the keys of a hand-written map.
+    """
     if not isinstance(output, (str, os.PathLike)):
         raise wrong_type("output", "a path", output)
-    stages = (first, second, *later)
-    held = _native.open_map(map=first)
+    stages = [_content(stage) for stage in (first, second, *later)]
+    held = _native.open_map(map=stages[0])
     for stage in stages[1:]:
         held = _native.compose(first=held, second=_native.open_map(map=stage))
     paths = [stage for stage in stages if not isinstance(stage, bytes) and os.path.exists(stage)]

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, Protocol, SupportsIndex, TypeVar
+from typing import Any, Literal, Protocol, SupportsIndex, TypeVar
 
 class _Node(Protocol):
     @property
@@ -18,8 +18,13 @@ class Builder:
         nodes: _Node | list[_AnyNode] | None = None,
         handles: SupportsIndex | Sequence[SupportsIndex | None] | None = None,
         identifier: int | str | None = None,
+        *,
+        op: str | None = None,
+        source: Literal["handles", "overhead", "unknown"] | None = None,
     ) -> int | str: ...
     def get_delegate_mapping(self) -> dict[Any, tuple[int, ...]]: ...
+    def _whole_mapping(self) -> dict[Any, tuple[int, ...]]: ...
+    def _remark(self, position: int, /) -> tuple[str | None, str]: ...
 
 # What a function opened: a map, a profile or the like.
 class Held: ...

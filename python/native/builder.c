@@ -139,13 +139,31 @@ static bool read_identifier(PyObject *given, dhm_id *id) {
                       &id->number);
 }
 
-enum { NODES, HANDLES, IDENTIFIER, PARAMETER_COUNT };
+/* ExecuTorch's builder has the first three. The others are keywords only. */
+enum { NODES, HANDLES, IDENTIFIER, OP, SOURCE, PARAMETER_COUNT };
+
+static const char *const source_names[] = {"handles", "overhead", "unknown"};
+
+static bool read_remarks(PyObject *const given[PARAMETER_COUNT], dhm_insert *entry) {
+    if (given[OP] != Py_None && !(entry->op = to_text(given[OP], "op", DHM_ERROR_ARGUMENT)))
+        return false;
+    if (given[SOURCE] == Py_None)
+        return true;
+    for (int source = 0; PyUnicode_Check(given[SOURCE]) && source <= DHM_SOURCE_UNKNOWN; source++)
+        if (PyUnicode_CompareWithASCIIString(given[SOURCE], source_names[source]) == 0) {
+            entry->source = (dhm_source)source;
+            return true;
+        }
+    raise_status(DHM_ERROR_ARGUMENT, "source takes \"overhead\" or \"unknown\", not %R",
+                 given[SOURCE]);
+    return false;
+}
 
 /* By hand, since PyArg_ParseTupleAndKeywords would cost more than the insert. */
 static bool bind_parameters(PyObject *const *values, Py_ssize_t count, PyObject *keywords,
                             PyObject *bound[PARAMETER_COUNT]) {
-    static const char *const names[] = {"nodes", "handles", "identifier"};
-    if (count > PARAMETER_COUNT) {
+    static const char *const names[] = {"nodes", "handles", "identifier", "op", "source"};
+    if (count > OP) {
         PyErr_SetString(PyExc_TypeError, "insert_delegate_mapping_entry() takes three arguments");
         return false;
     }
@@ -172,7 +190,7 @@ static PyObject *insert(builder_object *self, PyObject *const given[PARAMETER_CO
     dhm_insert entry = {.size = sizeof entry};
     bool has_nodes = given[NODES] != Py_None;
     bool has_handles = given[HANDLES] != Py_None;
-    if (!read_identifier(given[IDENTIFIER], &entry.id) ||
+    if (!read_identifier(given[IDENTIFIER], &entry.id) || !read_remarks(given, &entry) ||
         (has_nodes != has_handles &&
          !read_handles(self, given[has_nodes ? NODES : HANDLES], has_nodes, list)))
         return NULL;
@@ -224,15 +242,38 @@ static bool add_entry(const builder_object *self, size_t position, size_t count,
     return added;
 }
 
-static PyObject *builder_mapping(builder_object *self, PyObject *unused) {
-    (void)unused;
+static PyObject *map_entries(builder_object *self, bool every) {
     PyObject *mapping = PyDict_New();
     dhm_entry entry;
     for (size_t i = 0; mapping && dhm_entries_at(dhm_builder_entries(self->builder), i, &entry);
-         i++)
-        if (!add_entry(self, i, entry.handle_count, mapping))
+         i++) {
+        /* ExecuTorch's map cannot say that a source is unknown, and an empty entry is overhead. */
+        bool is_unknown =
+            dhm_entries_source(dhm_builder_entries(self->builder), i) == DHM_SOURCE_UNKNOWN;
+        if ((every || !is_unknown) && !add_entry(self, i, entry.handle_count, mapping))
             Py_CLEAR(mapping);
+    }
     return mapping;
+}
+
+static PyObject *builder_mapping(builder_object *self, PyObject *unused) {
+    (void)unused;
+    return map_entries(self, false);
+}
+
+static PyObject *builder_whole_mapping(builder_object *self, PyObject *unused) {
+    (void)unused;
+    return map_entries(self, true);
+}
+
+static PyObject *builder_remark(builder_object *self, PyObject *given) {
+    int64_t position;
+    if (!to_integer(given, "the position", 0, INT32_MAX, DHM_ERROR_ARGUMENT, &position))
+        return NULL;
+    const dhm_entries *entries = dhm_builder_entries(self->builder);
+    const char *source = source_names[dhm_entries_source(entries, (size_t)position)];
+    const char *op = dhm_entries_op(entries, (size_t)position);
+    return Py_BuildValue("Ns", op ? PyUnicode_FromString(op) : Py_NewRef(Py_None), source);
 }
 
 static PyObject *builder_generates(builder_object *self, void *unused) {
@@ -243,12 +284,14 @@ static PyObject *builder_generates(builder_object *self, void *unused) {
 PyObject *new_builder_type(void) {
     static PyMethodDef methods[] = {
         {"insert_delegate_mapping_entry", AS_METHOD(builder_insert), METH_FASTCALL | METH_KEYWORDS,
-         "insert_delegate_mapping_entry($self, /, nodes=None, handles=None, identifier=None)\n--\n\n"
+         "insert_delegate_mapping_entry($self, /, nodes=None, handles=None, identifier=None, *, op=None, source=None)\n--\n\n"
          "Maps an identifier to the debug handles of `nodes`, or to `handles`, and returns it.\n\n"
          "Handles that are None or absent are skipped. A failed insert changes nothing."},
         {"get_delegate_mapping", AS_METHOD(builder_mapping), METH_NOARGS,
          "get_delegate_mapping($self, /)\n--\n\n"
          "A new dict from each identifier, in order of insertion, to its sorted handles."},
+        {"_whole_mapping", AS_METHOD(builder_whole_mapping), METH_NOARGS, NULL},
+        {"_remark", AS_METHOD(builder_remark), METH_O, NULL},
         {0},
     };
     static PyGetSetDef properties[] = {

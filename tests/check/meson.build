@@ -18,3 +18,4 @@ if can_wrap
     ),
   )
 endif
+python_tests += ['check/test_own_backend']

@@ -48,6 +48,8 @@ static const struct {
     {DHI_COLUMN_DEVICE, DHI_HOLDS_ONE, "device deviceid pid "},
     {DHI_COLUMN_THREAD, DHI_HOLDS_ONE, "track thread threadid tid stream queue core "},
     {DHI_COLUMN_UNIT, DHI_HOLDS_ONE, "timeunit durationunit unit units "},
+    {DHI_COLUMN_INSTRUCTION, DHI_HOLDS_ONE, "instruction delegatecall "},
+    {DHI_COLUMN_ESTIMATE, DHI_HOLDS_ONE, "estimate estimated isestimate "},
 };
 
 typedef struct title {

@@ -17,8 +17,10 @@ typedef enum dhi_column_role {
     DHI_COLUMN_RUN,
     DHI_COLUMN_DEVICE,
     DHI_COLUMN_THREAD,
-    DHI_COLUMN_UNIT,  /* of each row's times */
-    DHI_COLUMN_LABEL, /* names beside identifiers that are numbers */
+    DHI_COLUMN_UNIT,        /* of each row's times */
+    DHI_COLUMN_LABEL,       /* names beside identifiers that are numbers */
+    DHI_COLUMN_INSTRUCTION, /* the delegate call whose identifiers these are */
+    DHI_COLUMN_ESTIMATE,
     DHI_COLUMN_ROLES
 } dhi_column_role;
 

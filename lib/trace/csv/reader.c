@@ -1,5 +1,6 @@
 /* Any table whose rows hold an identifier with a duration, or with a start and an end. */
 #include "trace/reader.h"
+#include "base/number.h"
 #include "trace/csv/dialect.h"
 #include "trace/csv/totals.h"
 
@@ -17,7 +18,8 @@ typedef struct table_reader {
     size_t first_run_rows; /* how many it had before another run began */
     bool has_left_first_run, is_interleaved;
     bool is_appended;
-    bool repeats_names; /* within the first run of the first table */
+    uint32_t next_to_join, end_of_joining; /* the runs of earlier files that this one shares */
+    bool repeats_names;                    /* within the first run of the first table */
     size_t sites_before_row;
     bool has_thread_ids;
     dhi_totals_finder totals;
@@ -119,6 +121,41 @@ static uint32_t read_weight(table_reader *table, uint64_t *duration) {
     return (uint32_t)calls;
 }
 
+/* 1 + the delegate call that the row names, or 0. */
+static uint32_t call_of_row(const table_reader *table) {
+    int64_t call;
+    bool is_named = dhi_parse_integer(cell_of(table, DHI_COLUMN_INSTRUCTION), &call) && call >= 0 &&
+                    call < DHI_NONE - 1;
+    return is_named ? (uint32_t)call + 1 : 0;
+}
+
+/* A compiler may write a file for each partition. This one joins the runs of the files before it,
+ * unless they have its call already. Returns the first of those runs, or DHI_NONE. */
+static uint32_t find_runs_to_join(const table_reader *table) {
+    const dhi_trace *trace = table->trace;
+    const dhi_run *runs = trace->runs.items;
+    uint32_t call = call_of_row(table);
+    size_t first = trace->runs.count;
+    while (call && first && runs[first - 1].is_of_calls &&
+           runs[first - 1].source == runs[trace->runs.count - 1].source)
+        first--;
+    for (size_t i = trace->events.count; i-- > 0 && trace->events.items[i].run >= first;)
+        if (trace->sites.items[trace->events.items[i].site].named_call == call)
+            return DHI_NONE;
+    return first < trace->runs.count ? (uint32_t)first : DHI_NONE;
+}
+
+static uint32_t next_run(table_reader *table) {
+    if (!table->first_id && table->run == DHI_NONE) {
+        table->next_to_join = find_runs_to_join(table);
+        table->end_of_joining = (uint32_t)table->trace->runs.count;
+    }
+    if (table->next_to_join < table->end_of_joining)
+        return table->next_to_join++;
+    return dhi_trace_add_run(table->trace, (dhi_run){.nesting = DHI_NEST_BY_TIME,
+                                                     .is_of_calls = call_of_row(table) > 0});
+}
+
 /* A run's name may stand on its first row only, as merged cells are saved. */
 static void enter_run(table_reader *table) {
     dhi_str name = cell_of(table, DHI_COLUMN_RUN);
@@ -127,7 +164,7 @@ static void enter_run(table_reader *table) {
     bool added;
     dhi_slot *slot = dhi_table_put(&table->runs, name.data, name.size, &added);
     if (slot && added)
-        slot->number = dhi_trace_add_run(table->trace, (dhi_run){.nesting = DHI_NEST_BY_TIME});
+        slot->number = next_run(table);
     uint32_t run = slot ? (uint32_t)slot->number : DHI_NONE;
     dhi_cursor_allocated(&table->cursor, run != DHI_NONE);
     if (run != table->run)
@@ -165,6 +202,11 @@ static void label_site(table_reader *table, dhm_attribution *what, bool is_new) 
     }
 }
 
+static bool says_yes(dhi_str cell) {
+    return cell.size && (dhi_str_is(cell, "1") || dhi_str_is_nocase(cell, "true") ||
+                         dhi_str_is_nocase(cell, "yes"));
+}
+
 static uint32_t site_of_row(table_reader *table) {
     dhi_str id = cell_of(table, DHI_COLUMN_ID);
     dhi_site_key key = id.size ? dhi_site_named(id, DHM_ID_STRING, table->clock)
@@ -173,12 +215,17 @@ static uint32_t site_of_row(table_reader *table) {
     /* Means from two platforms are alternatives, which no view may add up as one op. */
     if (table->layout.kind == DHM_EVENT_AGGREGATE)
         key.ordinal = key.track;
+    uint32_t call = call_of_row(table);
+    key.ordinal = call ? call - 1 : key.ordinal;
     bool added;
     uint32_t number = dhi_trace_site(table->trace, &key, &added);
     if (added) {
         table->trace->sites.items[number].untyped = true;
         table->trace->sites.items[number].what.kind = table->layout.kind;
+        table->trace->sites.items[number].named_call = call;
     }
+    if (number != DHI_NONE && says_yes(cell_of(table, DHI_COLUMN_ESTIMATE)))
+        table->trace->sites.items[number].what.estimate = true;
     if (number != DHI_NONE && has_column(table, DHI_COLUMN_LABEL))
         label_site(table, &table->trace->sites.items[number].what, added);
     return number;
