@@ -1,4 +1,5 @@
 project('libyaml', 'c', version: '0.2.5', license: 'MIT')
+notice = files('License')
 
 sources = []
 foreach name : ['api', 'dumper', 'emitter', 'loader', 'parser', 'reader', 'scanner', 'writer']
@@ -17,6 +18,7 @@ yaml = static_library(
     '-DYAML_VERSION_STRING="0.2.5"',
   ],
   include_directories: headers,
+  gnu_symbol_visibility: 'hidden',
 )
 meson.override_dependency(
   'yaml-0.1',

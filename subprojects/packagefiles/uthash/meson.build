@@ -1,4 +1,5 @@
 project('uthash', 'c', version: '2.4.0', license: 'BSD-1-Clause')
+notice = files('LICENSE')
 
 meson.override_dependency(
   'uthash',

@@ -1,4 +1,5 @@
 project('zlib', 'c', version: '1.3.2', license: 'Zlib')
+notice = files('LICENSE')
 
 # The functions on files (gzopen and the like) are left out: dhmap works on streams in memory.
 sources = []
@@ -20,7 +21,7 @@ endforeach
 meson.override_dependency(
   'zlib',
   declare_dependency(
-    link_with: static_library('z', sources),
+    link_with: static_library('z', sources, gnu_symbol_visibility: 'hidden'),
     include_directories: include_directories('.', is_system: true),
   ),
 )
