@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
+
+from help_text import ask, inner_commands, items, titled_blocks
 
 CLOSING = r""".SH "EXIT STATUS"
 .TP
@@ -28,22 +29,10 @@ finds.
 """
 
 
-def ask(*words: str) -> str:
-    command = [sys.argv[1], *words]
-    return subprocess.check_output(command, encoding="utf-8").strip()
-
-
 def literal(text: str) -> str:
     """Text that roff prints as it is."""
     text = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq")
     return r"\&" + re.sub(r"[^\x00-\x7f]", lambda found: rf"\[u{ord(found[0]):04X}]", text)
-
-
-def items(block: str) -> list[tuple[str, str]]:
-    """The terms and descriptions of a two-column list under a title."""
-    joined = re.sub(r"\n {8,}", "  ", block)
-    rows = (line.strip().partition("  ") for line in joined.splitlines()[1:])
-    return [(term, " ".join(text.split())) for term, _, text in rows]
 
 
 def tagged(block: str) -> Iterator[str]:
@@ -71,19 +60,18 @@ def paragraph(block: str) -> Iterator[str]:
 def section(*command: str) -> Iterator[str]:
     """A command's help, and then that of each command under it."""
     name = " ".join(command)
-    text = ask(*command, "--help")
+    text = ask(sys.argv[1], *command, "--help")
     yield f'.SS "{name}"'
     for block in filter(None, text.split("\n\n")):
         yield from paragraph(block)
-    for listing in re.findall(r"^commands:\n(.*?)\n\n", text, flags=re.S | re.M):
-        for inner in re.findall(rf"^  dhmap {name} (\w+)", listing, flags=re.M):
-            yield from section(*command, inner)
+    for inner, _ in inner_commands(command, text):
+        yield from section(*command, inner)
 
 
 def page() -> Iterator[str]:
-    summary, *blocks = ask("--help").split("\n\n")
-    titled = {re.split("[:,]", block)[0]: block for block in blocks}
-    yield f'.TH DHMAP 1 "" "{ask("--version")}" "User Commands"'
+    text = ask(sys.argv[1], "--help")
+    summary, titled = text.split("\n\n")[0], titled_blocks(text)
+    yield f'.TH DHMAP 1 "" "{ask(sys.argv[1], "--version")}" "User Commands"'
     yield from (".nh", ".ad l", ".SH NAME", r"dhmap \- attribute a device profile to its source")
     yield from (".SH SYNOPSIS", *paragraph(titled["usage"]))
     yield from (".SH DESCRIPTION", literal(summary))
