@@ -21,6 +21,7 @@ typedef struct writer {
     uint64_t end[DHI_TIME_UNITS];    /* where the runs before it end */
     const dhi_event *anchor;         /* the first span of the last run that had one */
     uint64_t anchor_offset;
+    bool ends_in_point[DHI_TIME_UNITS]; /* the last run ended with an event of no length */
 } writer;
 
 static void open_record(writer *self, const char *phase, dhm_unit unit, size_t thread,
@@ -118,6 +119,8 @@ static void write_event(writer *self, uint32_t position) {
     open_record(self, phase, axis, timed ? (size_t)place->lane + 1 : 0, self->titles[event->site]);
     write_text(output, "cat", self->timeline.run->loading ? "load" : dhm_match_name(what->match));
     write_microseconds(output, "ts", dhi_add_capped(self->offset[axis], place->start));
+    if (timed && place->start == self->timeline.extent[axis])
+        self->ends_in_point[axis] = true;
     if (timed)
         write_microseconds(output, "dur", place->end - place->start);
     else if (what->kind == DHM_EVENT_SUMMARY)
@@ -134,7 +137,10 @@ static void position_run(writer *self) {
     const dhi_trace *trace = &self->profile->trace;
     const dhi_event *first = self->timeline.first;
     const dhi_event *anchor = self->anchor;
-    memcpy(self->offset, self->end, sizeof self->offset);
+    /* Two points at one instant would nest, so the next run starts 1 ns after one. */
+    for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
+        self->offset[unit] = dhi_add_capped(self->end[unit], self->ends_in_point[unit]);
+    memset(self->ends_in_point, 0, sizeof self->ends_in_point);
     if (first) {
         const dhi_site *site = &trace->sites.items[first->site];
         uint64_t *offset = &self->offset[site->what.unit];
@@ -166,8 +172,9 @@ static dhm_status name_tracks(writer *self, dhm_error *error) {
         const dhi_lane *lane = &self->timeline.lanes.items[i];
         const dhm_attribution *what = &lane->site->what;
         const char *name = dhi_arena_printf(
-            &self->arena, "%s%s%s clock", what->track ? what->track : "", what->track ? ", " : "",
-            lane->adrift ? "unknown" : self->profile->trace.clocks.items[lane->site->clock].name);
+            &self->arena, "%s%s%s clock%s", what->track ? what->track : "", what->track ? ", " : "",
+            lane->adrift ? "unknown" : self->profile->trace.clocks.items[lane->site->clock].name,
+            lane->for_points ? ", no length" : "");
         if (name && lane->number)
             name = dhi_arena_printf(&self->arena, "%s, overlap %" PRIu32, name, lane->number);
         DHI_TRY(dhi_allocated(name, error));

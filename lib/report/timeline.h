@@ -21,6 +21,7 @@ typedef struct dhi_box {
 typedef struct dhi_lane {
     const dhi_site *site; /* the first on its track, which gives the unit, thread and clock */
     bool adrift;          /* its track is for the events that are so */
+    bool for_points;      /* its track is for events of no length */
     uint32_t number;      /* from 0 within its track */
     uint32_t next;        /* the track's next lane, or DHI_NONE */
     uint32_t count;       /* in a track's first lane: how many it has */
@@ -37,7 +38,10 @@ typedef struct dhi_turn {
 
 typedef struct dhi_timeline {
     const dhi_trace *trace;
-    bool track_per_clock; /* otherwise clocks of one unit share a track */
+    /* Otherwise clocks of one unit share a track. It suits a viewer that infers nesting from times,
+     * and so also keeps events of no length apart: they would pass for children of what they touch.
+     */
+    bool track_per_clock;
 
     /* The current run. */
     const dhi_run *run;

@@ -2,24 +2,36 @@
 #include "report/timeline.h"
 
 /* Returns the new lane, or DHI_NONE when out of memory. */
-static uint32_t add_lane(dhi_timeline *timeline, const dhi_site *site, bool adrift,
-                         uint32_t number) {
-    dhi_lane lane = {
-        .site = site, .adrift = adrift, .number = number, .next = DHI_NONE, .count = 1};
+static uint32_t add_lane(dhi_timeline *timeline, const dhi_lane *like, uint32_t number) {
+    dhi_lane lane = {.site = like->site,
+                     .adrift = like->adrift,
+                     .for_points = like->for_points,
+                     .number = number,
+                     .next = DHI_NONE,
+                     .count = 1};
     return dhi_vec_push(&timeline->lanes, lane) ? (uint32_t)timeline->lanes.count - 1 : DHI_NONE;
 }
 
 /* The first lane of the event's track, or DHI_NONE when out of memory. */
 static uint32_t track_of(dhi_timeline *timeline, uint32_t event) {
     const dhi_site *site = dhi_timeline_site(timeline, event);
-    bool adrift = timeline->track_per_clock && timeline->places[event].adrift;
+    const dhi_box *place = &timeline->places[event];
+    const dhi_lane like = {.site = site,
+                           .adrift = timeline->track_per_clock && place->adrift,
+                           .for_points = timeline->track_per_clock && place->start == place->end};
     const uint32_t key[] = {site->what.unit, site->key.track,
-                            timeline->track_per_clock ? site->clock : 0, adrift};
+                            timeline->track_per_clock ? site->clock : 0, like.adrift,
+                            like.for_points};
     bool added;
     dhi_slot *slot = dhi_table_put(&timeline->tracks, key, sizeof key, &added);
     if (slot && added)
-        slot->number = add_lane(timeline, site, adrift, 0);
+        slot->number = add_lane(timeline, &like, 0);
     return slot ? (uint32_t)slot->number : DHI_NONE;
+}
+
+static bool is_free(const dhi_timeline *timeline, const dhi_lane *lane, uint64_t start) {
+    return lane->run != timeline->run || lane->end < start ||
+           (lane->end == start && !lane->for_points);
 }
 
 /* A lane of the event's track with nothing in it from its start on, or DHI_NONE when out of memory.
@@ -29,13 +41,13 @@ static uint32_t free_lane(dhi_timeline *timeline, const dhi_box *place, bool fel
     uint32_t last = place->track;
     for (uint32_t at = last, tried = 0; at != DHI_NONE && tried < MOST_TRIED; tried++) {
         const dhi_lane *lane = &timeline->lanes.items[at];
-        if ((tried || !fell_out) && (lane->run != timeline->run || lane->end <= place->start))
+        if ((tried || !fell_out) && is_free(timeline, lane, place->start))
             return at;
         last = at;
         at = lane->next;
     }
     dhi_lane *first = &timeline->lanes.items[place->track];
-    uint32_t added = add_lane(timeline, first->site, first->adrift, first->count++);
+    uint32_t added = add_lane(timeline, first, first->count++);
     timeline->lanes.items[last].next = added;
     return added;
 }
@@ -68,7 +80,9 @@ static dhm_status put_in_lane(dhi_timeline *timeline, uint32_t event) {
     place->track = track_of(timeline, event);
     DHI_TRY(dhi_allocated(place->track != DHI_NONE, timeline->error));
     dhi_box *outer = place_around(timeline, event);
-    if (!outer || !put_inside(outer, place, slack_of(timeline, event)))
+    /* What starts where its parent ends is a point, or would be cut to one. */
+    bool stays_out = !outer || (timeline->track_per_clock && place->start == outer->end);
+    if (stays_out || !put_inside(outer, place, slack_of(timeline, event)))
         place->lane = free_lane(timeline, place, outer != NULL);
     DHI_TRY(dhi_allocated(place->lane != DHI_NONE, timeline->error));
     dhi_lane *lane = &timeline->lanes.items[place->lane];

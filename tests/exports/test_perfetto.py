@@ -105,6 +105,26 @@ class Perfetto(ExportCase):
                 [spans[str(i)]["dur"] for i, *_ in events], [b - a for _, a, b in events]
             )
 
+    def test_an_event_of_no_length_shares_its_instant_with_nothing_on_its_track(self):
+        trace = self.call([("a", 1100, 1100), ("b", 1100, 1100), ("c", 1100, 1200)])
+        spans = self.by_name(trace)
+        self.assertCountEqual(
+            [spans[name]["track"][1].removeprefix("platform clock") for name in "abc"],
+            [", no length", ", no length, overlap 1", ""],
+        )
+
+    def test_a_clock_converts_every_bit_of_its_ticks(self):
+        chance = random.Random(3)
+        for hz in (3, 19_200_000, 10**9, 2 * 10**9, 2_999_999_999):
+            most = min(2**62, 2**61 * hz // 10**9)
+            ticks = [5, most // 3, *(chance.randrange(most >> 4) for _ in range(8))]
+            trace = self.call([(f"n{i}:OpId_{i} (cycles)", 0, n) for i, n in enumerate(ticks)])
+            events = self.events(trace, "--clock-hz", hz)
+            self.assertCountEqual(
+                [event["duration"] for event in events if "OpId" in event["name"]],
+                [(2 * n * 10**9 + hz) // (2 * hz) for n in ticks],
+            )
+
     def test_names_survive(self):
         self.assertLessEqual(set(AWKWARD_NAMES), set(self.by_name(*self.awkward())))
 
