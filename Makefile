@@ -5,7 +5,7 @@ CAPTURE = tests/data/captures/cnn_xnnpack
 PACKAGES = gcc libc6-dev meson ninja-build pkg-config python3 libcjson-dev libyaml-dev uthash-dev \
 	libxxhash-dev libzip-dev libexpat1-dev zlib1g-dev libcmocka-dev python3-dev procps
 
-.PHONY: all setup demo test interop bench coverage clean
+.PHONY: all setup demo test interop wheel bench coverage clean
 
 all: setup
 	@meson compile -C $(BUILD)
@@ -25,6 +25,9 @@ test: all
 
 interop: all
 	tests/runtimes/interop.sh $(DHMAP) $(RUNTIMES)
+
+wheel:
+	@tools/wheel/build.sh dist
 
 bench: all
 	@.ci/packages time jq xxhash g++ libsimdjson-dev

@@ -46,6 +46,15 @@ for command in $(dhmap --help | awk '/^commands:/ { on = 1; next } !NF { on = 0 
     done
 done
 
+echo "Completions and schemas"
+for file in bash-completion/completions/dhmap fish/vendor_completions.d/dhmap.fish \
+    zsh/site-functions/_dhmap; do
+    grep -q explain "$prefix/share/$file" || fail "$file is not installed"
+done
+DHMAP=$prefix/bin/dhmap DHMAP_NO_SKIPS=1 PYTHONPATH=$source/tests/support \
+    python3 -B "$source/tests/install/test_completions.py"
+diff -r "$source/docs/schemas" "$prefix/share/dhmap/schemas"
+
 # Compiles and profiles the toy model with the example that is named, and reports on it.
 main_job() {
     rm -f model.toy* run.dhmrec
