@@ -2,7 +2,8 @@
 """Rewrites the version scripts beside this file from the public headers.
 
 With --check LIBDIR it changes nothing, and fails unless the headers, the scripts and the shared
-libraries in LIBDIR name the same functions.
+libraries in LIBDIR name the same functions. With --darwin LIBRARY it prints that library's script
+as the list that Apple's linker takes.
 """
 
 from __future__ import annotations
@@ -90,8 +91,13 @@ def differences(library: str, folder: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", metavar="LIBDIR", type=Path)
-    folder = parser.parse_args().check
-    if folder is None:
+    parser.add_argument("--darwin", metavar="LIBRARY", choices=LIBRARIES)
+    options = parser.parse_args()
+    folder = options.check
+    if options.darwin:
+        names = set().union(*listed(options.darwin).values())
+        print(*sorted(f"_{name}" for name in names), sep="\n")
+    elif folder is None:
         for library in LIBRARIES:
             rewrite(library)
     elif faults := [fault for library in LIBRARIES for fault in differences(library, folder)]:

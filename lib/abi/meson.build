@@ -9,7 +9,16 @@ is_darwin = host_machine.system() == 'darwin'
 shared_options = {}
 foreach name : ['dhmap', 'dhmap-profile', 'dhmap-recorder']
   script = meson.current_source_dir() / name + '.map'
-  exports = is_darwin ? '-exported_symbol,_dhm_*' : '--version-script=' + script
+  exports = '--version-script=' + script
+  if is_darwin
+    script = configure_file(
+      input: script,
+      output: name + '.exports',
+      command: [find_program('python3'), files('exports.py'), '--darwin', name],
+      capture: true,
+    )
+    exports = '-exported_symbols_list,' + meson.current_build_dir() / name + '.exports'
+  endif
   shared_options += {
     name: {
       'link_args': '-Wl,' + exports,
