@@ -21,6 +21,9 @@ add_project_arguments(
     '-Wformat=2',
     '-Wvla',
     '-Wno-missing-field-initializers',
+    # Enumerations are our integer constants, and C allows arithmetic on them.
+    '-Wno-enum-enum-conversion',
+    '-Wno-enum-float-conversion',
   ),
   language: 'c',
 )

@@ -35,10 +35,12 @@ class Wheel(unittest.TestCase):
 
     def test_it_carries_the_notices_of_what_is_compiled_in(self):
         notices = {path.parent.name for path in FILES if path.parent.parent.name == "licenses"}
-        self.assertEqual(notices, set(["cjson", "expat", "libyaml", "libzip", "uthash", "xxhash", "zlib"]))
+        self.assertEqual(
+            notices, {"cjson", "expat", "libyaml", "libzip", "uthash", "xxhash", "zlib"}
+        )
 
     def test_the_main_job_with_the_systems_libraries_out_of_reach(self):
-        """An empty file of a library's name stops the loader. Python itself needs zlib and expat."""
+        """An empty file of a library's name masks it. Python itself needs zlib and expat."""
         with tempfile.TemporaryDirectory() as folder:
             for name in [*SYSTEM_COPIES, "libcrypto.so.3"]:
                 Path(folder, name).touch()
