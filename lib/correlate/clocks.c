@@ -101,9 +101,17 @@ static dhi_clock clock_of(const dhi_trace *trace, const dhi_site *site) {
     return clock;
 }
 
-static uint64_t to_ns(uint64_t ticks, long double scale) {
-    long double ns = (long double)ticks * scale + 0.5L;
-    return ns < 18446744073709551615.0L ? (uint64_t)ns : UINT64_MAX;
+/* A double holds 53 of the 64 bits, so fma recovers what the first quotient left over. */
+static uint64_t to_ns(uint64_t ticks, double hz) {
+    uint64_t low = ticks % 2048;
+    double high = (double)(ticks - low);
+    double product = high * 1e9;
+    double ns = floor(product / hz);
+    double rest = fma(-ns, hz, product) + fma(high, 1e9, -product) + (double)low * 1e9;
+    double step = floor(rest / hz + 0.5);
+    if (!(ns < 0x1p64 && ns + step < 0x1p64))
+        return UINT64_MAX;
+    return step < 0 ? (uint64_t)ns - (uint64_t)-step : (uint64_t)ns + (uint64_t)step;
 }
 
 static void convert_events(dhi_trace *trace, const double *rates) {
@@ -111,13 +119,13 @@ static void convert_events(dhi_trace *trace, const double *rates) {
         dhi_event *event = &trace->events.items[i];
         if (rates[event->site] == 0)
             continue;
-        long double scale = 1e9L / rates[event->site];
-        uint64_t start = to_ns(event->start, scale);
-        uint64_t end = to_ns(dhi_add_capped(event->start, event->duration), scale);
+        double hz = rates[event->site];
+        uint64_t start = to_ns(event->start, hz);
+        uint64_t end = to_ns(dhi_add_capped(event->start, event->duration), hz);
         /* Rounding both ends, and not the duration, keeps children inside their parents. */
         bool by_ends =
             trace->sites.items[event->site].what.kind == DHM_EVENT_SPAN && end < UINT64_MAX;
-        event->duration = by_ends ? end - start : to_ns(event->duration, scale);
+        event->duration = by_ends ? end - start : to_ns(event->duration, hz);
         event->start = start;
     }
 }

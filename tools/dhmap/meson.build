@@ -41,7 +41,8 @@ if not wheel and meson.can_run_host_binaries()
   custom_target(
     'man',
     output: 'dhmap.1',
-    command: [find_program('python3'), files('man_page.py'), dhmap],
+    command: [find_program('python3'), '-B', files('man_page.py'), dhmap],
+    depend_files: 'help_text.py',
     capture: true,
     install: true,
     install_dir: get_option('mandir') / 'man1',
