@@ -12,7 +12,7 @@ class DelegateMappingBuilder(Builder):
     """
 
     def get_entries(self) -> list[dict[str, Any]]:
-        """The `entries` of a map's instruction, with the ops and sources that ExecuTorch's lacks."""
+        """The `entries` of a map, with the ops and sources that the mapping lacks."""
         entries = []
         for position, (identifier, handles) in enumerate(self._whole_mapping().items()):
             op, source = self._remark(position)
