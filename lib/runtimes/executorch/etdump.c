@@ -1,11 +1,7 @@
 /* ExecuTorch's ETDump: a FlatBuffer of blocks of events, each written as it ends. */
 #include "runtimes/executorch/etdump.h"
 
-#include "codec/flat.h"
-
-/* Field positions in devtools/etdump/etdump_schema_flatcc.fbs. */
-enum { DUMP_BLOCKS = 1, BLOCK_NAME = 0, BLOCK_EVENTS = 3, EVENT_PROFILE = 0 };
-enum { NAME, CHAIN, INSTRUCTION, INTEGER_ID, STRING_ID, METADATA, START, END };
+#include "runtimes/executorch/etdump_schema.h"
 
 typedef struct dump {
     dhi_flat flat;
@@ -19,6 +15,7 @@ typedef struct dump {
     DHI_VEC(size_t) wrapped; /* the block's events that a 32-bit counter may have wrapped in */
     size_t backwards;        /* events that end before they start */
     size_t failed_runs;
+    bool is_damaged;
 } dump;
 
 /* A method that is run an instruction at a time logs this around each, and no Method::execute. */
@@ -175,6 +172,7 @@ static void read_event(dump *in, dhi_flat_table event) {
 static void read_block(dump *in, dhi_flat_table block) {
     dhi_flat *flat = &in->flat;
     in->executing = dhi_str_is(dhi_flat_string(flat, block, BLOCK_NAME), "Execute");
+    in->is_damaged |= dhi_etdump_block_is_damaged(flat, block);
     in->run = in->load = in->previous = DHI_NONE;
     dhi_flat_vector events = dhi_flat_items(flat, block, BLOCK_EVENTS, 4);
     for (size_t i = 0; i < events.count && flat->cursor.status == DHM_OK; i++) {
@@ -204,6 +202,9 @@ static void note_progress(dump *in, const dhi_input *input, size_t *mark, size_t
 }
 
 static dhm_status warn_of_oddities(const dump *in, const char *file, dhm_error *error) {
+    if (in->is_damaged)
+        DHI_TRY(dhi_trace_warn(in->trace, error,
+                               "%s: " DHI_DAMAGED_DUMP "; profile with no debug buffer", file));
     if (in->backwards)
         DHI_TRY(dhi_trace_warn(in->trace, error,
                                "%s: %zu events end before they start, and count as 0", file,
@@ -224,10 +225,9 @@ static bool has_mark(dhi_str bytes, size_t at) {
            dhi_is_digit(mark.data[3]) && (bytes.data[at - 1] == 0 || dhi_str_is(mark, "ED00"));
 }
 
-/* Reads the dump at byte `at`, and returns where it ends. The runtime writes its size before it;
- * without that, it is taken to fill the file. */
-static size_t read_dump(dump *in, const dhi_input *input, size_t at) {
-    dhi_cursor *cursor = &in->flat.cursor;
+/* The runtime writes a dump's size before it; without that, it is taken to fill the file. */
+dhi_flat_vector dhi_etdump_blocks(dhi_flat *flat, const dhi_input *input, size_t at, size_t *end) {
+    dhi_cursor *cursor = &flat->cursor;
     bool prefixed = !dhi_has_magic(input, at + 4, "ED");
     size_t start = prefixed ? at + 4 : at;
     dhi_str magic = dhi_cursor_bytes(cursor, start + 4, 4);
@@ -239,22 +239,27 @@ static size_t read_dump(dump *in, const dhi_input *input, size_t at) {
                         "ETDump format %.4s is newer than ED00, which dhmap %s reads", magic.data,
                         dhm_version());
     uint64_t size = prefixed ? dhi_cursor_load(cursor, at, 4) : input->size - start;
-    if (!dhi_cursor_holds(cursor, start, size))
-        return input->size;
-    dhi_flat_vector blocks =
-        dhi_flat_items(&in->flat, dhi_flat_follow(&in->flat, start), DUMP_BLOCKS, 4);
+    *end = dhi_cursor_holds(cursor, start, size) ? start + (size_t)size : input->size;
+    return dhi_flat_items(flat, dhi_flat_follow(flat, start), DUMP_BLOCKS, 4);
+}
+
+/* Reads the dump at byte `at`, and returns where it ends. */
+static size_t read_dump(dump *in, const dhi_input *input, size_t at) {
+    size_t end;
+    dhi_flat_vector blocks = dhi_etdump_blocks(&in->flat, input, at, &end);
     size_t mark = at;
-    for (size_t i = 0; i < blocks.count && cursor->status == DHM_OK; i++) {
+    for (size_t i = 0; i < blocks.count && in->flat.cursor.status == DHM_OK; i++) {
         dhi_flat_table block = dhi_flat_table_at(&in->flat, blocks, i);
-        double done = (double)at + (double)size * (double)i / (double)blocks.count;
+        double done = (double)at + (double)(end - at) * (double)i / (double)blocks.count;
         note_progress(in, input, &mark, block.at, (uint64_t)done);
         read_block(in, block);
     }
-    return start + (size_t)size;
+    dhi_etdump_explain_failure(&in->flat.cursor, blocks);
+    return end;
 }
 
-/* Where the next of several joined dumps starts, or DHI_NOWHERE. Zeros may pad each one. */
-static size_t next_dump(dhi_str bytes, size_t end) {
+/* Zeros may pad each dump. */
+size_t dhi_etdump_next(dhi_str bytes, size_t end) {
     enum { MARK_AT = 8 };
     size_t at = end;
     while (at < bytes.size && !bytes.data[at])
@@ -269,7 +274,7 @@ static size_t next_dump(dhi_str bytes, size_t end) {
 static dhm_status read_dumps(dump *in, const dhi_input *input, dhm_error *error) {
     dhi_str bytes = dhi_input_text(input);
     size_t end = 0;
-    for (size_t at = 0; at != DHI_NOWHERE; at = next_dump(bytes, end)) {
+    for (size_t at = 0; at != DHI_NOWHERE; at = dhi_etdump_next(bytes, end)) {
         end = read_dump(in, input, at);
         DHI_TRY(in->flat.cursor.status);
     }
@@ -295,9 +300,9 @@ dhm_status dhi_read_etdump(const dhi_input *input, dhi_trace *trace, dhm_error *
     return status;
 }
 
-static bool is_etdump(const dhi_input *input) {
+bool dhi_is_etdump(const dhi_input *input) {
     return has_mark(dhi_input_text(input), 8) || has_mark(dhi_input_text(input), 4);
 }
 
-const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", DHI_TRY_BY_MARK, is_etdump,
+const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", DHI_TRY_BY_MARK, dhi_is_etdump,
                                       dhi_read_etdump};

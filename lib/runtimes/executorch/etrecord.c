@@ -1,4 +1,4 @@
-/* ExecuTorch's ETRecord: a ZIP of each method's graph, and of two maps keyed by instruction. */
+/* ExecuTorch's ETRecord: a ZIP of each method's graph, and of maps keyed by instruction. */
 #include "base/number.h"
 #include "codec/zip.h"
 #include "import/importer.h"
@@ -8,6 +8,7 @@
 #include "runtimes/registry.h"
 
 #define GRAPH_MEMBER "edge_dialect_exported_program"
+#define OUTPUTS_MEMBER "instruction_id_to_num_outs_map"
 
 typedef struct record {
     dhi_zip archive;
@@ -18,7 +19,7 @@ typedef struct record {
     dhm_error *error;
 } record;
 
-typedef void instruction_reader(record *in, dhi_json *json, dhm_instruction *call);
+typedef void instruction_reader(record *in, dhi_json *json, dhi_instruction *instruction);
 
 static void read_handle(record *in, dhi_json *json) {
     int64_t handle;
@@ -44,9 +45,15 @@ static bool read_handles(record *in, dhi_json *json) {
     return true;
 }
 
-static void read_instruction_handles(record *in, dhi_json *json, dhm_instruction *call) {
-    if (read_handles(in, json)) /* only a delegate call has a list */
+static void read_instruction_handles(record *in, dhi_json *json, dhi_instruction *instruction) {
+    dhm_instruction *call = &instruction->call;
+    if (read_handles(in, json)) { /* only a delegate call has a list */
         call->kind = DHM_INSTRUCTION_DELEGATE;
+        instruction->listed = dhi_arena_copy(&in->map->arena, in->handles.items, in->handles.count,
+                                             sizeof *in->handles.items);
+        if (dhi_cursor_allocated(&json->cursor, instruction->listed != NULL))
+            instruction->listed_count = in->handles.count;
+    }
     dhi_cursor_allocated(&json->cursor,
                          dhi_handles_keep(&in->map->arena, in->handles.items, in->handles.count,
                                           &call->handles, &call->handle_count));
@@ -69,7 +76,15 @@ static void read_entries(record *in, dhi_json *json, dhm_instruction *call) {
     }
 }
 
-static void read_delegate(record *in, dhi_json *json, dhm_instruction *call) {
+static void read_output_count(record *in, dhi_json *json, dhi_instruction *instruction) {
+    (void)in;
+    int64_t count;
+    if (dhi_json_integer(json, &count) && count > 0 && count <= INT32_MAX)
+        instruction->output_count = (size_t)count;
+}
+
+static void read_delegate(record *in, dhi_json *json, dhi_instruction *instruction) {
+    dhm_instruction *call = &instruction->call;
     call->kind = DHM_INSTRUCTION_DELEGATE;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
@@ -126,7 +141,7 @@ static void read_instructions(record *in, dhi_json *json, dhm_method *method,
         }
         dhi_instruction *instruction = dhi_method_instruction(method, index, NULL);
         if (dhi_cursor_allocated(&json->cursor, instruction != NULL) && instruction)
-            read(in, json, &instruction->call);
+            read(in, json, instruction);
     }
 }
 
@@ -304,6 +319,8 @@ static dhm_status read_record(record *in, const dhi_input *input) {
         DHI_TRY(read_member(in, "debug_handle_map", NULL, read_instruction_handles));
     if (dhi_zip_has(&in->archive, "delegate_map"))
         DHI_TRY(read_member(in, "delegate_map", NULL, read_delegate));
+    if (dhi_zip_has(&in->archive, OUTPUTS_MEMBER))
+        DHI_TRY(read_member(in, OUTPUTS_MEMBER, NULL, read_output_count));
     if (!in->map->methods.count)
         DHI_TRY(
             dhi_map_warn(in->map, in->error, "%s maps no instruction to its graph", in->map->file));

@@ -2,9 +2,11 @@
 
 #include "base/number.h"
 #include "import/traceback.h"
+#include "map/op_names.h"
 #include "runtimes/executorch/delegates/origin.h"
 #include "runtimes/executorch/exported_values.h"
 #include "runtimes/executorch/provenance.h"
+#include "tensors/real.h"
 
 typedef DHI_VEC(const char *) name_vec;
 
@@ -27,6 +29,9 @@ typedef struct draft {
     dhi_str history;           /* its `from_node` */
     const char *wrapped;       /* the first operator among its arguments, or NULL */
     bool mutates;
+    /* Its first plain numbers, which for a static quantization are those of dhi_quantization. */
+    dhi_str numbers[4];
+    size_t number_count;
     dhi_arena arena;
 } draft;
 
@@ -55,6 +60,13 @@ static void note_string(draft *node) {
     if (!node->first_string)
         node->first_string = node->json->cursor.at;
     dhi_json_skip(node->json);
+}
+
+static void note_number(draft *node) {
+    if (node->number_count < DHI_COUNT(node->numbers) && dhi_json_peek(node->json) == DHI_JSON_WORD)
+        node->numbers[node->number_count++] = dhi_json_scalar(node->json);
+    else
+        dhi_json_skip(node->json);
 }
 
 static dhi_str without_module(dhi_str target) {
@@ -88,6 +100,8 @@ static void read_argument(draft *node, name_vec *names) {
                 note_string(node);
             else if (dhi_str_is(key, "as_operator"))
                 note_operator(node);
+            else if (dhi_str_is(key, "as_float") || dhi_str_is(key, "as_int"))
+                note_number(node);
             else
                 read_argument(node, names);
         }
@@ -254,6 +268,23 @@ static void replace_lowered_call(draft *call, place into) {
                                                       first, cursor->error));
 }
 
+/* NULL for any node but a static quantize or dequantize. A dynamic one reads its scale as a value.
+ */
+static const dhi_quantization *read_quantization(const draft *node, dhi_arena *arena) {
+    dhi_str name = dhi_node_op_name(node->info.op);
+    double numbers[DHI_COUNT(node->numbers)];
+    if (node->number_count < DHI_COUNT(numbers) || !dhi_is_quantization(name) ||
+        !dhi_str_ends(name, "quantize_per_tensor"))
+        return NULL;
+    for (size_t i = 0; i < DHI_COUNT(numbers); i++)
+        if (!dhi_parse_real(node->numbers[i], &numbers[i]))
+            return NULL;
+    dhi_quantization read = {numbers[0], numbers[1], numbers[2], numbers[3]};
+    const dhi_quantization *kept = dhi_arena_copy(arena, &read, 1, sizeof read);
+    dhi_cursor_allocated(&node->json->cursor, kept != NULL);
+    return kept;
+}
+
 static void add_node(draft *node, place into) {
     dhi_cursor *cursor = &node->json->cursor;
     dhm_node *added = NULL;
@@ -262,8 +293,10 @@ static void add_node(draft *node, place into) {
                   : dhi_nested_note_op(into.calls, into.graph, &node->info, cursor->error);
     if (dhi_cursor_check(cursor, status))
         dhi_cursor_check(cursor, dhm_graph_add(into.graph, &node->info, &added, cursor->error));
-    if (added)
+    if (added) {
         added->mutates = node->mutates;
+        added->quantization = read_quantization(node, &into.graph->method->map->arena);
+    }
     for (size_t i = 0; i < node->subgraphs.count && cursor->status == DHM_OK; i++) {
         cursor->at = node->subgraphs.items[i];
         if (dhi_cursor_check(cursor, dhm_node_add_subgraph(added, &into.graph, cursor->error)))

@@ -1,0 +1,206 @@
+/* Error flows downstream and often grows there, so the worst point is seldom the one at fault. A
+ * point is blamed where it is much worse than all that it was computed from. */
+#include "accuracy/accuracy.h"
+#include "tensors/real.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* What reaches a result from the points before it. */
+typedef struct upstream {
+    double worst; /* SQNR of the nearest points */
+    bool has_culprit, is_spoiled;
+    bool has_gap; /* an op that was not observed */
+} upstream;
+
+static const upstream flawless = {INFINITY};
+
+dhi_thresholds dhi_thresholds_of(dhm_precision precision) {
+    static const dhi_thresholds table[] = {[DHM_PRECISION_FLOAT] = {80, 100},
+                                           [DHM_PRECISION_FP16] = {50, 75},
+                                           [DHM_PRECISION_BF16] = {32, 57},
+                                           [DHM_PRECISION_INT8] = {25, 45}};
+    return table[precision];
+}
+
+/* With no edges on either side, all that is known is the order. */
+static dhi_positions producers_of(const dhi_comparison *self, size_t side, size_t position,
+                                  size_t *previous) {
+    const dhi_results *results = self->pairing.sides[side];
+    *previous = position - 1;
+    return results->has_edges ? results->list.items[position].producers
+                              : (dhi_positions){previous, position > 0};
+}
+
+typedef struct span {
+    dhi_texts keys;
+    DHI_VEC(const dhm_frame *) frames;
+} span;
+
+/* Adds the results since the previous points. Of the other side, only those that it alone has. */
+static bool add_to_span(const dhi_comparison *self, size_t side, size_t end, span *found) {
+    const dhi_results *results = self->pairing.sides[side];
+    bool *is_inside = dhi_calloc(end + 1, sizeof *is_inside);
+    bool is_whole = is_inside != NULL;
+    for (size_t i = end + 1; is_whole && i-- > 0;) {
+        const dhi_positions *producers = &results->list.items[i].producers;
+        for (size_t j = 0; (i == end || is_inside[i]) && j < producers->count; j++)
+            is_inside[producers->items[j]] = !self->points[side][producers->items[j]];
+    }
+    for (size_t i = 0; is_whole && i < end; i++) {
+        const dhi_result *result = &results->list.items[i];
+        size_t partner = self->pairing.partners[side][i];
+        if (!is_inside[i] || result->is_input || (side != self->spine && partner != DHI_NO_RESULT))
+            continue;
+        const dhm_frame *frame = result->frame;
+        if (!frame && partner != DHI_NO_RESULT)
+            frame = self->pairing.sides[!side]->list.items[partner].frame;
+        is_whole = dhi_vec_push(&found->keys, result->key) && dhi_vec_push(&found->frames, frame);
+    }
+    free(is_inside);
+    return is_whole;
+}
+
+static dhm_status add_culprit(dhi_comparison *self, size_t position, const char *reason) {
+    dhi_arena *arena = &self->accuracy->arena;
+    size_t spine = self->spine;
+    dhi_point *point = self->points[spine][position];
+    span found = {0};
+    bool is_whole = reason && add_to_span(self, spine, position, &found) &&
+                    add_to_span(self, !spine, self->pairing.partners[spine][position], &found);
+    size_t count = found.frames.count;
+    dhi_culprit culprit = {
+        {&point->shown, reason,
+         (const char **)dhi_arena_copy(arena, (void *)found.keys.items, count, sizeof(char *)),
+         count},
+        (const dhm_frame **)dhi_arena_copy(arena, (void *)found.frames.items, count,
+                                           sizeof(dhm_frame *))};
+    free((void *)found.keys.items);
+    free((void *)found.frames.items);
+    point->is_culprit = true;
+    return dhi_allocated(is_whole && culprit.shown.span && culprit.span_frames &&
+                             dhi_vec_push(&self->accuracy->culprits, culprit),
+                         self->error);
+}
+
+static const char *explain_spoiling(dhi_arena *arena, const dhi_point *point) {
+    return dhi_arena_printf(arena,
+                            "the first to be not finite: %" PRIu64 " NaN and %" PRIu64 " Inf",
+                            point->shown.nan, point->shown.inf);
+}
+
+static const char *explain_drop(dhi_arena *arena, const dhi_point *point, double before) {
+    char texts[2][DHI_NUMBER_SIZE];
+    const char *swap = point->is_replaced ? "the test has another op here, and " : "";
+    if (point->is_discrete)
+        return dhi_arena_printf(
+            arena, "%s%" PRIu64 " of %" PRIu64 " values differ, though its inputs agree", swap,
+            point->shown.mismatched, point->shown.compared);
+    dhi_format_fixed(point->shown.sqnr_db, 1, texts[0]);
+    if (isinf(before))
+        return dhi_arena_printf(arena, "%sSQNR is %s dB, from inputs with no error", swap,
+                                texts[0]);
+    return dhi_arena_printf(arena, "%sSQNR falls to %s dB, from %s dB at its inputs", swap,
+                            texts[0], dhi_format_fixed(before, 1, texts[1]));
+}
+
+/* The least noise can tip a near tie, so indices count only where there was next to none. */
+static bool are_indices_wrong(const dhi_point *point, upstream before, dhm_precision precision) {
+    const dhm_point *shown = &point->shown;
+    if (before.has_gap && precision != DHM_PRECISION_FLOAT)
+        return false;
+    if (isinf(before.worst) && !before.has_gap)
+        return shown->mismatched > 0;
+    return before.worst >= dhi_thresholds_of(DHM_PRECISION_FLOAT).ceiling &&
+           shown->mismatched > shown->compared / 100;
+}
+
+static bool adds_error(const dhi_point *point, upstream before, dhm_precision precision) {
+    const double rounding_of_zero = 1e-6;
+    dhi_thresholds thresholds = dhi_thresholds_of(precision);
+    if (point->is_discrete)
+        return are_indices_wrong(point, before, precision);
+    if (point->sums.signal == 0 && point->sums.max_error < rounding_of_zero)
+        return false;
+    return point->shown.sqnr_db < thresholds.limit &&
+           point->shown.sqnr_db <= fmin(before.worst, thresholds.ceiling) - DHI_DROP_DB;
+}
+
+/* Error that follows a fault is that fault's, unless the values were right again in between, as
+ * they are in a replay. A reference with no edges may be one without saying so. */
+static bool may_blame(const dhi_comparison *self, upstream before) {
+    bool has_recovered = before.worst >= dhi_thresholds_of(self->accuracy->options.precision).limit;
+    return !before.is_spoiled &&
+           (!before.has_culprit ||
+            (has_recovered && !self->pairing.sides[DHI_REFERENCE]->has_edges));
+}
+
+/* Updates `flow` to what the point passes on. */
+static dhm_status judge(dhi_comparison *self, size_t position, upstream *flow) {
+    dhm_accuracy *accuracy = self->accuracy;
+    const dhi_point *point = self->points[self->spine][position];
+    if (point->sums.spoiled && !flow->is_spoiled)
+        DHI_TRY(add_culprit(self, position, explain_spoiling(&accuracy->arena, point)));
+    else if (may_blame(self, *flow) && adds_error(point, *flow, accuracy->options.precision))
+        DHI_TRY(add_culprit(self, position, explain_drop(&accuracy->arena, point, flow->worst)));
+    if (point->shown.compared)
+        flow->worst = point->shown.mismatched ? 0 : point->shown.sqnr_db;
+    flow->has_culprit |= point->is_culprit;
+    flow->is_spoiled |= point->sums.spoiled > 0;
+    flow->has_gap = false;
+    if (accuracy->sides[DHI_REFERENCE]->is_replayed)
+        *flow = flawless;
+    return DHM_OK;
+}
+
+static dhm_status blame_errors(dhi_comparison *self, upstream *flows) {
+    const dhi_results *results = self->pairing.sides[self->spine];
+    for (size_t i = 0; i < results->list.count; i++) {
+        size_t previous;
+        dhi_positions producers = producers_of(self, self->spine, i, &previous);
+        flows[i] = flawless;
+        for (size_t j = 0; j < producers.count; j++) {
+            const upstream *from = &flows[producers.items[j]];
+            flows[i] = (upstream){
+                fmin(flows[i].worst, from->worst), flows[i].has_culprit || from->has_culprit,
+                flows[i].is_spoiled || from->is_spoiled, flows[i].has_gap || from->has_gap};
+        }
+        if (self->points[self->spine][i])
+            DHI_TRY(judge(self, i, &flows[i]));
+        else
+            flows[i].has_gap |= !results->list.items[i].is_input;
+    }
+    return DHM_OK;
+}
+
+/* An Inf may be meant, as in a mask. With one side, it counts only where it leads to a NaN or to
+ * the end, and then the first point of that unbroken chain is blamed. */
+static dhm_status blame_alone(dhi_comparison *self, size_t *starts) {
+    const dhi_results *results = self->pairing.sides[DHI_TEST];
+    for (size_t i = 0; i < results->list.count; i++) {
+        const dhi_point *point = self->points[DHI_TEST][i];
+        size_t previous;
+        dhi_positions producers = producers_of(self, DHI_TEST, i, &previous);
+        bool is_spoiled = point && point->sums.spoiled;
+        starts[i] = is_spoiled ? i : DHI_NO_RESULT;
+        for (size_t j = 0; (is_spoiled || !point) && j < producers.count; j++)
+            starts[i] =
+                starts[producers.items[j]] < starts[i] ? starts[producers.items[j]] : starts[i];
+        if (is_spoiled && (point->shown.nan || i + 1 == results->list.count))
+            return add_culprit(
+                self, starts[i],
+                explain_spoiling(&self->accuracy->arena, self->points[DHI_TEST][starts[i]]));
+    }
+    return DHM_OK;
+}
+
+dhm_status dhi_blame(dhi_comparison *comparison) {
+    bool is_listing = !comparison->accuracy->sides[DHI_REFERENCE];
+    size_t count = comparison->pairing.sides[comparison->spine]->list.count;
+    void *by_result = dhi_calloc(count, is_listing ? sizeof(size_t) : sizeof(upstream));
+    DHI_TRY(dhi_allocated(by_result, comparison->error));
+    dhm_status status =
+        is_listing ? blame_alone(comparison, by_result) : blame_errors(comparison, by_result);
+    free(by_result);
+    return status;
+}
