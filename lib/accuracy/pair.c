@@ -8,7 +8,8 @@ typedef struct facts {
     size_t reader_count, last_reader;
     size_t next_in_module;
     bool is_even;       /* both sides have its key, and as many calls of its op */
-    bool is_surplus;    /* its side has more calls of its op, or its key alone */
+    bool may_vanish;    /* its side has more calls of its op, or its key alone */
+    bool is_surplus;    /* and it computes something */
     bool feeds_surplus; /* so it is not the end of what replaces an op */
     size_t visited;
 } facts;
@@ -98,7 +99,8 @@ static void weigh_side(pairer *self, size_t side) {
         size_t here = counts ? count_calls(self, side, result) : 1;
         size_t there = counts ? count_calls(self, !side, result) : has_key;
         own->is_even = has_key && here == there;
-        own->is_surplus = here > there && result->name && !dhi_result_only_passes(result);
+        own->may_vanish = here > there;
+        own->is_surplus = own->may_vanish && result->name && !dhi_result_only_passes(result);
         bool goes_on = own->is_surplus || (own->feeds_surplus && dhi_result_only_passes(result));
         for (size_t j = 0; goes_on && j < result->producers.count; j++)
             if (dhi_same(result_at(self, side, result->producers.items[j])->module, result->module))
@@ -111,7 +113,12 @@ static size_t first_in_module(const pairer *self, size_t side, const char *modul
     return slot ? slot->number - 1 : DHI_NO_RESULT;
 }
 
-/* Stands for the set of its nearest paired ancestors. False where they are too far to find. */
+static bool can_look_through(const pairer *self, size_t side, size_t position) {
+    return self->facts[side][position].may_vanish || self->pairing->is_folded[side][position];
+}
+
+/* Stands for the set of its nearest paired ancestors. False where an op that the other side has too
+ * lies in the way, or they are too far to find. */
 static bool find_ancestry(pairer *self, size_t side, size_t position, uint64_t *ancestry) {
     enum { FURTHEST = 256 };
     size_t waiting[FURTHEST] = {position};
@@ -129,7 +136,7 @@ static bool find_ancestry(pairer *self, size_t side, size_t position, uint64_t *
             uint64_t mixed = ((side == DHI_TEST ? partner : producer) + 1) * 0x9e3779b97f4a7c15U;
             if (partner != DHI_NO_RESULT)
                 *ancestry += mixed ^ mixed >> 29;
-            else if (count == FURTHEST)
+            else if (count == FURTHEST || !can_look_through(self, side, producer))
                 return false;
             else
                 waiting[count++] = producer;

@@ -56,7 +56,7 @@ static void describe(dhi_point *point, const dhi_result *reference, const dhi_re
                     .module = reference->module,
                     /* Only a graph knows an op's namespace. */
                     .op = is_same_op && test->described ? test->op : reference->op,
-                    .frame = is_same_place && test->frame ? test->frame : reference->frame,
+                    .frame = point->is_replaced && test->frame ? test->frame : reference->frame,
                     .test_key = test->key,
                     .shape = shape.sizes,
                     .rank = shape.rank,

@@ -64,8 +64,9 @@ static void print_culprits(const dhm_accuracy *accuracy, dhm_output *output) {
         has_span |= culprit->shown.span_count > 0;
     }
     if (has_span)
-        dhi_print_paragraph(output, "To see inside a span, tap the program (dhmap.tap in Python), "
-                                    "or lower it with one op a partition.");
+        dhi_print_paragraph(
+            output, "To see inside a span, tap the program (dhmap.tap in Python), "
+                    "or lower it with one op a partition. Neither parts ops that are fused.");
 }
 
 static void add_figure(dhi_grid *grid, double value) {

@@ -36,7 +36,7 @@ class Page {
     byId("up").textContent = `Leave ${visible(scope)}`;
     byId("plot-pane").hidden = !this.isCompared;
     showPoints(this);
-    drawPlot(this);
+    if (this.isCompared) drawPlot(this);
     const kept = this.shown.includes(this.chosen) ? this.chosen : null;
     const first = kept ?? this.shown.find((point) => point.culprit) ?? this.shown[0];
     if (first) this.choose(first);

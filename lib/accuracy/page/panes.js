@@ -21,15 +21,18 @@ function showVerdict(page) {
     const { reason, span } = point.culprit;
     const place = visible(point.source ?? point.key);
     const choose = element("button", { type: "button", onclick: () => page.choose(point) }, place);
-    const before = `The fault may lie in ${counted(span.length, "op")} before it, which tapping can show: `;
+    const before = "Not compared, and so perhaps at fault (dhmap.tap shows all but fused ops): ";
     const doubt = span.length > 0 && element("p", { class: "note" }, before, visible(span.join(", ")));
     byId("culprits").append(element("li", {}, choose, `${titleOf(point)}: ${visible(reason)}`, doubt));
   }
-  const lines = [...result.warnings, ...result.notes];
-  if (result.missing.length) lines.push(`Missing from a buffer: ${result.missing.join(", ")}`);
-  if (result.unpaired.length) lines.push(`With no counterpart: ${result.unpaired.join(", ")}`);
-  byId("warnings").hidden = !lines.length;
-  for (const line of lines) byId("warnings").append(element("p", {}, visible(line)));
+  const listed = (title, keys) => (keys.length ? [`${title}: ${keys.join(", ")}`] : []);
+  showLines("warnings", [...result.warnings, ...listed("Missing from a buffer", result.missing)]);
+  showLines("notes", [...result.notes, ...listed("With no counterpart", result.unpaired)]);
+}
+
+function showLines(id, lines) {
+  byId(id).hidden = !lines.length;
+  for (const line of lines) byId(id).append(element("p", {}, visible(line)));
 }
 
 function columnsOf(page) {
@@ -39,10 +42,12 @@ function columnsOf(page) {
     ["cosine", (point) => point.cosine?.toFixed(4) ?? ""],
     ["max error", (point) => figure(point.max_abs_error)],
   ];
-  const figures = [
-    ...(page.isCompared ? compared : []),
+  const range = [
     ["min", (point) => figure(point.min)],
     ["max", (point) => figure(point.max)],
+  ];
+  const figures = [
+    ...(page.isCompared ? compared : range),
     ["NaN", (point) => (point.nan ? grouped(point.nan) : "")],
     ["Inf", (point) => (point.inf ? grouped(point.inf) : "")],
   ];
@@ -111,6 +116,7 @@ function showSource(page, chosen) {
 function showDetails(point) {
   const facts = [
     `${point.dtype} [${point.shape.join(", ")}]`,
+    point.min !== null && `from ${figure(point.min)} to ${figure(point.max)}`,
     point.compared > 0 && `${grouped(point.compared)} compared`,
     point.mse !== null && `MSE ${figure(point.mse)}`,
     point.mismatched > 0 && `${grouped(point.mismatched)} differ`,

@@ -56,7 +56,7 @@ function stretches(points, scope) {
 function drawModule(stretch, left, width, top, page) {
   const name = visible(stretch.module || "(model)");
   const box = { x: left, y: top, width, height: STRIP_HEIGHT, rx: 3, class: "module" };
-  const label = visible(stretch.label);
+  const label = visible(stretch.label) || name;
   const room = Math.floor((width - 6) / 6.2);
   const text = label.length <= room ? label : room > 2 ? `\u2026${label.slice(1 - room)}` : "";
   return [

@@ -58,19 +58,23 @@ static bool has_twin(const dhi_debug_events *events, const dhi_logged_run *run,
     return false;
 }
 
-/* An output may be a constant or an input that no call logged, so the first run must have no output
- * at all that agrees. */
+/* An output may be a constant or an input that no call logged, so one that agrees outweighs the
+ * rest. Zeros that agree prove nothing. */
 static bool repeats_outputs(const dhi_debug_events *events, const dhi_input *buffer) {
     enum { MOST_TRIED = 16 };
     const dhi_logged_run *run = &events->runs.items[0];
-    bool could = false;
+    bool differs = false;
     for (size_t i = 0; i < run->outputs.count && i < MOST_TRIED; i++) {
         const dhi_tensor *output = &events->values.items[run->outputs.first + i].tensor;
-        if (output->bytes.size && !is_zero(buffer, dhi_str_first(output->bytes, PROBE)) &&
-            has_twin(events, run, output, &could))
+        bool could = false;
+        if (!output->bytes.size)
+            continue;
+        if (!has_twin(events, run, output, &could))
+            differs |= could;
+        else if (!is_zero(buffer, dhi_str_first(output->bytes, PROBE)))
             return true;
     }
-    return !could;
+    return !differs;
 }
 
 /* The position of the first tensor from which on all are zeros, and in `*calls` how many calls
@@ -95,6 +99,8 @@ static dhm_status drop_blank_end(dhi_debug_events *events, dhm_tensors *side, dh
     size_t first = find_blank_end(events, &side->buffer, &calls);
     if (calls < (first ? 2U : 1U))
         return DHM_OK;
+    dhi_str before = first ? events->values.items[first - 1].tensor.bytes : (dhi_str){0};
+    first -= before.size && !before.data[before.size - 1]; /* it may be written only in part */
     uint64_t offset = UINT64_MAX;
     for (size_t i = first; i < events->values.count; i++) {
         dhi_logged *logged = &events->values.items[i];
@@ -105,8 +111,8 @@ static dhm_status drop_blank_end(dhi_debug_events *events, dhm_tensors *side, dh
     }
     return dhi_side_warn(
         side, error,
-        "%s holds only zeros from byte %" PRIu64 " on, so those tensors count as "
-        "missing: it is unwritten or another run's, or the first of them is all zero",
+        "%s ends in only zeros, so the tensors from byte %" PRIu64 " on count as "
+        "missing: it is unwritten or another run's, or an op there gives all zeros",
         side->buffer.name, offset);
 }
 

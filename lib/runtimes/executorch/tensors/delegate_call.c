@@ -2,6 +2,8 @@
  * The outputs are the values that leave its nodes, in the order of the record's list of handles. */
 #include "runtimes/executorch/tensors/placement.h"
 
+#include "map/op_names.h"
+
 typedef struct leaving {
     const dhi_lowered_value *origin;
     size_t order;
@@ -21,27 +23,54 @@ static bool ran_here(const partition *self, const dhi_lowered_node *node) {
     return node && self->placement->ran_in[node->position] == self->call;
 }
 
-/* The runtime does views with no call, so they are looked through. */
-static bool is_ready(const partition *self, const dhi_lowered_node *node) {
+/* Whether all that it reads has been computed, or with `within_op`, all that its own source op
+ * makes. The runtime does views with no call, so they are looked through. */
+static bool is_ready(const partition *self, const dhi_lowered_node *node, bool within_op) {
     const dhi_logged_call **ran_in = self->placement->ran_in;
     for (size_t i = 0; i < node->input_count; i++) {
         const dhi_lowered_node *maker = node->inputs[i]->origin->maker;
         while (maker && !ran_in[maker->position] && dhi_is_view(maker))
             maker = maker->inputs[0]->origin->maker;
-        if (maker && maker->group == node->group && !ran_in[maker->position])
+        if (maker && maker->group && !ran_in[maker->position] &&
+            (!within_op || maker->group == node->group))
             return false;
     }
     return true;
 }
 
+/* A source op may be shared between delegates and kernels. Whether the kernels that are still to
+ * come need this node, and all like it that follow. */
+static bool is_left_to_kernels(const partition *self, const dhi_lowered_node *node) {
+    enum { FURTHEST = 256 };
+    const dhi_placement *placement = self->placement;
+    size_t alike = 0;
+    for (const dhi_lowered_node *other = node; other; other = other->next_with_handle)
+        alike += !placement->ran_in[other->position] &&
+                 dhi_same(other->node->info.op, node->node->info.op);
+    for (size_t i = 1; alike && i < FURTHEST && i < (size_t)(placement->end_of_calls - self->call);
+         i++) {
+        const dhi_logged_call *later = self->call + i;
+        if (!later->values.count || !dhi_kernel_is_node(later->kernel, node->node))
+            continue;
+        const dhi_instruction *stated = dhi_method_find(placement->ops->method, later->instruction);
+        alike -= stated && stated->call.handle_count == 1 &&
+                 stated->call.handles[0] == node->node->info.handle;
+    }
+    return !alike;
+}
+
+/* A node that a pass folded away never runs, so readiness across source ops is only preferred. */
 static const dhi_lowered_node *take_node(partition *self, dhm_handle handle) {
     const dhi_logged_call **ran_in = self->placement->ran_in;
     const dhi_lowered_node *node = dhi_source_ops_with_handle(self->placement->ops, handle);
-    while (node && (!node->group || ran_in[node->position] || !is_ready(self, node)))
-        node = node->next_with_handle;
-    if (node)
-        ran_in[node->position] = self->call;
-    return node;
+    const dhi_lowered_node *chosen = NULL;
+    for (; node && !(chosen && is_ready(self, chosen, false)); node = node->next_with_handle)
+        if (node->group && !ran_in[node->position] && is_ready(self, node, !chosen) &&
+            !is_left_to_kernels(self, node))
+            chosen = node;
+    if (chosen)
+        ran_in[chosen->position] = self->call;
+    return chosen;
 }
 
 static bool leaves(const partition *self, const dhi_lowered_value *value) {

@@ -110,6 +110,9 @@ dhm_status dhi_place_run(dhi_placement *placement, const dhi_logged_run *run, dh
         (const dhi_logged_call **)dhi_calloc(placement->ops->node_count, sizeof *placement->ran_in);
     DHI_TRY(dhi_allocated(placement->ran_in, error));
     place_outputs(placement, run->outputs);
+    if (run->calls.count)
+        placement->end_of_calls =
+            &placement->events->calls.items[run->calls.first + run->calls.count];
     for (size_t i = 0; i < run->calls.count; i++)
         place_call(placement, &placement->events->calls.items[run->calls.first + i]);
     place_views(placement);

@@ -21,6 +21,7 @@ typedef struct dhi_placement {
     size_t fits, misfits;       /* calls and outputs that do, and do not, belong to this method */
     size_t unnamed;             /* outputs of delegates that could not be told apart */
     const dhi_logged_call **ran_in; /* by node; NULL until it has run */
+    const dhi_logged_call *end_of_calls;
     bool is_out_of_memory;
 } dhi_placement;
 
