@@ -1,0 +1,167 @@
+"""Quantizes, lowers and runs a model with ExecuTorch, and compares that run with PyTorch's."""
+
+from __future__ import annotations
+
+import copy
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from . import _accuracy_eager as eager
+from . import _accuracy_graph as graph
+from ._accuracy import Accuracy, Precision, compare_files, warn_of
+from ._accuracy_files import name_in_run, need_torch, save_tensors
+from ._pack import FilePath
+
+Runs = list[tuple[Any, ...]]
+
+# The runtime starts each tensor in the debug buffer at a multiple of this.
+_ALIGNMENT = 64
+
+
+def _cast(runs: Runs, dtype: Any) -> Runs:
+    torch = need_torch()
+
+    def cast(tensor: Any) -> Any:
+        return tensor.to(dtype) if tensor.is_floating_point() else tensor
+
+    return [torch.utils._pytree.tree_map_only(torch.Tensor, cast, run) for run in runs]
+
+
+def _quantize(exported: Any, quantize: Any, calibration: Runs) -> Any:
+    if not hasattr(quantize, "annotate"):
+        return quantize(exported)
+    from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+
+    prepared = prepare_pt2e(exported.module(), quantize)
+    for run in calibration:
+        prepared(*run)
+    return convert_pt2e(prepared)
+
+
+def _lower(exported: Any, lower: Any) -> Any:
+    from executorch.exir import to_edge_transform_and_lower
+
+    if lower is None or isinstance(lower, list) or hasattr(lower, "partition"):
+        partitioners = lower if lower is None or isinstance(lower, list) else [lower]
+        lowered = to_edge_transform_and_lower(
+            exported, partitioner=partitioners, generate_etrecord=True
+        )
+    else:
+        lowered = lower(exported)
+    return lowered.to_executorch() if hasattr(lowered, "to_executorch") else lowered
+
+
+def _logged_size(plan: Any) -> int | None:
+    """More than one run logs, or None where it cannot be logged.
+
+    A full buffer aborts the process and a loop has no bound, while fp16 and bf16 damage the dump.
+    """
+    from executorch.exir.tensor import get_scalar_type
+
+    def size_of(index: int) -> int:
+        value = plan.values[index].val
+        if type(value).__name__.endswith("TensorList"):
+            return sum(size_of(item) for item in value.items if item >= 0)
+        if not hasattr(value, "sizes"):
+            return 0
+        width: int = get_scalar_type(value.scalar_type).itemsize
+        return int(math.prod(value.sizes)) * width + _ALIGNMENT
+
+    types = {each.val.scalar_type.name for each in plan.values if hasattr(each.val, "scalar_type")}
+    calls = [instruction.instr_args for instruction in plan.chains[0].instructions]
+    loops = any(
+        getattr(call, "destination_instruction", at + 1) <= at for at, call in enumerate(calls)
+    )
+    if loops or types & {"HALF", "BFLOAT16"}:
+        return None
+    total = sum(size_of(index) for index in plan.outputs)
+    for call in calls:
+        # A kernel's results are its last argument, and a delegate logs all of its own.
+        arguments = getattr(call, "args", [])
+        total += sum(map(size_of, arguments[-1:] if hasattr(call, "op_index") else arguments))
+    return total + _ALIGNMENT
+
+
+def _run(program: Any, runs: Runs, folder: Path) -> Path:
+    """Returns the file that holds or names the tensors."""
+    from executorch.extension.pybindings.portable_lib import _load_for_executorch_from_buffer
+
+    size = _logged_size(program.executorch_program.execution_plan[0])
+    logging = {"enable_etdump": True, "debug_buffer_size": size * len(runs)} if size else {}
+    content = program.buffer
+    module = _load_for_executorch_from_buffer(content, **logging)
+    tensors = {}
+    for at, run in enumerate(runs):
+        arguments = need_torch().utils._pytree.tree_leaves(run)
+        for position, output in enumerate(module.run_method("forward", arguments)):
+            tensors[name_in_run(f"output:{position}", at)] = output
+    if size:
+        module.write_etdump_result_to_file(str(folder / "run.etdump"), str(folder / "debug.bin"))
+        return folder / "run.etdump"
+    save_tensors(folder / "outputs.safetensors", tensors, {"method": "forward"})
+    return folder / "outputs.safetensors"
+
+
+def _compare(
+    reference: Any, runs: Runs, files: dict[str, Any], replay: bool, **options: object
+) -> Accuracy:
+    folder = files["test"].parent
+    saved = folder / "reference.safetensors"
+    eager.save_reference(reference, runs, saved)
+    if not replay:
+        return compare_files(reference=saved, **files, **options)
+    replayed = folder / "replay.safetensors"
+    eager.replay(reference, runs, path=replayed, **files)
+    result = compare_files(reference=replayed, **files, **options)
+    result.end_to_end = compare_files(reference=saved, **files, precision=options["precision"])
+    return result
+
+
+def check_accuracy(
+    model: Any,
+    inputs: eager.Inputs,
+    *,
+    quantize: Any = None,
+    lower: Any = None,
+    calibration: eager.Inputs | None = None,
+    dtype: Any = None,
+    test_model: Any = None,
+    tap: bool = True,
+    replay: bool = True,
+    precision: Precision | None = None,
+    folder: FilePath | None = None,
+    page: FilePath | None = None,
+    source_root: FilePath | None = None,
+) -> Accuracy:
+    """Finds the ops at which the model, quantized and lowered, parts from itself in PyTorch.
+
+    `model` and `inputs` are as for `save_reference`. `quantize` is a PT2E quantizer, which is
+    calibrated on `calibration` or else on the inputs, or a function from an ExportedProgram to a
+    quantized module or program. `lower` is a partitioner, a list of them, or a function from an
+    ExportedProgram to a program manager that was made with generate_etrecord=True.
+    `dtype` casts the module and its inputs first, and `test_model` is lowered in the model's stead.
+    The files are kept in `folder`, where one is given, and the page is written to `page`.
+    """
+    runs = eager.list_runs(inputs)
+    reference = eager.export(model, runs[0])
+    test_runs = _cast(runs, dtype) if dtype else runs
+    test = model if test_model is None else test_model
+    if dtype or quantize is not None:
+        # Casting, and folding a batch norm, change the weights in place.
+        test = copy.deepcopy(test).to(dtype) if dtype else copy.deepcopy(test)
+    exported = reference if test is model else eager.export(test, test_runs[0])
+    if quantize is not None:
+        samples = test_runs if calibration is None else eager.list_runs(calibration)
+        exported = eager.export(_quantize(exported, quantize, samples), test_runs[0])
+    program = _lower(graph.tap(exported) if tap else exported, lower)
+    with tempfile.TemporaryDirectory() as scratch:
+        kept = Path(folder or scratch)
+        kept.mkdir(parents=True, exist_ok=True)
+        files = {"map": kept / "model.etrecord", "program": kept / "model.pte"}
+        files["program"].write_bytes(program.buffer)
+        program.get_etrecord().save(str(files["map"]))
+        files["test"] = _run(program, test_runs, kept)
+        options = {"output": page, "format": "html", "source_root": source_root}
+        return warn_of(_compare(reference, runs, files, replay, precision=precision, **options))
