@@ -27,7 +27,7 @@ typedef struct dhm_tensors_options {
     const char *program;
     const char *buffer;
     const char *method; /* the one that ran, where the files cannot tell */
-    bool force;         /* as in dhm_open_options */
+    bool force; /* turn the evidence that these files do not belong together into a warning */
 
     /* In place of files: `path` is then only a name, and nothing is looked for. These are borrowed
      * until the tensors are freed. */

@@ -1,5 +1,6 @@
 /* Finds the files of one side, and has the reader of their format read them. */
-#include "files/role.h"
+#include "codec/unpack.h"
+#include "runtimes/registry.h"
 #include "tensors/safetensors.h"
 
 #include <dhmap/files.h>
@@ -144,6 +145,8 @@ static dhm_status read_log(opening *self, const dhi_tensor_log *log) {
 
 static dhm_status read_file(opening *self) {
     dhm_tensors *side = self->side;
+    if (!dhi_is_safetensors(&side->file)) /* whose length could pass for gzip's mark */
+        DHI_TRY(dhi_input_unpack(&side->file, self->error));
     for (size_t i = 0; dhi_runtime_at(i); i++) {
         const dhi_tensor_log *log = dhi_runtime_at(i)->tensor_log;
         if (log && log->recognises(&side->file))
@@ -165,6 +168,7 @@ static dhm_status open_side(opening *self) {
     dhm_tensors_options *given = &self->options;
     dhm_tensors *side = self->side;
     side->map = given->opened_map;
+    side->force = given->force;
     side->precision = DHM_PRECISION_FLOAT;
     DHI_TRY(dhi_allocated(dhi_arena_keep(&side->arena, given->method, &side->method), self->error));
     if (!given->bytes && is_folder(given->path))

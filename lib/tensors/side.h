@@ -43,6 +43,7 @@ struct dhm_tensors {
     const dhm_map *map; /* may be NULL */
     dhm_map *own_map;
     const char *method; /* the one that the user named, or NULL */
+    bool force;
     DHI_VEC(const char *) paths;
     DHI_VEC(dhi_results *) methods;
     dhm_precision precision;

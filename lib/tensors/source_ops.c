@@ -6,7 +6,7 @@ typedef struct dhi_source_group {
     const dhm_node *first;
     const char *op;     /* with no overload, and no underscore for "in place" */
     const char *prefix; /* "module:op:ordinal" */
-    size_t result_count, numbered;
+    size_t node_count, result_count, numbered;
     size_t makers;           /* how many of its nodes make results */
     dhi_positions producers; /* of its nodes so far */
 } group;
@@ -175,6 +175,7 @@ static void count_results(const dhi_lowered_node *node) {
     size_t count = 0;
     for (size_t i = 0; i < node->output_count; i++)
         count += is_result(node, node->outputs[i]);
+    node->group->node_count++;
     node->group->result_count += count;
     node->group->makers += count > 0;
 }
@@ -280,6 +281,10 @@ void dhi_source_ops_free(dhi_source_ops *ops) {
 dhi_lowered_node *dhi_source_ops_with_handle(const dhi_source_ops *ops, dhm_handle handle) {
     const dhi_slot *slot = dhi_table_find(&ops->first_with_handle, &handle, sizeof handle);
     return slot ? slot->pointer : NULL;
+}
+
+size_t dhi_source_op_size(const dhi_lowered_node *node) {
+    return node->group->node_count;
 }
 
 dhi_lowered_value *dhi_source_ops_returned(const dhi_source_ops *ops, size_t position) {

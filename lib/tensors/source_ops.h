@@ -55,6 +55,9 @@ void dhi_source_ops_free(dhi_source_ops *ops);
 /* The first node that has the handle, or NULL. */
 dhi_lowered_node *dhi_source_ops_with_handle(const dhi_source_ops *ops, dhm_handle handle);
 
+/* How many nodes the source op of this one has, which must be of a group. */
+size_t dhi_source_op_size(const dhi_lowered_node *node);
+
 /* The value that the method returns in that place, or NULL. */
 dhi_lowered_value *dhi_source_ops_returned(const dhi_source_ops *ops, size_t position);
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 import tempfile
 from pathlib import Path
@@ -149,8 +148,8 @@ def check_accuracy(
     test_runs = _cast(runs, dtype) if dtype else runs
     test = model if test_model is None else test_model
     if dtype or quantize is not None:
-        # Casting, and folding a batch norm, change the weights in place.
-        test = copy.deepcopy(test).to(dtype) if dtype else copy.deepcopy(test)
+        # Casting changes the weights in place, and so may quantizing.
+        test = graph.copy_of(test).to(dtype) if dtype else graph.copy_of(test)
     exported = reference if test is model else eager.export(test, test_runs[0])
     if quantize is not None:
         samples = test_runs if calibration is None else eager.list_runs(calibration)

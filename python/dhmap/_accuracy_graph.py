@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from ._accuracy_files import need_torch
@@ -96,6 +97,17 @@ def _choose_taps(exported: Any) -> list[Any]:
     return taps
 
 
+def copy_of(model: Any, shared: Iterable[Any] = ()) -> Any:
+    """A deep copy of a module or an ExportedProgram, but for what is `shared`."""
+    made = copy.deepcopy(model, {id(each): each for each in shared})
+    if isinstance(model, need_torch().export.ExportedProgram):
+        # Copying renames a node such as `input`, which the signature knows by its name.
+        for original, node in zip(model.graph.nodes, made.graph.nodes):
+            node.name = original.name
+        made.graph_module.recompile()
+    return made
+
+
 def tap(exported: Any) -> Any:
     """A copy of an ExportedProgram that also returns its intermediate values.
 
@@ -106,12 +118,7 @@ def tap(exported: Any) -> Any:
     torch = need_torch()
     from torch.export.graph_signature import OutputKind, OutputSpec, TensorArgument
 
-    # The copy shares the weights, which may be large.
-    weights = [*exported.state_dict.values(), *exported.constants.values()]
-    tapped = copy.deepcopy(exported, {id(weight): weight for weight in weights})
-    # Copying renames a node such as `input`, which the signature knows by its name.
-    for original, node in zip(exported.graph.nodes, tapped.graph.nodes):
-        node.name = original.name
+    tapped = copy_of(exported, shared=[*exported.state_dict.values(), *exported.constants.values()])
     taps = _choose_taps(tapped)
     output = tapped.graph.output_node()
     output.args = ((*output.args[0], *taps),)

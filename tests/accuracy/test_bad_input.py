@@ -31,6 +31,8 @@ class Buffers(AccuracyCase):
         for name in "clean_int8", "swapped_op", "weight_perturbed":
             foreign = (DATA / name / "test/debug.bin").read_bytes()
             self.refused("accuracy", *self.with_buffer(foreign), saying="not the debug buffer of")
+        forced = self.accuracy(*self.with_buffer(foreign), "--force", verdict="diverges")
+        self.assertIn("not the debug buffer of", forced["warnings"][0])
 
     def test_what_is_lacking_is_named(self):
         dump = self.write("run.etdump", (TEST / "run.etdump").read_bytes())

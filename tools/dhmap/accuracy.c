@@ -105,7 +105,7 @@ static int run(const cli_command *command, char **argv) {
         {"--precision", "P", "float, fp16, bf16 or int8, where the files do not show it",
          .text = &wanted.precision},
         {"--method", "NAME", "compare only this method", .text = &wanted.method},
-        {"--force", NULL, "go on where the inputs differ, or a map is not its program's",
+        {"--force", NULL, "go on where the inputs differ, or files do not belong together",
          .flag = &wanted.options.force},
         {"--format", "F", "table (the default), csv, json, html or safetensors",
          .text = &wanted.print.format},

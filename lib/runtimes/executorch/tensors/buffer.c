@@ -129,11 +129,14 @@ dhm_status dhi_debug_events_attach(dhi_debug_events *events, dhm_tensors *side, 
                        : !repeats_outputs(events, buffer)
                            ? "the program's outputs differ from what their ops logged"
                            : NULL;
-    if (sign)
+    if (sign && side->force)
+        DHI_TRY(dhi_side_warn(side, error, "%s is not the debug buffer of %s: %s", buffer->name,
+                              side->file.name, sign));
+    else if (sign)
         return dhi_error_in(error,
                             dhi_fail(error, DHM_ERROR_MISMATCH,
-                                     "this is not the debug buffer of %s: %s", side->file.name,
-                                     sign),
+                                     "this is not the debug buffer of %s: %s; --force overrides",
+                                     side->file.name, sign),
                             buffer->name);
     if (needed > buffer->size)
         DHI_TRY(dhi_side_warn(side, error,

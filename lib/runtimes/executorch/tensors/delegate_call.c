@@ -44,6 +44,8 @@ static bool is_left_to_kernels(const partition *self, const dhi_lowered_node *no
     enum { FURTHEST = 256 };
     const dhi_placement *placement = self->placement;
     size_t alike = 0;
+    if (dhi_source_op_size(node) == 1)
+        return false;
     for (const dhi_lowered_node *other = node; other; other = other->next_with_handle)
         alike += !placement->ran_in[other->position] &&
                  dhi_same(other->node->info.op, node->node->info.op);

@@ -38,6 +38,15 @@ class Stateful(nn.Module):
         return self.head(self.total * wave)
 
 
+class Looping(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed, self.head = nn.Linear(8, 8), nn.Linear(8, 8)
+
+    def forward(self, x):
+        return self.head(torch._higher_order_ops.map(torch.sin, self.embed(x)))
+
+
 def small():
     return Small().eval(), (torch.randn(4, 3, 4, 4),)
 
@@ -93,6 +102,18 @@ def several_runs_and_a_state(dhmap):
     expect(result)
     expect(result.end_to_end)
     assert result.runs == 3 and not model.total.any()
+
+
+def a_loop_cannot_fill_the_buffer(dhmap):
+    model = Looping().requires_grad_(False)
+    faulty = perturbed(model, "head")
+    expect(dhmap.check_accuracy(model, (torch.randn(50, 8),), test_model=faulty), "head")
+
+
+def an_exported_program_is_quantized(dhmap):
+    inputs = (torch.randn(64, 8),)
+    exported = torch.export.export(nn.Sequential(*(nn.Linear(8, 8) for _ in range(3))), inputs)
+    expect(dhmap.check_accuracy(exported, inputs, quantize=quantizer(), lower=XnnpackPartitioner()))
 
 
 def half_precision_is_seen_through_taps(dhmap):
@@ -155,6 +176,8 @@ CHECKS = [
     taps_change_neither_the_result_nor_the_fusions,
     a_replay_finds_several_faults,
     several_runs_and_a_state,
+    a_loop_cannot_fill_the_buffer,
+    an_exported_program_is_quantized,
     half_precision_is_seen_through_taps,
     bfloat16_is_judged_as_such,
     dynamic_quantization,
