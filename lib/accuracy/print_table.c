@@ -93,12 +93,20 @@ static void add_figures(dhi_grid *grid, const dhm_point *shown, bool is_culprit)
 }
 
 static void print_points(const dhm_accuracy *accuracy, bool colour, dhm_output *output) {
-    static const dhi_column columns[] = {
-        {"", DHI_LEFT},         {"method", DHI_CUT_END},   {"module", DHI_CUT_START},
-        {"op", DHI_CUT_END},    {"source", DHI_CUT_START}, {"type", DHI_LEFT},
-        {"SQNR dB", DHI_RIGHT}, {"cosine", DHI_RIGHT},     {"max error", DHI_RIGHT},
-        {"min", DHI_RIGHT},     {"max", DHI_RIGHT},        {"differ", DHI_RIGHT},
-        {"NaN", DHI_RIGHT},     {"Inf", DHI_RIGHT}};
+    static const dhi_column columns[] = {{"", DHI_LEFT},
+                                         {"method", DHI_CUT_END},
+                                         {"module", DHI_CUT_START},
+                                         {"op", DHI_CUT_END},
+                                         {"source", DHI_CUT_START, DHI_USEFUL},
+                                         {"type", DHI_LEFT, DHI_EXTRA},
+                                         {"SQNR dB", DHI_RIGHT},
+                                         {"cosine", DHI_RIGHT, DHI_EXTRA},
+                                         {"max error", DHI_RIGHT},
+                                         {"min", DHI_RIGHT},
+                                         {"max", DHI_RIGHT},
+                                         {"differ", DHI_RIGHT},
+                                         {"NaN", DHI_RIGHT},
+                                         {"Inf", DHI_RIGHT}};
     dhi_grid grid = {output, columns, DHI_COUNT(columns), colour};
     bool is_listing = !accuracy->sides[DHI_REFERENCE];
     for (size_t i = 0; i < accuracy->points.count; i++) {
@@ -124,6 +132,7 @@ static void print_points(const dhm_accuracy *accuracy, bool colour, dhm_output *
         add_count(&grid, shown->inf);
     }
     dhi_grid_flush(&grid);
+    dhi_grid_tell_of_columns(&grid);
 }
 
 static void print_keys(const dhi_texts *keys, const char *what, dhm_output *output) {

@@ -1,5 +1,6 @@
 #include "tensors/source_ops.h"
 
+#include "correlate/frames.h"
 #include "map/op_names.h"
 
 typedef struct dhi_source_group {
@@ -196,7 +197,7 @@ static dhm_status add_output(namer *self, const dhi_lowered_node *node, size_t p
                        value));
     dhi_result *result = &self->ops->results->list.items[value->result];
     result->op = owner->op;
-    result->frame = dhm_node_user_frame(owner->first);
+    result->frame = dhi_source_frame(owner->first, (dhi_hidden){0});
     result->is_returned = value->is_returned;
     /* A node that is the source op itself has its outputs in their own places. */
     if (is_guessed && !dhi_str_equal(dhi_node_stem(node->node), dhi_node_op_name(owner->op)))

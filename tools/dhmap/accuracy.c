@@ -10,7 +10,7 @@ enum { REFERENCE, TEST, SIDES, FILES_OF_A_SIDE = 4 };
 typedef struct request {
     dhm_tensors_options files[SIDES];
     dhm_tensors *sides[SIDES];
-    const char *method, *precision, *path;
+    const char *method, *precision, *width, *path;
     dhm_accuracy_options options;
     dhm_report_options print;
 } request;
@@ -31,7 +31,9 @@ static bool is_format(const request *wanted, const char *format) {
 static int read_options(request *wanted, const cli_words *paths) {
     const dhm_tensors_options *reference = &wanted->files[REFERENCE];
     size_t precision = 0;
+    uint64_t width = 0;
     if (!cli_choice("--precision", wanted->precision, precision_name, &precision) ||
+        !cli_number("--width", wanted->width, UINT16_MAX, &width) ||
         !cli_choice("--format", wanted->print.format, dhm_accuracy_format, NULL))
         return CLI_BAD;
     if (wanted->print.source_root && !is_format(wanted, "html"))
@@ -40,6 +42,7 @@ static int read_options(request *wanted, const cli_words *paths) {
         return cli_refuse("safetensors is a binary format; give -o FILE");
     if (paths->count == 1 && (reference->map || reference->program || reference->buffer))
         return cli_refuse("the --reference options need a REFERENCE before the TEST");
+    cli_set_width((size_t)width);
     wanted->files[REFERENCE].path = paths->count > 1 ? paths->items[0] : NULL;
     wanted->files[TEST].path = paths->items[paths->count - 1];
     wanted->options.precision = (dhm_precision)(wanted->precision ? precision + 1 : 0);
@@ -113,6 +116,8 @@ static int run(const cli_command *command, char **argv) {
          .letter = 'o'},
         {"--source-root", "DIR", "html: embed the model's source files found in DIR",
          .text = &wanted.print.source_root},
+        {"--width", "N", "fit the table to N columns, not to the terminal or to 100",
+         .text = &wanted.width},
         {0},
     };
     cli_words paths = {0};

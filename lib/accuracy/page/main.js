@@ -1,15 +1,5 @@
 // The page's state: the module that is open and the point that is chosen. Every pane follows both.
 
-function followTheme() {
-  const root = document.documentElement;
-  const apply = (dark) => {
-    root.dataset.theme = dark ? "dark" : "light";
-    byId("theme").textContent = dark ? "Light theme" : "Dark theme";
-  };
-  byId("theme").onclick = () => apply(root.dataset.theme !== "dark");
-  apply(matchMedia("(prefers-color-scheme: dark)").matches);
-}
-
 // Scrolls only the list, and only where the row is out of sight.
 function reveal(list) {
   const row = list.querySelector(".lit");

@@ -3,15 +3,8 @@
 const MARGIN = { left: 52, right: 16, top: 12, bottom: 46 };
 const STRIP_HEIGHT = 22;
 
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS(byId("plot").namespaceURI, tag);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key === "onclick") made.onclick = value;
-    else made.setAttribute(key, value);
-  }
-  made.append(...children);
-  return made;
-}
+const shape = (tag, ...rest) =>
+  element(document.createElementNS(byId("plot").namespaceURI, tag), ...rest);
 
 // A point with no error lies on a line of its own at the top, and one with nothing finite at the foot.
 function levels(points, limit, height) {
