@@ -47,25 +47,23 @@ static dhm_status compare_method(dhm_accuracy *accuracy, const dhi_results *refe
     return dhi_blame(&self);
 }
 
-/* Stores the last method that ran too. */
-static size_t count_methods(const dhm_tensors *side, const dhi_results **last) {
-    size_t count = 0;
-    for (size_t i = 0; i < side->methods.count; i++)
-        if (side->methods.items[i]->run_count) {
-            *last = side->methods.items[i];
-            count++;
-        }
-    return count;
+/* NULL where none ran, or several did. */
+static const dhi_results *only_method(const dhm_tensors *side) {
+    const dhi_results *only = NULL;
+    for (size_t i = 0; i < side->methods.count; i++) {
+        if (side->methods.items[i]->run_count && only)
+            return NULL;
+        only = side->methods.items[i]->run_count ? side->methods.items[i] : only;
+    }
+    return only;
 }
 
 /* A file that does not name its method is of the other side's only one. */
 static const dhi_results *find_method(const dhm_tensors *side, const dhm_tensors *other,
                                       const dhi_results *wanted) {
-    const dhi_results *last = NULL;
-    const dhi_results *unused = NULL;
-    if (count_methods(side, &last) == 1 && count_methods(other, &unused) == 1 &&
-        (!last->method || !wanted->method))
-        return last;
+    const dhi_results *only = only_method(side);
+    if (only && only_method(other) && (!only->method || !wanted->method))
+        return only;
     for (size_t i = 0; i < side->methods.count; i++)
         if (side->methods.items[i]->run_count &&
             dhi_same(side->methods.items[i]->method, wanted->method))
@@ -73,8 +71,8 @@ static const dhi_results *find_method(const dhm_tensors *side, const dhm_tensors
     return NULL;
 }
 
-static dhm_status compare_methods(dhm_accuracy *accuracy, dhm_error *error) {
-    const dhm_tensors *test = accuracy->sides[DHI_TEST];
+static dhm_status compare_methods(dhm_accuracy *accuracy, const dhm_tensors *test,
+                                  dhm_error *error) {
     const dhm_tensors *reference =
         accuracy->sides[DHI_REFERENCE] ? accuracy->sides[DHI_REFERENCE] : test;
     for (size_t side = 0; side < DHI_SIDES; side++) {
@@ -135,7 +133,7 @@ static dhm_status review_points(dhm_accuracy *accuracy, dhm_error *error) {
                             dhi_format_fixed(worst->sqnr_db, 1, text), worst->key);
 }
 
-static dhm_status compare(dhm_accuracy *accuracy, dhm_error *error) {
+static dhm_status compare(dhm_accuracy *accuracy, const dhm_tensors *test, dhm_error *error) {
     dhm_precision *precision = &accuracy->options.precision;
     bool is_given = *precision != DHM_PRECISION_FROM_FILES;
     for (size_t i = 0; i < DHI_SIDES; i++) {
@@ -146,7 +144,7 @@ static dhm_status compare(dhm_accuracy *accuracy, dhm_error *error) {
             DHI_TRY(
                 dhi_allocated(dhi_vec_push(&accuracy->warnings, side->warnings.items[j]), error));
     }
-    DHI_TRY(compare_methods(accuracy, error));
+    DHI_TRY(compare_methods(accuracy, test, error));
     DHI_TRY(review_points(accuracy, error));
     accuracy->verdict = accuracy->culprits.count         ? DHM_ACCURACY_DIVERGES
                         : accuracy->doubt                ? DHM_ACCURACY_INCONCLUSIVE
@@ -167,7 +165,7 @@ dhm_status dhm_accuracy_new(const dhm_tensors *reference, const dhm_tensors *tes
     dhm_accuracy *made = malloc(sizeof *made);
     DHI_TRY(dhi_allocated(made, error));
     *made = blank;
-    dhm_status status = compare(made, error);
+    dhm_status status = compare(made, test, error);
     if (status == DHM_OK)
         *accuracy = made;
     else

@@ -13,6 +13,7 @@ typedef struct reader {
     dhm_tensors *side;
     dhi_debug_events *events;
     dhi_logged_run run;
+    dhi_logged_call *call; /* the newest of the run, or NULL */
     bool is_damaged;
 } reader;
 
@@ -57,15 +58,13 @@ static void read_tensor(reader *in, dhi_flat_table table, dhi_logged *logged) {
 /* The open call, or a new one where the instruction is another. NULL after a failure. */
 static dhi_logged_call *call_of(reader *in, uint32_t instruction) {
     dhi_debug_events *events = in->events;
-    dhi_logged_call *last =
-        in->run.calls.count ? &events->calls.items[events->calls.count - 1] : NULL;
-    if (last && last->instruction == instruction)
-        return last;
-    if (!dhi_cursor_allocated(&in->flat.cursor,
-                              dhi_vec_push(&events->calls, (dhi_logged_call){instruction})))
-        return NULL;
-    in->run.calls.count++;
-    return &events->calls.items[events->calls.count - 1];
+    if (in->call && in->call->instruction == instruction)
+        return in->call;
+    bool is_added = dhi_vec_push(&events->calls, (dhi_logged_call){instruction});
+    dhi_cursor_allocated(&in->flat.cursor, is_added);
+    in->run.calls.count += is_added;
+    in->call = is_added ? &events->calls.items[events->calls.count - 1] : NULL;
+    return in->call;
 }
 
 /* A value that is not next to the stretch's others starts it afresh. */
@@ -142,6 +141,7 @@ static void read_block(reader *in, dhi_flat_table block) {
                         DHI_DAMAGED_DUMP
                         "; tap the program, save its outputs in a safetensors file "
                         "as output:0 and so on, and pass that with --map");
+    in->call = NULL;
     in->run = (dhi_logged_run){{events->calls.count}, {events->values.count}};
     dhi_flat_vector list = dhi_flat_items(flat, block, BLOCK_EVENTS, 4);
     for (size_t i = 0; i < list.count && flat->cursor.status == DHM_OK; i++) {

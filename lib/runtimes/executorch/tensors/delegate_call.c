@@ -112,7 +112,7 @@ static void list_outputs(partition *self) {
 
 /* The form of the value that the tensor can be, or NULL. */
 static const dhi_lowered_value *form_of(const dhi_lowered_value *origin, const dhi_tensor *tensor) {
-    if (dhi_value_fits(origin, tensor))
+    if (dhi_tensor_fits(tensor, origin->described))
         return origin;
     return dhi_value_fits(origin->static_form, tensor) ? origin->static_form : NULL;
 }
@@ -136,9 +136,11 @@ static const dhi_tensor *only_tensor(const partition *self, dhi_stretch logged,
     const dhi_tensor *only = NULL;
     for (size_t i = 0; i < logged.count; i++) {
         const dhi_tensor *tensor = dhi_logged_at(self->placement, logged, i);
-        if (form_of(origin, tensor) && only)
+        if (!form_of(origin, tensor))
+            continue;
+        if (only)
             return NULL;
-        only = form_of(origin, tensor) ? tensor : only;
+        only = tensor;
     }
     return only;
 }
