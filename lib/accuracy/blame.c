@@ -52,6 +52,8 @@ static bool add_to_span(const dhi_comparison *self, size_t side, size_t end, spa
         size_t partner = self->pairing.partners[side][i];
         if (!is_inside[i] || result->is_input || (side != self->spine && partner != DHI_NO_RESULT))
             continue;
+        if (side == DHI_REFERENCE && partner == DHI_NO_RESULT && dhi_result_only_passes(result))
+            continue; /* lowering dropped it, as it does a dropout */
         const dhm_frame *frame = result->frame;
         if (!frame && partner != DHI_NO_RESULT)
             frame = self->pairing.sides[!side]->list.items[partner].frame;
@@ -89,7 +91,8 @@ static const char *explain_spoiling(dhi_arena *arena, const dhi_point *point) {
                             point->shown.nan, point->shown.inf);
 }
 
-static const char *explain_drop(dhi_arena *arena, const dhi_point *point, double before) {
+static const char *explain_drop(dhm_accuracy *accuracy, const dhi_point *point, double before) {
+    dhi_arena *arena = &accuracy->arena;
     char texts[2][DHI_NUMBER_SIZE];
     const char *swap = point->is_replaced ? "the test has another op here, and " : "";
     if (point->is_discrete)
@@ -97,6 +100,8 @@ static const char *explain_drop(dhi_arena *arena, const dhi_point *point, double
             arena, "%s%" PRIu64 " of %" PRIu64 " values differ, though its inputs agree", swap,
             point->shown.mismatched, point->shown.compared);
     dhi_format_fixed(point->shown.sqnr_db, 1, texts[0]);
+    if (accuracy->sides[DHI_REFERENCE]->is_replayed)
+        return dhi_arena_printf(arena, "%sits own error gives an SQNR of %s dB", swap, texts[0]);
     if (isinf(before))
         return dhi_arena_printf(arena, "%sSQNR is %s dB, from inputs with no error", swap,
                                 texts[0]);
@@ -142,7 +147,7 @@ static dhm_status judge(dhi_comparison *self, size_t position, upstream *flow) {
     if (point->sums.spoiled && !flow->is_spoiled)
         DHI_TRY(add_culprit(self, position, explain_spoiling(&accuracy->arena, point)));
     else if (may_blame(self, *flow) && adds_error(point, *flow, accuracy->options.precision))
-        DHI_TRY(add_culprit(self, position, explain_drop(&accuracy->arena, point, flow->worst)));
+        DHI_TRY(add_culprit(self, position, explain_drop(accuracy, point, flow->worst)));
     if (point->shown.compared)
         flow->worst = point->shown.mismatched ? 0 : point->shown.sqnr_db;
     flow->has_culprit |= point->is_culprit;

@@ -83,6 +83,13 @@ class Blame(AccuracyCase):
             [(c["key"], c["span"]) for c in result["culprits"]], [(KEYS[4], KEYS[2:4])]
         )
 
+    def test_a_dropped_dropout_is_in_no_span(self):
+        keys = [KEYS[0], "drop:dropout:0:0", KEYS[1]]
+        reference = safetensors(dict.fromkeys(keys, WAVE), chain(*keys))
+        test = safetensors({KEYS[0]: WAVE, KEYS[1]: noisy(WAVE, 9)})
+        result = self.accuracy(*self.sides(reference, test), verdict="diverges")
+        self.assertEqual((result["culprits"][0]["span"], result["unpaired"]), ([], [keys[1]]))
+
     def test_an_unobserved_end_is_inconclusive(self):
         result = self.accuracy(*self.along([40, 40, None]), verdict="inconclusive")
         self.assertIn(KEYS[2], result["doubt"])

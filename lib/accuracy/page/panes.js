@@ -53,8 +53,8 @@ function columnsOf(page) {
   ];
   return [
     ...(methods.size > 1 ? [["method", (point) => point.method]] : []),
-    ["module", (point) => point.module || "(model)"],
-    ["op", (point) => brief(point.op ?? "")],
+    ["module", (point) => point.module || "(model)", "long"],
+    ["op", (point) => brief(point.op ?? ""), "short"],
     ["source", (point) => point.source ?? ""],
     ["type", (point) => point.dtype],
     ...figures.map((column) => [...column, "figure"]),
@@ -71,7 +71,9 @@ function showPoints(page) {
   const titles = columns.map(([title, , look]) => element("th", { class: look }, title));
   const body = element("tbody");
   for (const point of page.shown) {
-    const cells = columns.map(([, text, look]) => element("td", { class: look }, visible(text(point))));
+    const cells = columns.map(([, text, look]) =>
+      element("td", { class: look }, element("bdi", {}, visible(text(point)))),
+    );
     body.append(rowOf(page, point, cells));
   }
   const head = element("thead", {}, element("tr", {}, ...titles));

@@ -29,16 +29,17 @@ function levels(points, limit, height) {
   return { y, ticks, of: (point) => (isExact(point) ? MARGIN.top : y(point.sqnr_db ?? least)) };
 }
 
-// Neighbours in the same child of `scope`. Containers that hold them all are looked through.
+// Neighbours in the same numbered layer under `scope`, or else in the same child of all that they share.
 function stretches(points, scope) {
   const paths = points.map((point) => (point.module ? point.module.split(".") : []));
+  const longest = paths.reduce((a, b) => (b.length > a.length ? b : a), []);
+  const isShared = (at) => paths.every((path) => path[at] === longest[at]);
   let depth = scope ? scope.split(".").length : 0;
-  while (paths.length && paths.every((path) => path.length > depth + 1 && path[depth] === paths[0][depth]))
-    depth++;
+  while (depth + 1 < longest.length && isShared(depth)) depth++;
   const found = [];
   paths.forEach((path, position) => {
-    const isList = /^\d+$/.test(path[depth + 1] ?? "");
-    const parts = path.slice(0, depth + (isList ? 2 : 1));
+    const numbered = path.findIndex((part, at) => at >= depth && /^\d+$/.test(part));
+    const parts = path.slice(0, Math.max(numbered, depth) + 1);
     const module = parts.join(".");
     if (found.at(-1)?.module === module) found.at(-1).count++;
     else found.push({ module, label: parts.slice(depth).join("."), first: position, count: 1 });

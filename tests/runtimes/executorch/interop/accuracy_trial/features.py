@@ -107,7 +107,7 @@ def several_runs_and_a_state(dhmap):
 def a_loop_cannot_fill_the_buffer(dhmap):
     model = Looping().requires_grad_(False)
     faulty = perturbed(model, "head")
-    expect(dhmap.check_accuracy(model, (torch.randn(50, 8),), test_model=faulty), "head")
+    expect(dhmap.check_accuracy(model, (torch.randn(50, 8),), test_model=faulty), "head", points=2)
 
 
 def an_exported_program_is_quantized(dhmap):
