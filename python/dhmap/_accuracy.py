@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import warnings
-from collections.abc import Mapping
-from typing import Any, Literal, TypedDict
+from functools import partial
+from typing import Literal, TypedDict
 
 from . import _native
-from ._errors import MapWarning
-from ._pack import FilePath
+from ._result import FilePath, Printer, Result, json_of, warn_of
 
 Precision = Literal["float", "fp16", "bf16", "int8"]
 
@@ -51,10 +48,12 @@ class Culprit(_Place):
     span: list[str]
 
 
-class Accuracy:
-    """A comparison. The attributes are the keys of the JSON result, and str() gives the table."""
+class Accuracy(Result[Point]):
+    """A comparison's points, in source order. The attributes are the keys of the JSON."""
 
-    def __init__(self, document: Mapping[str, Any], table: str) -> None:
+    def __init__(self, printer: Printer) -> None:
+        document = json_of(printer)
+        super().__init__(document, document["points"], printer)
         self.verdict: Literal["agrees", "diverges", "inconclusive"] | None = document["verdict"]
         self.precision: Precision = document["precision"]
         self.limit_db: float = document["limit_db"]
@@ -68,10 +67,9 @@ class Accuracy:
         self.notes: list[str] = document["notes"]
         # Where check_accuracy replayed, the comparison in which error builds up along the model.
         self.end_to_end: Accuracy | None = None
-        self._table = table
 
-    def __str__(self) -> str:
-        return self._table
+    def _has_page(self) -> bool:
+        return True
 
     def __repr__(self) -> str:
         blamed = "".join(f", at {culprit['key']}" for culprit in self.culprits[:1])
@@ -80,15 +78,7 @@ class Accuracy:
 
 def compare_files(**arguments: object) -> Accuracy:
     """As `accuracy`, but its warnings are only listed."""
-    document, table = _native.accuracy(**arguments)
-    return Accuracy(json.loads(document), table)
-
-
-def warn_of(result: Accuracy) -> Accuracy:
-    """Issues the result's warnings at the line that called the caller."""
-    for warning in result.warnings:
-        warnings.warn(warning, MapWarning, stacklevel=3)
-    return result
+    return Accuracy(partial(_native.accuracy, held=_native.open_accuracy(**arguments)))
 
 
 def accuracy(
@@ -104,30 +94,20 @@ def accuracy(
     precision: Precision | None = None,
     method: str | None = None,
     force: bool = False,
-    output: FilePath | None = None,
-    format: Literal["table", "csv", "json", "html", "safetensors"] = "html",
-    source_root: FilePath | None = None,
 ) -> Accuracy:
-    """Compares two sides, as `dhmap accuracy` does with the same options.
-
-    With None for the reference it lists the test's tensors. Where `output` is given, the result is
-    also written there, as a page unless `format` names another.
-    """
-    return warn_of(
-        compare_files(
-            reference=reference,
-            test=test,
-            map=map,
-            program=program,
-            buffer=buffer,
-            reference_map=reference_map,
-            reference_program=reference_program,
-            reference_buffer=reference_buffer,
-            precision=precision,
-            method=method,
-            force=force,
-            output=output,
-            format=format,
-            source_root=source_root,
-        )
+    """Compares two sides, as `dhmap accuracy` does. With no reference, lists the test's tensors."""
+    made = compare_files(
+        reference=reference,
+        test=test,
+        map=map,
+        program=program,
+        buffer=buffer,
+        reference_map=reference_map,
+        reference_program=reference_program,
+        reference_buffer=reference_buffer,
+        precision=precision,
+        method=method,
+        force=force,
     )
+    warn_of(made.warnings)
+    return made

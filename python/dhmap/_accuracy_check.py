@@ -9,9 +9,9 @@ from typing import Any
 
 from . import _accuracy_eager as eager
 from . import _accuracy_graph as graph
-from ._accuracy import Accuracy, Precision, compare_files, warn_of
+from ._accuracy import Accuracy, Precision, compare_files
 from ._accuracy_files import name_in_run, need_torch, save_tensors
-from ._pack import FilePath
+from ._result import FilePath, warn_of
 
 Runs = list[tuple[Any, ...]]
 
@@ -96,6 +96,8 @@ def _run(program: Any, runs: Runs, folder: Path) -> Path:
         arguments = need_torch().utils._pytree.tree_leaves(run)
         for position, output in enumerate(module.run_method("forward", arguments)):
             tensors[name_in_run(f"output:{position}", at)] = output
+    for name in "debug.bin", "outputs.safetensors":
+        (folder / name).unlink(missing_ok=True)  # an earlier result may still have it mapped
     if size:
         module.write_etdump_result_to_file(str(folder / "run.etdump"), str(folder / "debug.bin"))
         return folder / "run.etdump"
@@ -104,17 +106,17 @@ def _run(program: Any, runs: Runs, folder: Path) -> Path:
 
 
 def _compare(
-    reference: Any, runs: Runs, files: dict[str, Any], replay: bool, **options: object
+    reference: Any, runs: Runs, files: dict[str, Any], replay: bool, precision: Precision | None
 ) -> Accuracy:
     folder = files["test"].parent
     saved = folder / "reference.safetensors"
     eager.save_reference(reference, runs, saved)
     if not replay:
-        return compare_files(reference=saved, **files, **options)
+        return compare_files(reference=saved, **files, precision=precision)
     replayed = folder / "replay.safetensors"
     eager.replay(reference, runs, path=replayed, **files)
-    result = compare_files(reference=replayed, **files, **options)
-    result.end_to_end = compare_files(reference=saved, **files, precision=options["precision"])
+    result = compare_files(reference=replayed, **files, precision=precision)
+    result.end_to_end = compare_files(reference=saved, **files, precision=precision)
     return result
 
 
@@ -131,8 +133,6 @@ def check_accuracy(
     replay: bool = True,
     precision: Precision | None = None,
     folder: FilePath | None = None,
-    page: FilePath | None = None,
-    source_root: FilePath | None = None,
 ) -> Accuracy:
     """Finds the ops at which the model, quantized and lowered, parts from itself in PyTorch.
 
@@ -141,7 +141,7 @@ def check_accuracy(
     quantized module or program. `lower` is a partitioner, a list of them, or a function from an
     ExportedProgram to a program manager that was made with generate_etrecord=True.
     `dtype` casts the module and its inputs first, and `test_model` is lowered in the model's stead.
-    The files are kept in `folder`, where one is given, and the page is written to `page`.
+    The files are kept in `folder`, where one is given.
     """
     runs = eager.list_runs(inputs)
     reference = eager.export(model, runs[0])
@@ -162,5 +162,6 @@ def check_accuracy(
         files["program"].write_bytes(program.buffer)
         program.get_etrecord().save(str(files["map"]))
         files["test"] = _run(program, test_runs, kept)
-        options = {"output": page, "format": "html", "source_root": source_root}
-        return warn_of(_compare(reference, runs, files, replay, precision=precision, **options))
+        result = _compare(reference, runs, files, replay, precision)
+    warn_of(result.warnings)
+    return result

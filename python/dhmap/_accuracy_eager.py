@@ -15,7 +15,7 @@ from ._accuracy import compare_files
 from ._accuracy_files import load_tensors, name_in_run, need_torch, save_tensors
 from ._accuracy_graph import is_quantization, is_written_later, op_name, writes_in_place
 from ._errors import ArgumentError
-from ._pack import FilePath
+from ._result import FilePath
 
 # The arguments of one run, or a list of them.
 Inputs = tuple[Any, ...] | list[tuple[Any, ...]]
@@ -178,7 +178,7 @@ def replay(
         eager, logged = Path(scratch, "eager.safetensors"), Path(scratch, "logged.safetensors")
         save_reference(exported, runs, eager, method=method)
         files = {"test": test, "map": map, "program": program, "buffer": buffer}
-        compare_files(reference=eager, **files, method=method, output=logged, format="safetensors")
+        compare_files(reference=eager, **files, method=method).save(logged)
         recorder = _Recorder(exported, load_tensors(logged))
     recorder.record(runs)
     recorder.save(path, method=method, kind="replay")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ._pack import FilePath
+from ._result import FilePath
 
 _CODES = {
     "bool": "BOOL",

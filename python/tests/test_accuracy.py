@@ -12,9 +12,10 @@ DATA = TESTS / "accuracy" / "data"
 class Accuracy(Case):
     def test_it_gives_what_the_command_does(self):
         sides = DATA / "multi_output/eager.safetensors", DATA / "multi_output/test"
-        result = dhmap.accuracy(*sides, output=self.folder / "page.html")
+        result = dhmap.accuracy(*sides)
+        result.save(self.folder / "page.html")
         self.assertEqual((result.verdict, result.culprits[0]["module"]), ("diverges", "right"))
-        self.assertEqual(str(result), self.dhmap("accuracy", *sides, status=1).stdout)
+        self.assertEqual(f"{result}\n", self.dhmap("accuracy", *sides, status=1).stdout)
         page = self.dhmap("accuracy", *sides, "--format=html", status=1).stdout
         self.assertEqual((self.folder / "page.html").read_text("utf-8"), page)
 
