@@ -11,6 +11,7 @@ endif
 
 if has_python
   native_sources = files(
+    'native/accuracy.c',
     'native/arguments.c',
     'native/builder.c',
     'native/bytes.c',

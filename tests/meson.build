@@ -20,6 +20,7 @@ python_tests = []
 
 subdir('core')
 subdir('cli')
+subdir('accuracy')
 subdir('bench')
 subdir('bytes')
 subdir('capture')

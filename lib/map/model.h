@@ -12,12 +12,19 @@
 
 typedef DHI_VEC(dhm_node *) dhi_node_vec;
 
+/* An integer q of a static quantization stands for (q - zero_point) * scale. */
+typedef struct dhi_quantization {
+    double scale, zero_point;
+    double least, most; /* of the integers */
+} dhi_quantization;
+
 struct dhm_node {
     dhm_node_info info; /* `handle` is DHM_NO_HANDLE where there is none */
     dhm_graph *graph;
     size_t number; /* its position in the method's `nodes` */
     DHI_VEC(dhm_graph *) subgraphs;
     bool mutates; /* it changes an operand in place, and its later results stand for those */
+    const dhi_quantization *quantization; /* where a record states it; a sidecar does not keep it */
 };
 
 /* A tensor's sizes. A negative one is not fixed. */
@@ -53,6 +60,10 @@ typedef enum dhi_basis {
 typedef struct dhi_instruction {
     dhm_instruction call;
     dhi_basis basis;
+    /* What only a record says of a delegate call: each node's handle, in the delegate's own order,
+     * and how many values it returns. */
+    const dhm_handle *listed;
+    size_t listed_count, output_count;
 } dhi_instruction;
 
 /* Which instructions a method lists, and so what an absent one proves about a trace. */

@@ -50,6 +50,7 @@ typedef struct dhi_runtime {
     /* Takes out of any map that was just opened what this runtime's exporter states wrongly. */
     void (*mend_map)(dhm_map *map);
     dhi_unread_file unread[DHI_MOST_PARTS];
+    const struct dhi_tensor_log *tensor_log; /* tensors/side.h */
 } dhi_runtime;
 
 /* Each gives NULL past the last. Importers and readers come in the order in which they are tried.

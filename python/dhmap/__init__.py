@@ -1,6 +1,10 @@
 """Says what time, what bytes and what error each line of a delegated model costs."""
 
 from . import ops
+from ._accuracy import Accuracy, accuracy
+from ._accuracy_check import check_accuracy
+from ._accuracy_eager import replay, save_reference
+from ._accuracy_graph import tap
 from ._builder import DelegateMappingBuilder
 from ._bytes import Memory, Size, memory, size
 from ._diff import Diff, diff
@@ -24,6 +28,7 @@ from ._result import Result
 __version__: str = _version
 
 __all__ = [
+    "Accuracy",
     "ArgumentError",
     "ArgumentTypeError",
     "Check",
@@ -44,7 +49,9 @@ __all__ = [
     "Row",
     "Status",
     "Summary",
+    "accuracy",
     "check",
+    "check_accuracy",
     "collect_reasons",
     "compose",
     "diff",
@@ -58,6 +65,9 @@ __all__ = [
     "size",
     "pack",
     "profile",
+    "replay",
     "report",
+    "save_reference",
     "show",
+    "tap",
 ]

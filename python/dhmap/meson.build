@@ -1,6 +1,11 @@
 package_files = [
   '__init__.py',
   '__main__.py',
+  '_accuracy.py',
+  '_accuracy_check.py',
+  '_accuracy_eager.py',
+  '_accuracy_files.py',
+  '_accuracy_graph.py',
   '_builder.py',
   '_bytes.py',
   '_diff.py',

@@ -6,6 +6,9 @@
 static const char capsule_name[] = "dhmap._native.held";
 
 static void free_held(held *all) {
+    dhm_accuracy_free(all->accuracy);
+    dhm_tensors_free(all->sides[0]);
+    dhm_tensors_free(all->sides[1]);
     dhm_memory_free(all->memory);
     dhm_size_free(all->size);
     dhm_oplist_free(all->oplist);

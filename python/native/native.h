@@ -7,6 +7,7 @@
 #endif
 #include <Python.h>
 
+#include <dhmap/accuracy.h>
 #include <dhmap/audit.h>
 #include <dhmap/diff.h>
 #include <dhmap/files.h>
@@ -88,6 +89,8 @@ typedef struct held {
     dhm_oplist *oplist;
     dhm_size *size;
     dhm_memory *memory;
+    dhm_tensors *sides[2];
+    dhm_accuracy *accuracy;
 } held;
 
 /* Borrowed. It is an empty one where the argument is absent. */
@@ -121,11 +124,12 @@ dhm_status find_files(const char *const *paths, size_t count, dhm_open_options *
     ROW(pack)                                                                                      \
     ROW(open_map)                                                                                  \
     ROW(compose)                                                                                   \
-    ROW(warnings) ROW(sidecar) ROW(show) ROW(lookup) ROW(open_profile) ROW(open_timings)           \
-        ROW(report) ROW(raw_fields) ROW(events) ROW(explain) ROW(findings) ROW(diff)               \
-            ROW(open_oplist) ROW(merge_oplists) ROW(oplist) ROW(operators) ROW(oplist_has)         \
-                ROW(oplist_diff) ROW(why) ROW(open_size) ROW(size) ROW(open_memory) ROW(memory)    \
-                    ROW(command)
+    ROW(warnings)                                                                                  \
+    ROW(sidecar) ROW(show) ROW(lookup) ROW(open_profile) ROW(open_timings) ROW(report)             \
+        ROW(raw_fields) ROW(events) ROW(explain) ROW(findings) ROW(diff) ROW(open_oplist)          \
+            ROW(merge_oplists) ROW(oplist) ROW(operators) ROW(oplist_has) ROW(oplist_diff)         \
+                ROW(why) ROW(open_size) ROW(size) ROW(open_memory) ROW(memory) ROW(open_accuracy)  \
+                    ROW(accuracy) ROW(command)
 
 #define DECLARE_FUNCTION(name) PyObject *native_##name(arguments *all);
 EACH_FUNCTION(DECLARE_FUNCTION)

@@ -13,7 +13,7 @@ package_env.set(
   meson.project_source_root() / 'tests/support',
 )
 
-foreach name : ['test_bad_input', 'test_builder', 'test_pack_and_report']
+foreach name : ['test_accuracy', 'test_bad_input', 'test_builder', 'test_pack_and_report']
   test(
     'python/' + name,
     cpython,

@@ -1,6 +1,7 @@
 """Measures dhmap beside its peers in one run, whole process, and prints a Markdown table.
 
-usage: bench.py BUILD_DIR [NAME...]    NAME is etdump, small, chrome, builder, pack, size or scaling
+usage: bench.py BUILD_DIR [NAME...]    NAME is etdump, small, chrome, builder, pack, size,
+accuracy or scaling
 """
 
 import os
@@ -211,6 +212,22 @@ class Bench:
         tenfold("tensors in `size`", 5000, lambda n: [self.dhmap, "size", folders[n]])
         tenfold("tensors in `memory`", 5000, lambda n: [self.dhmap, "memory", folders[n]])
 
+    def accuracy(self) -> None:
+        work = "`accuracy` of 1 GB on each side"
+        if not self.python:
+            print_row(work, "", "NumPy: skipped, since `make interop` has not run", "", "")
+            return
+        peer: Command = [self.python, Path(__file__).with_name("accuracy_peer.py")]
+        sides = [self.scratch / f"{name}.safetensors" for name in ("reference", "test")]
+        subprocess.run([*peer, "write", *sides], check=True)
+        os.sync()
+        ours, theirs = measure_in_turn(
+            [self.dhmap, "accuracy", *sides, "--format", "json"], [*peer, "compare", *sides], 3
+        )
+        compare(work, ours, "NumPy", theirs, 3, 200)
+        for side in sides:
+            side.unlink()
+
     def scaling(self) -> None:
         def modelled(name: str, **sizes: int) -> Command:
             return [self.dhmap, "report", *inputs.model(self.scratch / name, **sizes)]
@@ -244,7 +261,16 @@ def main(build: str, *names: str) -> None:
     print_row(*["---"] * 5)
     with tempfile.TemporaryDirectory(dir=build) as scratch:
         bench = Bench(Path(build).resolve(), Path(scratch).resolve())
-        for name in names or ("etdump", "small", "chrome", "builder", "pack", "size", "scaling"):
+        for name in names or (
+            "etdump",
+            "small",
+            "chrome",
+            "builder",
+            "pack",
+            "size",
+            "accuracy",
+            "scaling",
+        ):
             getattr(bench, name)()
 
 

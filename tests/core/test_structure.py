@@ -9,8 +9,8 @@ ROOT = TESTS.parent
 LIB = ROOT / "lib"
 
 # A folder may include itself and those before it.
-ORDER = ["base", "map", "codec", "import", "trace", "files", "correlate", "runtimes"]
-ORDER += ["oplist", "view", "explain", "bytes", "report", "diff", "inspect"]
+ORDER = ["base", "map", "codec", "import", "trace", "files", "correlate", "tensors", "runtimes"]
+ORDER += ["oplist", "view", "explain", "bytes", "report", "diff", "inspect", "accuracy"]
 REGISTRY = "runtimes/registry.h"
 # LiteRT delegates to XNNPACK as ExecuTorch does, so it uses the same rules.
 XNNPACK_RULES = [f"runtimes/executorch/xnnpack/{name}.h" for name in ("infer", "event_names")]

@@ -2,6 +2,7 @@
 
 #include "runtimes/ethos_u/vela.h"
 
+#include <dhmap/accuracy.h>
 #include <dhmap/audit.h>
 #include <dhmap/compose.h>
 #include <dhmap/diff.h>
@@ -19,6 +20,8 @@ typedef struct made {
     dhm_diff *diff;
     dhm_explanation *explanation;
     dhm_oplist *lists[2];
+    dhm_tensors *sides[2];
+    dhm_accuracy *accuracy;
     dhm_size *size;
     dhm_size_view *size_view;
     dhm_memory *memory;
@@ -200,6 +203,31 @@ static dhm_status measure_memory(const dhi_input *files, int variant, made *own,
     return DHM_OK;
 }
 
+/* With a map the trace is a dump, and otherwise saved tensors. The reference is the same dump, or
+ * for saved tensors the third file. */
+static dhm_status find_error(const dhi_input *files, int variant, made *own, dhm_output *output,
+                             dhm_error *error) {
+    const dhi_input none = {0};
+    if (files[MAP].name)
+        DHI_TRY(open_map(&files[MAP], &none, &own->maps[0], error));
+    for (size_t i = 0; i < DHI_COUNT(own->sides); i++) {
+        const dhi_input *side = &files[i || own->maps[0] ? TRACE : PROGRAM];
+        DHI_TRY(dhm_tensors_open(DHM_TENSORS(.path = side->name, .bytes = side->data,
+                                             .byte_count = side->size, .opened_map = own->maps[0],
+                                             .buffer_bytes = files[PROGRAM].data,
+                                             .buffer_byte_count = files[PROGRAM].size),
+                                 &own->sides[i], error));
+    }
+    size_t test = variant % 3 != 0;
+    DHI_TRY(dhm_accuracy_new(variant % 7 ? own->sides[!test] : NULL, own->sides[test],
+                             DHM_ACCURACY(.force = true), &own->accuracy, error));
+    for (size_t i = 0; dhm_accuracy_format(i); i++)
+        if (variant < 0 || (size_t)variant % 5 == i)
+            DHI_TRY(dhm_accuracy_print(own->accuracy, DHM_REPORT(.format = dhm_accuracy_format(i)),
+                                       output, error));
+    return DHM_OK;
+}
+
 dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dhm_error *error) {
     made own = {0};
     const char *job = loaded->job;
@@ -209,8 +237,12 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
          : dhi_same(job, "ops")     ? list_operators
          : dhi_same(job, "size")    ? measure_size
          : dhi_same(job, "memory")  ? measure_memory
+         : dhi_same(job, "tensors") ? find_error
          : dhi_same(job, "vela")    ? join_vela
                                     : report)(loaded->files, variant, &own, output, error);
+    dhm_accuracy_free(own.accuracy);
+    dhm_tensors_free(own.sides[0]);
+    dhm_tensors_free(own.sides[1]);
     dhm_explanation_free(own.explanation);
     dhm_size_view_free(own.size_view);
     dhm_size_free(own.size);

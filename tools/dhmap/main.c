@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+extern const cli_command cli_accuracy;
 extern const cli_command cli_capture;
 extern const cli_command cli_check;
 extern const cli_command cli_compose;
@@ -19,8 +20,8 @@ extern const cli_command cli_show;
 extern const cli_command cli_size;
 
 static const cli_command *const commands[] = {
-    &cli_report, &cli_explain, &cli_diff,  &cli_size,    &cli_memory,  &cli_events, &cli_pack,
-    &cli_show,   &cli_lookup,  &cli_check, &cli_compose, &cli_capture, &cli_ops,
+    &cli_report, &cli_explain, &cli_diff,   &cli_size,  &cli_memory,  &cli_accuracy, &cli_events,
+    &cli_pack,   &cli_show,    &cli_lookup, &cli_check, &cli_compose, &cli_capture,  &cli_ops,
 };
 
 static void print_help(FILE *stream) {

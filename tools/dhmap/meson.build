@@ -1,5 +1,6 @@
 tool_sources = []
 tool_sources += files(
+  'accuracy.c',
   'check.c',
   'compose.c',
   'diff.c',

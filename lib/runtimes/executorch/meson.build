@@ -23,5 +23,6 @@ profile_sources += files(
 
 subdir('control_flow')
 subdir('delegates')
+subdir('tensors')
 subdir('vulkan')
 subdir('xnnpack')

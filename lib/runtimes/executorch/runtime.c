@@ -5,6 +5,7 @@
 
 extern const struct dhi_importer dhi_pte_importer, dhi_etrecord_importer;
 extern const struct dhi_reader dhi_etdump_reader, dhi_etdump_log_reader;
+extern const struct dhi_tensor_log dhi_etdump_tensor_log;
 extern const struct dhi_backend dhi_xnnpack_backend, dhi_vulkan_backend, dhi_qnn_backend,
     dhi_coreml_backend, dhi_nxp_backend, dhi_ethos_u_backend, dhi_vgf_backend;
 
@@ -29,5 +30,6 @@ const dhi_runtime dhi_executorch_runtime = {
                    {4, "BP0", "an ExecuTorch program", DHI_FILE_PROGRAM}, /* bundled */
                    {4, "FT01", "an ExecuTorch weights file", DHI_FILE_DATA},
                    {ZIP_FIRST_NAME, "ETRECORD_V", "an ETRecord", DHI_FILE_RECORD}},
+    .tensor_log = &dhi_etdump_tensor_log,
     .mend_map = dhi_vulkan_forget_positions,
     .table = &(const dhi_table_dialect){explain_wrong_file}};
