@@ -98,5 +98,5 @@ def needing_executorch(function: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        text = f"{function}() needs ExecuTorch: pip install 'dhmap[executorch]'"
+        text = f"{function}() needs ExecuTorch: pip install executorch"
         raise ImportError(text) from error

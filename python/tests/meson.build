@@ -13,7 +13,15 @@ package_env.set(
   meson.project_source_root() / 'tests/support',
 )
 
-foreach name : ['test_accuracy', 'test_bad_input', 'test_builder', 'test_pack_and_report']
+package_tests = [
+  'test_accuracy',
+  'test_bad_input',
+  'test_builder',
+  'test_commands',
+  'test_notebook',
+  'test_pack_and_report',
+]
+foreach name : package_tests
   test(
     'python/' + name,
     cpython,

@@ -223,6 +223,25 @@ static void the_builder_agrees_with_a_plain_model(void **state) {
     }
 }
 
+static void an_entry_keeps_its_op_and_why_it_has_no_handles(void **state) {
+    (void)state;
+    dhm_builder *builder = dhm_builder_new(DHM_IDS_GENERATED);
+    assert_inserts(builder, DHM_INSERT(.handles = all, .handle_count = 1, .op = "conv2d"),
+                   dhm_id_integer(0), all, 1);
+    assert_ok(dhm_builder_insert(builder, DHM_INSERT(.source = DHM_SOURCE_OVERHEAD), NULL, NULL));
+    assert_ok(dhm_builder_insert(builder, DHM_INSERT(.source = DHM_SOURCE_UNKNOWN), NULL, NULL));
+    assert_refuses(builder,
+                   DHM_INSERT(.handles = all, .handle_count = 1, .source = DHM_SOURCE_OVERHEAD),
+                   DHM_ERROR_ARGUMENT, "handles");
+    const dhm_entries *entries = dhm_builder_entries(builder);
+    assert_string_equal(dhm_entries_op(entries, 0), "conv2d");
+    assert_null(dhm_entries_op(entries, 1));
+    assert_int_equal(dhm_entries_source(entries, 0), DHM_SOURCE_HANDLES);
+    assert_int_equal(dhm_entries_source(entries, 1), DHM_SOURCE_OVERHEAD);
+    assert_int_equal(dhm_entries_source(entries, 2), DHM_SOURCE_UNKNOWN);
+    dhm_builder_free(builder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_identifiers_count_from_zero),
@@ -230,6 +249,7 @@ int main(void) {
         cmocka_unit_test(identifiers_must_suit_the_builder),
         cmocka_unit_test(a_bad_source_uses_up_no_identifier),
         cmocka_unit_test(an_entry_can_be_inserted_from_its_own_builder),
+        cmocka_unit_test(an_entry_keeps_its_op_and_why_it_has_no_handles),
         cmocka_unit_test(many_identifiers_are_all_found_and_none_repeats),
         cmocka_unit_test(the_builder_agrees_with_a_plain_model),
     };
