@@ -105,6 +105,17 @@ class Fitting(Case):
             numbers = [int(re.search(r"\d+", name)[0]) for name in names]
             self.assertEqual(numbers, [i for i in range(12) for _ in range(4)])
 
+    def test_a_long_size_table_stops_at_a_screenful(self):
+        words = ["size", TRANSFORMER, "--by", "op"]
+        lines = self.on_a_terminal(words, 24, 100)
+        rest = next(line for line in lines if "(the rest)" in line)
+        self.assertEqual(
+            rest.split()[:3], self.dhmap(*words, "--top", 12).stdout.splitlines()[15].split()[:3]
+        )
+        self.assertIn("--top 0 shows every row", "".join(lines))
+        whole = self.on_a_terminal([*words, "--top", 0, "--fold"], 12, 100)
+        self.assertEqual(whole, self.dhmap(*words, "--fold").stdout.splitlines())
+
     def test_a_pipe_keeps_100_columns_and_says_how_to_see_the_rest(self):
         table = self.dhmap("report", TRANSFORMER).stdout
         self.assertLessEqual(max(map(len, table.splitlines())), 100)

@@ -30,6 +30,8 @@ static bool read_options(request *wanted) {
         return false;
     }
     options->top = (size_t)top;
+    if (wanted->top)
+        cli_keep_all_rows();
     options->has_limit = wanted->limit != NULL;
     wanted->print.colour = !wanted->path && cli_wants_colour();
     return true;
@@ -106,7 +108,7 @@ static int run(const cli_command *command, char **argv) {
         {"--format", "F", "table (the default), json, html or pprof", .text = &wanted.print.format},
         {"--output", "FILE", "write here, whole or not at all", .text = &wanted.path,
          .letter = 'o'},
-        {"--top", "N", "keep N rows, and one for the rest", .text = &wanted.top},
+        {"--top", "N", "keep N rows, and one for the rest; 0 keeps all", .text = &wanted.top},
         {"--base", "OLD", "show what changed since this program or folder", .list = &base->paths},
         {"--base-map", "MAP", "the map of OLD", .text = &base->map_path},
         {"--base-data", "FILE", "a file of the weights of OLD; repeatable", .list = &base->data},

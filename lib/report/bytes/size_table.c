@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { FINDINGS_SHOWN = 3 };
+enum { FINDINGS_SHOWN = 3, OTHER_LINES = 12 };
 
 /* A finding below this share of the total is left to the JSON. */
 #define LEAST_SHARE 0.001
@@ -70,15 +70,25 @@ static void print_rows(const dhm_size_view *view, bool colour, dhm_output *outpu
         {"MODULE", DHI_CUT_START}, {"SOURCE", DHI_CUT_START},
         {"REPEATS", DHI_RIGHT}};
     dhi_grid grid = {output, columns, DHI_COUNT(columns), colour};
+    size_t room = dhi_rows_to_show(output, 0, OTHER_LINES);
     size_t unchanged = 0;
+    dhm_size_row rest = {.name = "(the rest)"};
     for (size_t i = 0; i < view->rows.count; i++) {
         const dhm_size_row *row = &view->rows.items[i];
-        if (row->bytes == row->base)
+        if (row->bytes == row->base) {
             unchanged++;
-        else
+        } else if (!room || i - unchanged < room) {
             add_row(&grid, view, row);
+        } else {
+            rest.is_rest = true;
+            rest.bytes += row->bytes;
+            rest.base += row->base;
+        }
     }
+    if (rest.is_rest)
+        add_row(&grid, view, &rest);
     dhi_grid_flush(&grid);
+    dhi_tell_of_rows(output, 0, rest.is_rest);
     if (unchanged)
         dhi_printf(output, "%zu row%s did not change.\n", unchanged, unchanged == 1 ? "" : "s");
 }
