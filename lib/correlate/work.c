@@ -146,7 +146,8 @@ static bool is_quantized(const dhi_scope *scope, const dhm_node *node) {
 }
 
 /* A backend may compute in other types than the graph has, so the graph is believed only where the
- * kernel is known to keep them. A comparison computes in the type of its input. */
+ * kernel is known to keep them. A comparison computes in the type of its input, as does a heavy op
+ * that reads integers. */
 static const char *find_dtype(const dhi_scope *scope, const dhi_site *site) {
     const char *named = dhi_dtype_in_name(dhi_kernel_of(site));
     if (named || !dhi_does_work(site) || !scope || !scope->work)
@@ -157,8 +158,8 @@ static const char *find_dtype(const dhi_scope *scope, const dhi_site *site) {
         return NULL;
     const dhi_node_work *work = &scope->work[lead->number];
     const char *dtype = dhm_value_dtype(work->outputs[0]);
-    return dhi_same(dtype, "bool") && lead->info.input_count ? dhm_value_dtype(work->inputs[0])
-                                                             : dtype;
+    const char *read = lead->info.input_count ? dhm_value_dtype(work->inputs[0]) : dtype;
+    return dhi_same(dtype, "bool") || (work->is_heavy && dhi_is_integer_dtype(read)) ? read : dtype;
 }
 
 /* A quantized kernel reads the integers, and not what a dequantize node would have made of them. */

@@ -174,12 +174,18 @@ static size_t count_heavy_sites(const dhi_inquiry *inquiry, bool of_integers) {
     return count;
 }
 
-/* Where only the weights are quantized, every op is meant to compute in float. */
+/* A quantizer marks each activation with a quantize node that a dequantize node reads. */
+static bool marks_activation(const dhi_scope *scope, const dhm_node *node) {
+    dhi_nodes readers = scope->index.consumers[node->number];
+    return dhi_node_is_quantization(node) && readers.count &&
+           dhi_node_is_quantization(readers.items[0]);
+}
+
+/* Where only the weights or a cache are quantized, every op is meant to compute in float. */
 static bool quantizes_activations(const dhi_inquiry *inquiry) {
     const dhi_node_vec *nodes = &inquiry->scope->method->nodes;
     for (size_t i = 0; i < nodes->count; i++)
-        if (dhi_node_is_quantization(nodes->items[i]) &&
-            !dhi_name_mentions(dhi_node_op_name(nodes->items[i]->info.op), "dequantize"))
+        if (marks_activation(inquiry->scope, nodes->items[i]))
             return true;
     return count_heavy_sites(inquiry, true) > 0;
 }

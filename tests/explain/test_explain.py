@@ -74,6 +74,12 @@ class Findings(Case):
         modules = sorted(member["module"] for member in members)
         self.assertEqual(modules, [f"back.layers.{i}" for i in range(4)])
 
+    def test_attention_on_an_integer_cache_is_not_called_float(self):
+        llama = TESTS / "runtimes/executorch/data/models/llama_q8_cache"
+        rows = self.report(llama, by="op")["rows"]
+        self.assertEqual([row["dtype"] for row in rows if "sdpa" in row["name"]], ["int8"])
+        self.assertNotIn("float-in-quantized", [each["code"] for each in self.findings(llama)])
+
     def test_a_conversion_names_the_op_that_needs_it(self):
         self.assertIn("conv2d in layers.*", self.only("conversion", DATA / "shuffles")["message"])
 
