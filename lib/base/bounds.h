@@ -1,4 +1,5 @@
-/* Every limit on input. Each lies far above real use; docs/limits.md lists them for users. */
+/* Every limit on input. Each lies far above real use; docs/project/limits.md lists them for users.
+ */
 #ifndef DHI_BASE_BOUNDS_H
 #define DHI_BASE_BOUNDS_H
 

@@ -1,4 +1,4 @@
-/* Writes the stream that docs/recorder.md describes.
+/* Writes the stream that docs/delegates/recorder.md describes.
  *
  * Room for the end of every open span, of the run and of the stream is always held back, so a full
  * buffer loses whole events and never unbalances the stream. */

@@ -242,7 +242,7 @@ class Exports(Check):
     def test_the_manual_lists_every_code(self):
         source = (TESTS.parent / "lib/map/check_findings.c").read_text()
         codes = source.split("codes[] = {")[1].split("}")[0].split('"')[1::2]
-        manual = (TESTS.parent / "docs/check.md").read_text()
+        manual = (TESTS.parent / "docs/delegates/check.md").read_text()
         self.assertGreater(len(codes), 10)
         self.assertEqual([code for code in codes if f"| `{code}` |" not in manual], [])
 

@@ -4,7 +4,7 @@ python_tests += ['core/test_structure']
 
 # The C examples of the docs, compiled as they stand there.
 examples = []
-foreach name, page : {'compiler': 'README.md', 'reader': 'docs/c-api.md'}
+foreach name, page : {'compiler': 'README.md', 'reader': 'docs/delegates/c-api.md'}
   source = custom_target(
     input: meson.project_source_root() / page,
     output: name + '_example.c',

@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md that a compiler does not enforce."""
+"""The rules of docs/project/architecture.md that a compiler does not enforce."""
 
 import re
 import unittest

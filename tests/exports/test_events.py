@@ -81,7 +81,7 @@ class Events(ExportCase):
     def test_the_documented_query_gives_the_documented_result(self):
         if not importlib.util.find_spec("duckdb"):
             raise unittest.SkipTest("duckdb is not installed")
-        page = (TESTS.parent / "docs" / "exports.md").read_text(encoding="utf-8")
+        page = (TESTS.parent / "docs/using/exports.md").read_text(encoding="utf-8")
         query, result = re.search(r"```sql\n(.*?)```.*?```\n(.*?)```", page, re.S).groups()
         for name in ("cnn_portable", "cnn_xnnpack"):
             self.dhmap("events", *capture(name, True), "--format", "jsonl", "-o", f"{name}.jsonl")

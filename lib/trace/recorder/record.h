@@ -1,5 +1,5 @@
-/* The wire format of the recorder's stream, as docs/recorder.md describes it. A stream is one
- * header and then records. This file only decodes them; stream.c gives them their meaning. */
+/* The wire format of the recorder's stream, as docs/delegates/recorder.md describes it. A stream is
+ * one header and then records. This file only decodes them; stream.c gives them their meaning. */
 #ifndef DHI_TRACE_RECORDER_RECORD_H
 #define DHI_TRACE_RECORDER_RECORD_H
 
