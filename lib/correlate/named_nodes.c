@@ -8,15 +8,19 @@ dhi_str dhi_name_family(dhi_str name) {
                                                                : name;
 }
 
-/* Whether it has weights, and a name that another export could give to another layer. */
-static bool is_numbered_layer(const dhi_index *index, const dhm_node *node) {
+static bool has_weights(const dhi_index *index, const dhm_node *node) {
     static const char *const ops[] = {"Conv", "ConvTranspose", "Gemm"};
     dhi_nodes inputs = index->producers[node->number];
-    if (node->graph->parent || dhi_name_is_scoped(dhi_str_of(node->info.name)))
+    if (node->graph->parent)
         return false;
     if (dhi_same(node->info.op, "MatMul"))
         return inputs.count == 2 && inputs.items[0] && !inputs.items[1];
     return dhi_str_among(dhi_str_of(node->info.op), ops, DHI_COUNT(ops));
+}
+
+/* Whether another export could give its name to another layer. */
+static bool is_numbered_layer(const dhi_index *index, const dhm_node *node) {
+    return has_weights(index, node) && !dhi_name_is_scoped(dhi_str_of(node->info.name));
 }
 
 /* A product and the addition of its bias may go by the addition's name. */
@@ -29,6 +33,17 @@ static const dhm_node *bias_of(const dhi_index *index, const dhm_node *node) {
     bool is_bias =
         dhi_same(sum->info.op, "Add") && terms.count == 2 && (!terms.items[0] || !terms.items[1]);
     return is_bias ? sum : node;
+}
+
+const dhm_node *dhi_naming_product_of(const dhi_naming *naming, const dhm_node *bias) {
+    const dhi_index *index = naming->partition->index;
+    dhi_nodes terms = index->producers[bias->number];
+    for (size_t i = 0; i < terms.count; i++) {
+        const dhm_node *term = terms.items[i];
+        if (term && !naming->mentioned[term->number] && bias_of(index, term) == bias)
+            return term;
+    }
+    return NULL;
 }
 
 static dhi_slot *family_slot(const dhi_naming *naming, dhi_str name) {
@@ -122,14 +137,17 @@ dhm_status dhi_naming_claim(dhi_naming *naming, dhi_site *site, dhm_match match,
     return dhi_site_decide(trace, site, match, handles, count, naming->error);
 }
 
+/* A scoped name means the same layer in any export, so the other rows hold without it. */
 static void weigh_absences(dhi_naming *naming) {
     const dhi_index *index = naming->partition->index;
     for (size_t i = 0; i < index->method->nodes.count; i++) {
         const dhm_node *node = index->method->nodes.items[i];
         const dhm_node *named = bias_of(index, node);
-        if (is_numbered_layer(index, node) && !naming->mentioned[i] &&
-            !naming->mentioned[named->number] &&
-            family_slot(naming, dhi_str_of(named->info.name))->number)
+        if (!has_weights(index, node) || naming->mentioned[i] || naming->mentioned[named->number])
+            continue;
+        if (!is_numbered_layer(index, node))
+            dhi_evidence_contradict(&naming->evidence, "its %.200s never ran", named->info.name);
+        else if (family_slot(naming, dhi_str_of(named->info.name))->number)
             dhi_evidence_rule_out(&naming->evidence, "its %.200s never ran", named->info.name);
     }
 }

@@ -31,6 +31,9 @@ const dhm_node *dhi_naming_find(const dhi_naming *naming, dhi_str name);
 /* Likewise, and counts the name for or against the model. */
 const dhm_node *dhi_naming_mention(dhi_naming *naming, dhi_str name);
 
+/* The MatMul whose bias this node adds, where the trace has not mentioned it; or NULL. */
+const dhm_node *dhi_naming_product_of(const dhi_naming *naming, const dhm_node *bias);
+
 /* Decides the site. `nodes` are copied, and may repeat. */
 dhm_status dhi_naming_claim(dhi_naming *naming, dhi_site *site, dhm_match match, dhi_nodes nodes);
 

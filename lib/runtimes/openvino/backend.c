@@ -1,5 +1,6 @@
 /* Gives each of OpenVINO's layers the nodes of the ONNX model that it names. */
 #include "correlate/named_nodes.h"
+#include "map/op_names.h"
 #include "runtimes/openvino/layers.h"
 
 #include <inttypes.h>
@@ -63,6 +64,18 @@ static bool fits_shape(const matcher *self, const dhi_openvino_layer *layer) {
     return fits;
 }
 
+/* A linear layer on a sequence is a MatMul and an Add, of which OpenVINO names only the second. */
+static const dhm_node *unnamed_product(const matcher *self, const dhi_openvino_layer *layer) {
+    const dhm_node *product = NULL;
+    for (size_t i = 0; is_product(layer) && i < self->nodes.count; i++) {
+        const dhm_node *found = dhi_naming_product_of(&self->naming, self->nodes.items[i]);
+        if (dhi_node_is_heavy(self->nodes.items[i]) || (found && product && found != product))
+            return NULL;
+        product = found ? found : product;
+    }
+    return product;
+}
+
 static dhm_status match_site(matcher *self, dhi_site *site) {
     const dhi_openvino_layer *layer = site->detail;
     dhi_trace *trace = self->naming.partition->trace;
@@ -77,8 +90,15 @@ static dhm_status match_site(matcher *self, dhi_site *site) {
         match = name->is_guessed ? DHM_MATCH_INFERRED : match;
     }
     self->is_complete &= !merges_products(layer) && (self->nodes.count || !is_product(layer));
+    if (!self->nodes.count && is_product(layer) && dhi_name_is_scoped(dhi_str_of(layer->name)))
+        dhi_evidence_contradict(&self->naming.evidence, "it has no %.200s, which ran", layer->name);
     if (!self->nodes.count)
         return DHM_OK;
+    const dhm_node *product = unnamed_product(self, layer);
+    if (product) {
+        DHI_TRY(dhi_allocated(dhi_vec_push(&self->nodes, product), self->naming.error));
+        match = DHM_MATCH_INFERRED;
+    }
     if (!fits_shape(self, layer)) {
         dhi_evidence_contradict(&self->naming.evidence,
                                 "%.200s yields %" PRIu64 " values, and its node does not",

@@ -81,6 +81,27 @@ class Tables(Case):
         self.refused("report", table, *deeper, saying="conv_2 never ran")
         self.assertEqual(len(self.report(table, *deeper, "--force")["warnings"]), 1)
 
+    def test_scoped_names_hold_in_another_export_with_a_warning(self):
+        first, second = "/blocks.0/Conv", "/blocks.1/Conv"
+        for layers, nodes, cause in (
+            ([first], [first, second], f"its {second} never ran"),
+            ([first, second], [first], f"it has no {second}"),
+        ):
+            report = self.report(self.table(*map(ran, layers)), *self.model(*nodes))
+            self.assertEqual(nodes_by_layer(report)[first], [first])
+            self.assertIn(cause, report["warnings"][0])
+
+    def test_a_linear_layer_named_after_its_bias_has_its_product(self):
+        nodes = [
+            {"name": "relu", "op": "Relu", "inputs": ["x"]},
+            {"name": "product", "op": "MatMul", "inputs": ["relu", "weight"]},
+            {"name": "sum", "op": "Add", "inputs": ["product", "bias"]},
+        ]
+        model = self.write("map.json", {"methods": [{"name": "main", "nodes": nodes}]})
+        for kind, expected in ("FullyConnected", ["product", "sum"]), ("Eltwise", ["sum"]):
+            report = self.report(self.table(ran("sum", kind)), "--map", model, "--force")
+            self.assertEqual(nodes_by_layer(report), {"sum": expected})
+
     def test_a_layer_too_fast_to_time_is_not_missing(self):
         table = self.table(ran("conv"), "conv_1;Status.NOT_RUN;Convolution;jit;0.000;0.000\n")
         self.assertEqual(self.report(table, *self.model("conv", "conv_1"))["warnings"], [])
