@@ -176,7 +176,8 @@ static char find_header(dhi_cursor *cursor) {
             break;
         first = line;
         may_be_title = text.size < whole || memchr(text.data, ' ', text.size);
-        padding = text.size < whole ? text.data[text.size] : padding;
+        if (text.size < whole)
+            padding = text.data[text.size];
     }
     cursor->at = first.data ? dhi_cursor_place(cursor, first) : cursor->at;
     return padding;

@@ -100,8 +100,8 @@ static dhm_status close_sequence(dhi_grouping *grouping, struct dhi_history *his
     size_t count = history->open.count;
     size_t size = count * sizeof(dhi_site *);
     history->open.count = 0;
-    const dhi_sites *known = history->sequences.items;
-    const dhi_sites *last = known ? &known[history->sequences.count - 1] : NULL;
+    size_t known = history->sequences.count;
+    const dhi_sites *last = known ? history->sequences.items + (known - 1) : NULL;
     if (!count ||
         (last && last->count == count && memcmp(last->items, history->open.items, size) == 0))
         return DHM_OK;

@@ -114,7 +114,7 @@ static dhm_status suspect_slow_ops(comparison *self) {
         const heavy_op *op =
             self->op_of_suspect[i] ? &self->ops.items[self->op_of_suspect[i] - 1] : NULL;
         dhi_suspect *suspect = &inquiry->suspects[i];
-        if (!op || !op->peer_rate)
+        if (!op || op->peer_rate == 0)
             continue;
         double excess = 1 - rate_of(op) / op->peer_rate;
         suspect->topic = dhi_op_at(inquiry, suspect->site);

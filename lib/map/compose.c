@@ -37,7 +37,7 @@ static dhm_status join_entries(composer *self, const char *method, const dhm_ins
         return DHM_OK;
     DHI_TRY(dhi_allocated(dhi_instruction_entries(self->map, call), self->error));
     self->first_has_links |= earlier->entries && earlier->entries->links.count;
-    if (!dhm_entries_count(later->entries))
+    if (!later->entries || !dhm_entries_count(later->entries))
         return dhi_entries_copy(call->entries, earlier->entries, self->error);
     self->has_links |= later->entries->links.count > 0;
     return dhi_resolve_entries(&self->resolver, method, earlier->entries, later, call->entries,

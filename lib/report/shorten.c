@@ -176,6 +176,8 @@ static dhm_status count_name(shortener *self, dhi_str name) {
 }
 
 static dhm_status replace_name(shortener *self, const char **name) {
+    if (!*name)
+        return DHM_OK;
     dhi_str whole = dhi_str_of(*name);
     dhi_slot *made = dhi_table_find(&self->names, whole.data, whole.size);
     phrase parts;

@@ -16,7 +16,7 @@ class DelegateMappingBuilder(Builder):
         entries = []
         for position, (identifier, handles) in enumerate(self._whole_mapping().items()):
             op, source = self._remark(position)
-            entry = {"handles": list(handles)} if handles else {"source": source}
+            entry: dict[str, Any] = {"handles": list(handles)} if handles else {"source": source}
             entries.append({"id": identifier, **entry, **({"op": op} if op else {})})
         return entries
 

@@ -120,16 +120,14 @@ dhm_status find_files(const char *const *paths, size_t count, dhm_open_options *
                       dhm_error *error);
 
 /* The module's functions, which _native.pyi lists. Each is defined as native_NAME. */
+/* clang-format off */
 #define EACH_FUNCTION(ROW)                                                                         \
-    ROW(pack)                                                                                      \
-    ROW(open_map)                                                                                  \
-    ROW(compose)                                                                                   \
-    ROW(warnings)                                                                                  \
-    ROW(sidecar) ROW(show) ROW(lookup) ROW(open_profile) ROW(open_timings) ROW(report)             \
-        ROW(raw_fields) ROW(events) ROW(explain) ROW(findings) ROW(diff) ROW(open_oplist)          \
-            ROW(merge_oplists) ROW(oplist) ROW(operators) ROW(oplist_has) ROW(oplist_diff)         \
-                ROW(why) ROW(open_size) ROW(size) ROW(open_memory) ROW(memory) ROW(open_accuracy)  \
-                    ROW(accuracy) ROW(command)
+    ROW(pack) ROW(open_map) ROW(compose) ROW(warnings) ROW(sidecar) ROW(show) ROW(lookup)          \
+    ROW(open_profile) ROW(open_timings) ROW(report) ROW(raw_fields) ROW(events) ROW(explain)       \
+    ROW(findings) ROW(diff) ROW(open_oplist) ROW(merge_oplists) ROW(oplist) ROW(operators)         \
+    ROW(oplist_has) ROW(oplist_diff) ROW(why) ROW(open_size) ROW(size) ROW(open_memory)            \
+    ROW(memory) ROW(open_accuracy) ROW(accuracy) ROW(command)
+/* clang-format on */
 
 #define DECLARE_FUNCTION(name) PyObject *native_##name(arguments *all);
 EACH_FUNCTION(DECLARE_FUNCTION)

@@ -70,7 +70,9 @@ class Forms(unittest.TestCase):
 
     def test_signature(self):
         signature = inspect.signature(DelegateMappingBuilder().insert_delegate_mapping_entry)
-        self.assertEqual(str(signature), "(nodes=None, handles=None, identifier=None, *, op=None, source=None)")
+        self.assertEqual(
+            str(signature), "(nodes=None, handles=None, identifier=None, *, op=None, source=None)"
+        )
 
 
 class State(unittest.TestCase):

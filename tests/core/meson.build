@@ -1,5 +1,5 @@
 c_tests += ['core/test_builder', 'core/test_graph', 'core/test_numbers', 'core/test_values']
-c_tests += ['core/test_released_options']
+c_tests += ['core/test_null', 'core/test_released_options']
 python_tests += ['core/test_structure']
 
 # The C examples of the docs, compiled as they stand there.

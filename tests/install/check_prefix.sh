@@ -79,6 +79,13 @@ main_job shared ./example
 cc "${example[@]}" $(static_flags dhmap dhmap-recorder) -o example-static
 main_job ./example-static
 
+echo "The first release's example, compiled against that release's headers"
+mkdir release
+tar -xf "$source/tests/data/version1/release.tar.gz" -C release
+cc "${strict[@]}" -Irelease/include release/examples/delegate/*.c \
+    $(pkg-config --libs dhmap dhmap-recorder) -lm -o example-released
+main_job shared ./example-released
+
 echo "The example, with CMake"
 env -u PKG_CONFIG_PATH cmake -S "$source/tests/install" -B cmake -G Ninja \
     -DCMAKE_PREFIX_PATH="$prefix" >/dev/null

@@ -7,6 +7,7 @@
 #include <dhmap/dhmap.h>
 #include <dhmap/files.h>
 #include <dhmap/import.h>
+#include <dhmap/inspect.h>
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -163,12 +164,37 @@ static void finding_files_fails_cleanly(void **state) {
     case_close(&loaded);
 }
 
+static void searching_and_listing_fail_cleanly(void **state) {
+    (void)state;
+    test_case loaded;
+    assert_true(case_open(1, &loaded));
+    dhm_map *map = NULL;
+    assert_ok(dhm_map_open(DHM_OPEN(.source = loaded.paths[MAP]), &map, NULL));
+    bool fired = true;
+    for (long position = 0; fired; position++) {
+        dhm_hits *hits = NULL;
+        dhm_output *output = NULL;
+        assert_ok(dhm_output_to_memory(&output, NULL));
+        allocator_arm(position);
+        dhm_status status = dhm_map_find(map, DHM_QUERY(.module = "*"), &hits, NULL);
+        status = status == DHM_OK ? dhm_hits_print(hits, "json", output, NULL) : status;
+        fired = allocator_disarm();
+        assert_true(status == DHM_OK ? dhm_hits_count(hits) > 0
+                                     : fired && status == DHM_ERROR_MEMORY);
+        dhm_hits_free(hits);
+        dhm_output_free(output);
+    }
+    dhm_map_free(map);
+    case_close(&loaded);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(import_correlation_and_reports_fail_cleanly),
         cmocka_unit_test(the_builder_and_graph_stay_usable),
         cmocka_unit_test(packing_leaves_no_file_behind),
         cmocka_unit_test(finding_files_fails_cleanly),
+        cmocka_unit_test(searching_and_listing_fail_cleanly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
