@@ -60,10 +60,14 @@ char *dhi_arena_text(dhi_arena *arena, dhi_str text) {
 }
 
 char *dhi_arena_vprintf(dhi_arena *arena, const char *format, va_list arguments) {
+    char line[256];
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(line, sizeof line, format, again);
     va_end(again);
+    /* Most text is short, and then needs no second pass. */
+    if (length >= 0 && (size_t)length < sizeof line)
+        return dhi_arena_text(arena, (dhi_str){line, (size_t)length});
     char *text = length < 0 ? NULL : dhi_arena_alloc(arena, (size_t)length + 1, 1);
     if (!text || vsnprintf(text, (size_t)length + 1, format, arguments) < 0)
         return NULL;

@@ -173,11 +173,8 @@ void dhm_output_write(dhm_output *output, const void *bytes, size_t size) {
 
 void dhi_write_escaped(dhm_output *output, dhi_str text) {
     for (dhi_str rest = text; rest.size;) {
-        size_t plain = 0;
-        while (plain < rest.size && rest.data[plain] >= 0x20 && rest.data[plain] < 0x7f)
-            plain++;
-        dhm_output_write(output, rest.data, plain);
-        rest = dhi_str_from(rest, plain);
+        dhi_str plain = dhi_take_printable(&rest, rest.size);
+        dhm_output_write(output, plain.data, plain.size);
         char spelling[DHI_ESCAPE_SIZE];
         dhi_str shown = rest.size ? dhi_escape_next(&rest, spelling) : rest;
         dhm_output_write(output, shown.data, shown.size);

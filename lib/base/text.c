@@ -146,6 +146,15 @@ static bool is_control(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
+dhi_str dhi_take_printable(dhi_str *rest, size_t most) {
+    dhi_str plain = {rest->data, 0};
+    most = most < rest->size ? most : rest->size;
+    while (plain.size < most && plain.data[plain.size] >= 0x20 && plain.data[plain.size] < 0x7f)
+        plain.size++;
+    *rest = dhi_str_from(*rest, plain.size);
+    return plain;
+}
+
 dhi_str dhi_escape_next(dhi_str *rest, char spelling[DHI_ESCAPE_SIZE]) {
     uint32_t code = (unsigned char)rest->data[0];
     size_t length = dhi_utf8_decode(*rest, &code);

@@ -85,6 +85,10 @@ size_t dhi_utf8_prefix(dhi_str text);
 enum { DHI_ESCAPE_SIZE = 8 };
 dhi_str dhi_escape_next(dhi_str *rest, char spelling[DHI_ESCAPE_SIZE]);
 
+/* Takes up to `most` leading bytes of printable ASCII, which need no escape and fill a column each.
+ */
+dhi_str dhi_take_printable(dhi_str *rest, size_t most);
+
 /* Escapes as much of `text` as fits, and terminates it. */
 void dhi_escape_into(char *buffer, size_t size, const char *text);
 

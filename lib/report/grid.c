@@ -130,7 +130,7 @@ static size_t take_character(dhi_str *rest, dhm_output *output) {
 }
 
 static size_t width_of(dhi_str text) {
-    size_t width = 0;
+    size_t width = dhi_take_printable(&text, text.size).size;
     while (text.size)
         width += take_character(&text, NULL);
     return width;
@@ -138,7 +138,9 @@ static size_t width_of(dhi_str text) {
 
 /* Returns the width printed. */
 static size_t print_within(dhm_output *output, dhi_str text, size_t room) {
-    size_t printed = 0;
+    dhi_str plain = dhi_take_printable(&text, room);
+    dhm_output_write(output, plain.data, plain.size);
+    size_t printed = plain.size;
     for (dhi_str ahead = text; ahead.size && printed + take_character(&ahead, NULL) <= room;)
         printed += take_character(&text, output);
     return printed;
@@ -154,9 +156,18 @@ static size_t print_cut(dhm_output *output, dhi_str text, size_t room, dhi_fit f
     size_t tail = fit == DHI_CUT_START ? room : fit == DHI_CUT_MIDDLE ? room / 3 : 0;
     size_t printed = print_within(output, text, room - tail);
     dhi_puts(output, "..");
+    width -= dhi_take_printable(&text, width - tail).size;
     while (width > tail)
         width -= take_character(&text, NULL);
     return printed + DOTS + print_within(output, text, tail);
+}
+
+static void print_spaces(dhm_output *output, size_t count) {
+    static const char spaces[] = "                                ";
+    for (size_t part; count; count -= part) {
+        part = count < sizeof spaces - 1 ? count : sizeof spaces - 1;
+        dhm_output_write(output, spaces, part);
+    }
 }
 
 /* How readily a column gives up width. */
@@ -239,7 +250,7 @@ static void print_row(const dhi_grid *grid, const dhi_cell *cells) {
             continue;
         }
         size_t lead = grid->columns[i].fit == DHI_RIGHT && text.size < room ? room - text.size : 0;
-        dhi_printf(grid->output, "%*s", (int)(pending + lead), "");
+        print_spaces(grid->output, pending + lead);
         bool styled = grid->colour && cells[i].style;
         if (styled)
             dhi_printf(grid->output, "\x1b[%sm", cells[i].style);
@@ -299,7 +310,7 @@ void dhi_print_paragraph(dhm_output *output, const char *format, ...) {
     size_t column = strspn(rest.data ? rest.data : "", " ");
     size_t indent = column ? column : 2;
     bool is_first = true;
-    dhi_printf(output, "%*s", (int)column, "");
+    print_spaces(output, column);
     rest = dhi_str_from(rest, column);
     for (dhi_str word; dhi_str_split(&rest, ' ', &word);) {
         if (!is_first && column + 1 + width_of(word) > room) {
