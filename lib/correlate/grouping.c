@@ -94,16 +94,21 @@ void dhi_grouping_free(dhi_grouping *grouping) {
     dhi_arena_free(&grouping->arena);
 }
 
+static bool repeats_last(const struct dhi_history *history, size_t count) {
+    if (!history->sequences.count)
+        return false;
+    dhi_sites last = history->sequences.items[history->sequences.count - 1];
+    return last.count == count &&
+           memcmp(last.items, history->open.items, count * sizeof(dhi_site *)) == 0;
+}
+
 /* Sites belong to one partition, so one table of the sequences seen serves them all. */
 static dhm_status close_sequence(dhi_grouping *grouping, struct dhi_history *history,
                                  dhi_table *seen, dhm_error *error) {
     size_t count = history->open.count;
     size_t size = count * sizeof(dhi_site *);
     history->open.count = 0;
-    size_t known = history->sequences.count;
-    const dhi_sites *last = known ? history->sequences.items + (known - 1) : NULL;
-    if (!count ||
-        (last && last->count == count && memcmp(last->items, history->open.items, size) == 0))
+    if (!count || repeats_last(history, count))
         return DHM_OK;
     bool added;
     DHI_TRY(dhi_allocated(dhi_table_put(seen, history->open.items, size, &added), error));
