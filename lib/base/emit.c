@@ -61,11 +61,21 @@ void dhi_emit_real(dhi_emit *emit, cJSON *parent, const char *key, double value)
            isfinite(value) ? cJSON_CreateRaw(dhi_format_real(value, text)) : cJSON_CreateNull());
 }
 
+/* The list is one item: an item for each number would take over ten times the memory. */
 void dhi_emit_numbers(dhi_emit *emit, cJSON *parent, const char *key, const uint32_t *values,
                       size_t count) {
-    cJSON *array = dhi_emit_array(emit, parent, key);
-    for (size_t i = 0; i < count; i++)
-        dhi_emit_uint(emit, array, NULL, values[i]);
+    dhm_output *text = NULL;
+    cJSON *list = NULL;
+    if (dhm_output_to_memory(&text, NULL) == DHM_OK) {
+        dhi_puts(text, "[");
+        for (size_t i = 0; i < count; i++)
+            dhi_printf(text, "%s%" PRIu32, i ? ", " : "", values[i]);
+        dhi_puts(text, "]");
+        if (dhi_output_status(text, NULL) == DHM_OK)
+            list = cJSON_CreateRaw(dhm_output_bytes(text, NULL));
+    }
+    dhm_output_free(text);
+    attach(emit, parent, key, list);
 }
 
 void dhi_emit_strings(dhi_emit *emit, cJSON *parent, const char *key, const char *const *values,

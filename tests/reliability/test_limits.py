@@ -1,13 +1,14 @@
-"""Small files that stand for huge ones are refused by name, within 1 GiB of memory."""
+"""Within 1 GiB of memory, input past a limit is refused by name, and input just inside it is read."""
 
 import gzip
 import json
 import os
 import resource
 import struct
+import unittest
 import zipfile
 
-from executorch_files import archive
+from executorch_files import archive, etrecord, node
 from harness import Case, main
 
 
@@ -35,7 +36,19 @@ def stage(entries):
     return {"methods": [{"name": "forward", "instructions": [{"entries": entries}]}]}
 
 
-class Limits(Case):
+def nested_graphs(depth):
+    graph = {"nodes": [{"name": "innermost"}]}
+    for _ in range(depth):
+        graph = {"nodes": [{"name": "branch", "subgraphs": [graph]}]}
+    return {"methods": [{"name": "forward", **graph}]}
+
+
+def one_tensor(shape):
+    header = json.dumps({"x": {"dtype": "F32", "shape": shape, "data_offsets": [0, 4]}}).encode()
+    return struct.pack("<Q", len(header)) + header + struct.pack("<f", 2.5)
+
+
+class PastLimits(Case):
     def meets(self, limit, command, *contents):
         paths = [self.write(f"bomb{i}", content) for i, content in enumerate(contents)]
         done = self.dhmap(command, *paths, status=2, preexec_fn=cap_memory)
@@ -47,10 +60,7 @@ class Limits(Case):
             self.meets("256 levels", "show", opening + "[" * 1_000_000)
 
     def test_nested_subgraphs(self):
-        graph = {"nodes": []}
-        for _ in range(33):
-            graph = {"nodes": [{"name": "branch", "subgraphs": [graph]}]}
-        self.meets("32 levels", "show", {"methods": [{"name": "forward", **graph}]})
+        self.meets("32 levels", "show", nested_graphs(33))
 
     def test_aliases_for_many_values(self):
         laughs = [f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]" for i in range(12)]
@@ -83,6 +93,63 @@ class Limits(Case):
         later = stage([{"from": [0]}] * 20_000)
         for entry in ({"handles": list(range(20_000))}, {"from": list(range(20_000))}):
             self.meets("20000000 handles", "compose", json.dumps(stage([entry])), later)
+
+    def test_axes(self):
+        self.refused("accuracy", self.write("x", one_tensor([1] * 17)), saying="at most 16")
+
+    def test_elements(self):
+        self.refused(
+            "accuracy", self.write("x", one_tensor([1 << 28, 1 << 29])), saying="too large"
+        )
+
+
+@unittest.skipIf(os.environ.get("DHMAP_SANITIZED"), "no cap on memory can be set")
+class InsideLimits(Case):
+    MAP = "methods: [{name: forward, nodes: [{name: kept}]}]\n"
+    SPAN = b'{"ph": "X", "name": "kept", "ts": 1, "dur": 2}'
+
+    def reads(self, expected, command, *contents):
+        paths = [self.write(f"large{i}", content) for i, content in enumerate(contents)]
+        self.assertIn(expected, self.dhmap(command, *paths, preexec_fn=cap_memory).stdout)
+
+    def test_nesting(self):
+        deep = "[" * 255 + "]" * 255
+        self.reads("1 node", "show", f"{self.MAP}other: {deep}")
+        self.reads("kept", "report", f'{{"traceEvents": [{self.SPAN.decode()}], "other": {deep}}}')
+
+    def test_nested_subgraphs(self):
+        self.reads("33 nodes", "show", nested_graphs(32))
+
+    def test_aliases_for_many_values(self):
+        self.reads("1 node", "show", f"{self.MAP}a: &a [{'x, ' * 998}]\nb: [{'*a, ' * 1000}]")
+
+    def test_aliases_for_long_text(self):
+        self.reads("1 node", "show", f"{self.MAP}a: &a {'x' * 100_000}\nb: [{'*a, ' * 670}]")
+
+    def test_gzip(self):
+        padding = gzip.compress(b" " * (1 << 20)) * 255
+        self.reads(
+            "kept", "report", gzip.compress(b"[" + self.SPAN) + padding + gzip.compress(b"]")
+        )
+
+    def test_a_member_of_a_record(self):
+        path = self.write(
+            "small", etrecord({"forward": [node("kept", "aten.relu.default", 1)]}, {})
+        )
+        with zipfile.ZipFile(path) as record:
+            members = {name: record.read(name) for name in record.namelist()}
+        members["delegate_map"] = b"{}".ljust(255 << 20)
+        self.reads("1 node", "show", archive(members, zipfile.ZIP_DEFLATED))
+
+    def test_shared_tables(self):
+        self.reads("load", "events", shared_etdump(360))
+
+    def test_links_that_each_copy_a_large_entry(self):
+        earlier = json.dumps(stage([{"handles": list(range(20_000))}]))
+        self.reads("19998, 19999]", "compose", earlier, stage([{"from": [0]}] * 999))
+
+    def test_axes(self):
+        self.reads("2.5", "accuracy", one_tensor([1] * 16))
 
 
 if __name__ == "__main__":
