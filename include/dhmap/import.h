@@ -9,12 +9,14 @@
 extern "C" {
 #endif
 
-/* A partitioner's reason for leaving a node out. It goes to the nodes that have both this name and
- * this handle. */
+/* A partitioner's reason for leaving a node out. It goes to the node that has both this name and
+ * this handle. Methods number their nodes alike, so one that names no method is used only where a
+ * single method has such a node. */
 typedef struct dhm_refusal {
     const char *node;
     dhm_handle handle;
     const char *reason;
+    const char *method; /* may be NULL */
 } dhm_refusal;
 
 /* Give a source, a program or both. Each is a path ("-" is standard input), or bytes in memory, for

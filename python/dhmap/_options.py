@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from ._errors import ArgumentTypeError
-from ._pack import refusals
+from ._reasons import Refusal, refusals
 from ._result import FilePath, Input, words
 
 
@@ -35,7 +35,7 @@ class Reading(TypedDict, total=False):
     force: bool
     hide: FilePath | Sequence[FilePath] | None
     dims: Mapping[str, int] | None
-    reasons: Iterable[tuple[str, int, str]]
+    reasons: Iterable[Refusal]
     instruction: int | None
     trace_format: str | None
     tick_unit: str | Mapping[str, str] | None

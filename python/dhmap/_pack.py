@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, Protocol
 
 from . import _native
 from ._errors import Status, from_status, wrong_type
+from ._reasons import Refusal, refusals
 from ._result import FilePath, Input, with_warnings
 
 
@@ -52,20 +53,13 @@ def _is_saved_as(manager: Any, program: Input) -> bool:
         raise from_status(Status.ARGUMENT, f"program: {error}") from None
 
 
-def refusals(reasons: Iterable[tuple[str, int, str]]) -> tuple[tuple[object, ...], ...]:
-    try:
-        return tuple((node, handle, reason) for node, handle, reason in reasons)
-    except (TypeError, ValueError):
-        raise wrong_type("reasons", "what collect_reasons() gives", reasons) from None
-
-
 def pack(
     program: Input,
     source: Input | ProgramManager | Record,
     output: FilePath | None = None,
     *,
     force: bool = False,
-    reasons: Iterable[tuple[str, int, str]] = (),
+    reasons: Iterable[Refusal] = (),
 ) -> Path:
     """Writes the sidecar of `program` to `output`, or to "<program>.dhmap", and returns that path.
 

@@ -10,10 +10,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ._errors import Status, from_status, needing_executorch, wrong_type
+from ._errors import ArgumentTypeError, Status, from_status, needing_executorch, wrong_type
 from ._options import Options, refuse_others
 from ._pack import pack
-from ._reasons import collect_reasons
+from ._reasons import collect_reasons, refusals
 from ._report import Report, View, report
 from ._result import FilePath
 
@@ -32,6 +32,8 @@ def _save(manager: Any, program: Path) -> None:
         manager.write_tensor_data_to_file(os.fspath(program.parent))
     except OSError as error:
         raise from_status(Status.IO, str(error)) from None
+    except ValueError as error:
+        raise from_status(Status.ARGUMENT, f"folder: {error}") from None
 
 
 def profile(
@@ -58,6 +60,9 @@ def profile(
     are those of `report`. Each method is run `warm_up` times first, which are not recorded.
     """
     refuse_others(options, Options)
+    if "program" in options:
+        raise ArgumentTypeError("profile() makes its own program")
+    more_reasons = refusals(options.pop("reasons", ()))
     _check_count("runs", runs, 1)
     _check_count("warm_up", warm_up, 0)
     if folder is not None and not isinstance(folder, (str, os.PathLike)):
@@ -74,7 +79,7 @@ def profile(
         )
         program, trace = kept / "model.pte", kept / "run.etdump"
         _save(manager, program)
-        pack(program, manager, reasons=[*reasons, *options.pop("reasons", ())])
+        pack(program, manager, reasons=[*reasons, *more_reasons])
         _running.record(manager, program, calls, trace, runs, warm_up)
         places = {name: f"{at * runs}:{(at + 1) * runs}" for at, name in enumerate(calls)}
         options.setdefault("dims", _running.sizes_of(manager, calls))

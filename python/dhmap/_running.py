@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import os
+import struct
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import sympy
 import torch
 from executorch.exir import (
     EdgeProgramManager,
     ExecutorchProgramManager,
     to_edge_transform_and_lower,
 )
+from executorch.exir.backend.partitioner import Partitioner
 from executorch.extension.pybindings import portable_lib
 from torch.export._tree_utils import reorder_kwargs
 from torch.utils._pytree import tree_leaves
@@ -62,6 +65,8 @@ def _evaluating(module: Any) -> Iterator[None]:
 
 def _export(model: Any, call: Call | None, dynamic_shapes: Any) -> Any:
     if isinstance(model, torch.export.ExportedProgram):
+        if dynamic_shapes is not None:
+            raise from_status(Status.ARGUMENT, "an exported program has its dynamic shapes already")
         return model
     if not isinstance(model, torch.nn.Module):
         raise wrong_type("model", "a module, an exported program or a program manager", model)
@@ -71,28 +76,47 @@ def _export(model: Any, call: Call | None, dynamic_shapes: Any) -> Any:
         return torch.export.export(model, *call, dynamic_shapes=dynamic_shapes)
 
 
-def _xnnpack() -> list[Any]:
-    from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+def _list_partitioners(given: Any) -> list[Any]:
+    listed = list(given) if isinstance(given, (list, tuple)) else [given]
+    for each in listed:
+        if not isinstance(each, Partitioner):
+            raise wrong_type("a partitioner", "an instance of Partitioner", each)
+    return listed
 
-    return [XnnpackPartitioner()]
+
+def _by_method(name: str, given: Any, methods: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(given, Mapping):
+        raise wrong_type(name, "a dict by method", given)
+    for method in given.keys() - methods.keys():
+        raise from_status(Status.ARGUMENT, f"{name} names {method!r}, which is no method")
+    return given
+
+
+def _partitioners(given: Any, methods: Mapping[str, Any]) -> Any:
+    if given is None:
+        from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+
+        return [XnnpackPartitioner()]
+    if not isinstance(given, Mapping):
+        return _list_partitioners(given)
+    given = _by_method("partitioners", given, methods)
+    return {method: _list_partitioners(each) for method, each in given.items()}
 
 
 def lower(model: Any, calls: dict[str, Call], partitioners: Any, dynamic_shapes: Any) -> Any:
     """The finished program manager."""
     if isinstance(model, (EdgeProgramManager, ExecutorchProgramManager)):
-        if partitioners is not None:
-            raise from_status(Status.ARGUMENT, "a program manager has been partitioned already")
+        if partitioners is not None or dynamic_shapes is not None:
+            text = "a program manager has its partitions and its dynamic shapes already"
+            raise from_status(Status.ARGUMENT, text)
         return model.to_executorch() if isinstance(model, EdgeProgramManager) else model
     if not isinstance(model, Mapping):
         model, dynamic_shapes = {"forward": model}, {"forward": dynamic_shapes}
+    shapes = _by_method("dynamic_shapes", dynamic_shapes or {}, model)
+    partitioners = _partitioners(partitioners, model)
     programs = {
-        name: _export(each, calls.get(name), (dynamic_shapes or {}).get(name))
-        for name, each in model.items()
+        name: _export(each, calls.get(name), shapes.get(name)) for name, each in model.items()
     }
-    if partitioners is None:
-        partitioners = _xnnpack()
-    elif not isinstance(partitioners, Mapping):
-        partitioners = [partitioners] if hasattr(partitioners, "partition") else list(partitioners)
     edge = to_edge_transform_and_lower(programs, partitioner=partitioners, generate_etrecord=True)
     return edge.to_executorch()
 
@@ -101,9 +125,13 @@ def _flatten(manager: Any, method: str, call: Call) -> list[Any]:
     specification = manager.exported_program(method).call_spec.in_spec
     try:
         keywords = reorder_kwargs(call.keywords, specification) if call.keywords else {}
-    except (KeyError, AssertionError):
+    except (KeyError, ValueError, AssertionError):
         raise from_status(Status.ARGUMENT, f"{method} was exported with other keywords") from None
-    return list(tree_leaves((call.arguments, keywords)))
+    inputs = list(tree_leaves((call.arguments, keywords)))
+    if len(inputs) != specification.num_leaves:
+        text = f"{method} was exported with {specification.num_leaves} inputs, not {len(inputs)}"
+        raise from_status(Status.ARGUMENT, text)
+    return inputs
 
 
 def _placeholders(manager: Any, method: str) -> list[Any]:
@@ -119,8 +147,11 @@ def sizes_of(manager: Any, calls: dict[str, Call]) -> dict[str, int]:
     for method, call in calls.items():
         for example, given in zip(_placeholders(manager, method), _flatten(manager, method, call)):
             for symbol, size in zip(getattr(example, "shape", ()), getattr(given, "shape", ())):
-                if str(symbol).isidentifier():
-                    sizes[f"{method}:{symbol}"] = size
+                expression = symbol.node.expr if isinstance(symbol, torch.SymInt) else None
+                if expression is not None and len(expression.free_symbols) == 1:
+                    (name,) = expression.free_symbols
+                    for value in sympy.solve(expression - size, name):
+                        sizes[f"{method}:{name}"] = int(value)
     return sizes
 
 
@@ -141,6 +172,31 @@ def _register_kernels() -> None:
         import executorch.extension.llm.custom_ops.custom_ops  # noqa: F401
 
 
+def _run(module: Any, method: str, arguments: list[Any], count: int) -> None:
+    try:
+        for _ in range(count):
+            module.run_method(method, arguments)
+    except (RuntimeError, ValueError) as error:
+        raise from_status(Status.ARGUMENT, f"ExecuTorch could not run {method}: {error}") from error
+
+
+def _drop_leading_runs(trace: Path, period: int) -> None:
+    """Takes the first of every `period` blocks off the list of the ETDump that was just written."""
+    dump = bytearray(trace.read_bytes())
+
+    def follow(at: int) -> int:
+        return at + int(struct.unpack_from("<i", dump, at)[0])
+
+    root = follow(4)  # after the size
+    fields = 2 * root - follow(root)  # a table's offset to its vtable counts backwards
+    listing = follow(root + struct.unpack_from("<H", dump, fields + 6)[0])
+    blocks = [follow(listing + 4 + 4 * i) for i in range(follow(listing) - listing)]
+    del blocks[::period]
+    offsets = (block - (listing + 4 + 4 * i) for i, block in enumerate(blocks))
+    struct.pack_into(f"<{1 + len(blocks)}I", dump, listing, len(blocks), *offsets)
+    trace.write_bytes(dump)
+
+
 def record(
     manager: Any, program: Path, calls: dict[str, Call], trace: Path, runs: int, warm_up: int
 ) -> None:
@@ -155,9 +211,11 @@ def record(
         )
         for method, call in calls.items()
     }
-    # Writing a trace starts the next one afresh.
-    for count in (warm_up, runs) if warm_up else (runs,):
+    # Writing a trace starts the next one afresh, and leaves the caches cold for one more run.
+    lead = min(warm_up, 1)
+    for count in (warm_up, lead + runs) if warm_up else (runs,):
         for method, arguments in inputs.items():
-            for _ in range(count):
-                module.run_method(method, arguments)
+            _run(module, method, arguments, count)
         module.write_etdump_result_to_file(os.fspath(trace))
+    if lead:
+        _drop_leading_runs(trace, lead + runs)

@@ -4,7 +4,7 @@
 #include <dhmap/compose.h>
 #include <dhmap/inspect.h>
 
-/* Each reason is a tuple of a node's name, its handle and the text. */
+/* Each reason is a tuple of a node's name, its handle, the text, and its method or None. */
 static const dhm_refusal *read_refusals(arguments *all, size_t *count) {
     PyObject *given;
     *count = tuple_argument(all, "reasons", &given);
@@ -13,14 +13,16 @@ static const dhm_refusal *read_refusals(arguments *all, size_t *count) {
         PyObject *node = NULL;
         PyObject *handle = NULL;
         PyObject *reason = NULL;
+        PyObject *method = NULL;
         int64_t number = 0;
         all->failed =
-            !PyArg_ParseTuple(PyTuple_GetItem(given, (Py_ssize_t)i), "OOO", &node, &handle,
-                              &reason) ||
+            !PyArg_ParseTuple(PyTuple_GetItem(given, (Py_ssize_t)i), "OOOO", &node, &handle,
+                              &reason, &method) ||
             !to_integer(handle, "a reason's handle", 0, UINT32_MAX, DHM_ERROR_ARGUMENT, &number);
         refusals[i].node = text_value(all, node, "a reason's node");
         refusals[i].handle = (dhm_handle)number;
         refusals[i].reason = text_value(all, reason, "a reason");
+        refusals[i].method = text_value(all, method, "a reason's method");
     }
     return refusals;
 }

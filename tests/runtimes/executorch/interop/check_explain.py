@@ -64,6 +64,43 @@ def check_methods(dhmap):
     yield "two methods", report.runs == {"prefill": 3, "decode": 3} and flops == wanted, flops
 
 
+def check_reasons_by_method(dhmap):
+    import torch
+
+    models = {f"axis{axis}": torch.nn.Softmax(axis) for axis in (0, 1)}
+    report = dhmap.profile(models, dict.fromkeys(models, torch.randn(32, 32, 32)), stat="median")
+    said = {finding["method"]: finding["reasons"] for finding in report.explain()}
+    holds = all(f"got dim = {axis}" in said[f"axis{axis}"][0] for axis in (0, 1))
+    yield "each method's own reason", holds, said
+
+
+def check_arguments(dhmap):
+    import torch
+
+    model, rows = torch.nn.Linear(16, 32), torch.randn(4, 16)
+    shapes = ({0: 2 * torch.export.Dim("half", max=32)},)
+    flops = sum(row["flops"] or 0 for row in dhmap.profile(model, rows, dynamic_shapes=shapes))
+    yield "a derived size", flops == counted_flops(model, rows), flops
+    exported = torch.export.export(model, (rows,))
+    for inputs, more in (
+        (rows, {"partitioners": "xnnpack"}),
+        (rows, {"partitioners": {"foward": []}}),
+        (rows, {"dynamic_shapes": shapes}),
+        (rows, {"reasons": None}),
+        (rows, {"program": "other.pte"}),
+        (rows, {"folder": "a\0"}),
+        ((rows, rows), {}),
+        ({"other": rows}, {}),
+        (rows[:2], {}),
+        (rows.double(), {}),
+    ):
+        try:
+            dhmap.profile(exported, inputs, **more)
+            yield "a bad argument", False, more
+        except dhmap.Error as error:
+            yield "a bad argument", True, error
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dhmap")
@@ -83,6 +120,8 @@ def main():
             check_planted(dhmap, folder),
             check_architectures(dhmap, arguments.dhmap, folder),
             check_methods(dhmap),
+            check_reasons_by_method(dhmap),
+            check_arguments(dhmap),
         ):
             for name, holds, seen in checks:
                 print(f"{name}: {'right' if holds else 'WRONG'}, {seen}", flush=True)
