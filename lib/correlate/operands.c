@@ -1,6 +1,8 @@
 /* Finds what each source op reads and writes: the values that enter and leave its nodes. */
 #include "correlate/work.h"
 
+#include "map/op_names.h"
+
 #include <math.h>
 
 /* A concatenation may have thousands of operands, which tell no more than the first. */
@@ -55,19 +57,30 @@ static void add_in_order(value_list *inputs, value_list *found, bool is_stored) 
     }
 }
 
+/* A decomposed linear layer transposes its weight and adds its bias. Its input may have the
+ * weight's rank, and may be a method's, which no node makes; so only the reader tells them apart.
+ */
+static bool reads_parameter(const dhm_node *node, size_t input) {
+    dhi_str op = dhi_node_stem(node);
+    return dhi_str_is(op, "permute") || dhi_str_is(op, "add") ||
+           (dhi_str_is(op, "addmm") && input == 0);
+}
+
 /* A decomposition loses the order of the arguments, so they are put in a likely one. */
 static void list_inputs(const lister *self, const dhm_node *head, value_list *inputs) {
     bool is_whole = !self->next[head->number];
+    bool is_linear = dhi_same(head->info.source_op, "aten.linear");
     value_list made = {0};
     value_list stored = {0};
     for (const dhm_node *node = head; node; node = self->next[node->number])
         for (size_t i = 0; i < node->info.input_count; i++) {
             const dhm_node *producer = self->scope->index.producers[node->number].items[i];
             const dhm_value *value = self->scope->work[node->number].inputs[i];
+            bool is_stored = is_linear ? reads_parameter(node, i) : !producer;
             if (is_whole)
                 add_value(inputs, value);
             else if (!is_within(self, node, producer))
-                add_new_value(producer ? &made : &stored, value);
+                add_new_value(is_stored ? &stored : &made, value);
         }
     add_in_order(inputs, &made, false);
     add_in_order(inputs, &stored, true);

@@ -6,6 +6,9 @@
 /* With fewer calls, their own time is not a matter of their number. */
 enum { LEAST_FRAGMENTS = 3 };
 
+static const char follow_reasons[] =
+    "Change what the partitioner's reason names, in the model or in the partitioner's settings.";
+
 static bool is_call(const dhi_site *site) {
     return site->role == DHI_ROLE_DELEGATE_CALL ||
            (site->what.match == DHM_MATCH_PARTITION && !dhi_kernel_of(site));
@@ -151,6 +154,7 @@ static dhm_status describe_fallback(dhi_inquiry *inquiry, dhi_case *found) {
         seen.is_partly_taken
             ? "The exporter split this op, and the delegate took only some parts. Write it with "
               "ops that the delegate takes, or keep it whole for a kernel of its own."
+        : insight->reason_count ? follow_reasons
         : seen.is_custom
             ? "This op comes with a kernel of its own, so it may be meant to run there. If not, see "
               "whether the delegate takes the ops around it."
@@ -166,7 +170,10 @@ static dhm_status describe_no_delegate(dhi_inquiry *inquiry, dhi_case *found) {
     found->finding.insight.message = dhi_arena_printf(
         inquiry->arena, "Nothing was delegated: %s ran on the runtime's own kernels, %s.",
         found->subject, found->kernels);
-    found->finding.insight.advice = "Lower the model with a partitioner for the device's backend.";
+    found->finding.insight.advice =
+        found->finding.insight.reason_count
+            ? follow_reasons
+            : "Lower the model with a partitioner for the device's backend.";
     return DHM_OK;
 }
 

@@ -1,6 +1,8 @@
 /* Gathers suspects into cases, and fills in what every finding says of its sites. */
 #include "explain/explain.h"
 
+#include "base/number.h"
+
 void dhi_word_list_add(dhi_word_list *list, const char *word) {
     for (size_t i = 0; word && i < list->count; i++)
         word = dhi_same(list->words[i], word) ? NULL : word;
@@ -147,6 +149,17 @@ static dhm_status fill_case(dhi_inquiry *inquiry, gathering *all, dhi_case *foun
         inquiry->error);
 }
 
+/* One stalled run can put a small finding first. NULL when out of memory. */
+static const char *with_usual_share(const dhi_inquiry *inquiry, const dhm_insight *insight,
+                                    dhi_cost stake) {
+    double usual = inquiry->whole.usual > 0 ? 100 * stake.usual / inquiry->whole.usual : 100;
+    char text[DHI_NUMBER_SIZE];
+    if (!insight->message || 2 * usual >= insight->share)
+        return insight->message;
+    return dhi_arena_printf(inquiry->arena, "%s In the median run its share is only %s%%.",
+                            insight->message, dhi_format_fixed(usual, 1, text));
+}
+
 static dhm_status file_case(dhi_inquiry *inquiry, dhi_code code, dhi_case *found,
                             dhm_status (*describe)(dhi_inquiry *, dhi_case *)) {
     dhi_cost stake = {0};
@@ -170,7 +183,8 @@ static dhm_status file_case(dhi_inquiry *inquiry, dhi_code code, dhi_case *found
     free((void *)all.reasons.items);
     DHI_TRY(status);
     DHI_TRY(describe(inquiry, found));
-    const dhm_insight *insight = &found->finding.insight;
+    dhm_insight *insight = &found->finding.insight;
+    insight->message = with_usual_share(inquiry, insight, stake);
     return dhi_allocated(insight->message && insight->advice &&
                              dhi_vec_push(&inquiry->explanation->findings, found->finding),
                          inquiry->error);

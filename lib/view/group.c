@@ -9,6 +9,7 @@ typedef struct grouper {
     dhi_row_key key;
     dhi_table layers;                /* a row with the path of a module that was folded into it */
     DHI_VEC(dhi_handle_vec) handles; /* by row: those of all its sites */
+    DHI_VEC(const char *) texts;     /* what a pattern may find in the site at hand */
     dhm_error *error;
 } grouper;
 
@@ -21,6 +22,33 @@ typedef struct measured_site {
     const char *layer; /* its module before folding */
     bool is_dropped;
 } measured_site;
+
+static dhm_status offer_module(grouper *self, const char *module) {
+    const dhi_selection uncut = {.fold = self->view->selection.fold};
+    const char *whole;
+    const char *folded;
+    DHI_TRY(dhi_select_module(&uncut, &self->view->arena, module, &whole, &folded, self->error));
+    return dhi_allocated(dhi_vec_push(&self->texts, whole) && dhi_vec_push(&self->texts, folded),
+                         self->error);
+}
+
+/* A fused kernel's own module is only what its ops share, so it is found by theirs as well. */
+static dhm_status is_selected(grouper *self, const dhm_attribution *what, bool *keeps) {
+    const dhi_selection *selection = &self->view->selection;
+    *keeps = true;
+    if (!selection->focus.is_given && !selection->ignore.is_given)
+        return DHM_OK;
+    const char *op = what->op ? what->op : dhi_readable_name(what);
+    const char *file = what->frame ? what->frame->file : NULL;
+    self->texts.count = 0;
+    DHI_TRY(dhi_allocated(dhi_vec_push(&self->texts, op) && dhi_vec_push(&self->texts, file),
+                          self->error));
+    DHI_TRY(offer_module(self, what->module));
+    for (size_t i = 0; dhi_is_claim(what->match) && i < what->node_count; i++)
+        if (!dhi_node_rides_along(what->nodes[i]))
+            DHI_TRY(offer_module(self, what->nodes[i]->info.module));
+    return dhi_selection_keeps(selection, self->texts.items, self->texts.count, keeps, self->error);
+}
 
 /* Makes `shown` the site as the selection has it seen, with its module cut and folded. */
 static dhm_status select_site(grouper *self, measured_site *measured, dhi_site *shown) {
@@ -40,10 +68,8 @@ static dhm_status select_site(grouper *self, measured_site *measured, dhi_site *
                                 ? dhi_member_node(scope, what, what->handles[0])
                                 : NULL;
     self->key.occurrence = first ? scope->members[first->number].occurrence : 0;
-    const char *const texts[] = {what->op ? what->op : dhi_readable_name(what), whole, folded,
-                                 what->frame ? what->frame->file : NULL};
     bool keeps;
-    DHI_TRY(dhi_selection_keeps(selection, texts, DHI_COUNT(texts), &keeps, self->error));
+    DHI_TRY(is_selected(self, what, &keeps));
     measured->is_dropped = !keeps;
     measured->site = shown;
     return DHM_OK;
@@ -204,6 +230,7 @@ dhm_status dhi_view_group(dhm_view *view, dhm_error *error) {
     for (size_t i = 0; i < self.handles.count; i++)
         free(self.handles.items[i].items);
     free(self.handles.items);
+    free((void *)self.texts.items);
     free(self.key.bytes.items);
     dhi_table_free(&self.rows);
     dhi_table_free(&self.layers);

@@ -57,6 +57,7 @@ class Findings(Case):
         self.assertEqual(
             self.only("fallback", DATA / "refused")["reasons"], [f"_softmax: {reason}"]
         )
+        self.assertIn("partitioner's reason", self.only("fallback", DATA / "refused")["advice"])
         self.assertIn(reason[:20], self.dhmap("show", DATA / "refused").stdout)
 
     def test_a_model_with_no_delegate_is_one_finding(self):

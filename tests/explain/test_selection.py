@@ -53,6 +53,19 @@ class Selection(Case):
         self.refused("report", TRANSFORMER, "--focus", "(", saying="no regular expression")
         self.refused("report", TRANSFORMER, "--fold", "--format", "perfetto", saying="do not apply")
 
+    def test_a_fused_kernel_is_selected_by_the_module_of_any_of_its_ops(self):
+        nodes = [
+            {"name": "conv", "op": "conv2d", "handle": 1, "module": "stem"},
+            {"name": "relu", "op": "relu", "handle": 2, "module": ""},
+        ]
+        call = {"index": 0, "backend": "Toy", "entries": [{"id": "fused", "handles": [1, 2]}]}
+        method = {"name": "forward", "nodes": nodes, "instructions": [call]}
+        trace = self.write("t.csv", "name,duration_us\nfused,2\n")
+        files = trace, "--map", self.write("map", {"methods": [method]})
+        for option, is_kept in ("--focus", True), ("--ignore", False):
+            (row,) = self.report(*files, option, "stem", by="op")["rows"]
+            self.assertEqual(row["handles"], [1, 2] if is_kept else [])
+
     def test_by_kernel_and_by_type(self):
         events = [row for row in self.report(TRANSFORMER)["rows"] if "where" in row["name"]]
         row = self.row(self.report(TRANSFORMER, by="kernel"), "aten::where.self_out")

@@ -115,6 +115,23 @@ class Work(Case):
         events = [row for row in self.report(folder)["rows"] if "Batch Matrix" in row["name"]]
         self.assertEqual({row["flops"] for row in events}, {None})
 
+    def test_a_decomposed_linear_layer_lists_its_input_before_its_weight(self):
+        linear = {"handle": 1, "source_op": "aten.linear"}
+        nodes = [
+            {"name": "turned", "op": "aten.permute_copy.default", "inputs": ["weight"], **linear},
+            {"name": "op", "op": "aten.addmm.default", "inputs": ["bias", "x", "turned"], **linear},
+        ]
+        shapes = {"x": [4, 16], "weight": [32, 16], "bias": [32], "turned": [16, 32], "op": [4, 32]}
+        values = [{"name": name, **tensor(*shape)} for name, shape in shapes.items()]
+        method = {"name": "forward", "nodes": nodes, "values": values}
+        files = (
+            self.write("t.csv", "name,duration_us\nop,2\n"),
+            self.write("m", {"methods": [method]}),
+        )
+        (row,) = self.report(files[0], "--map", files[1], by="op")["rows"]
+        inputs = row["members"][0]["inputs"]
+        self.assertEqual([each["shape"] for each in inputs], [[4, 16], [32, 16], [32]])
+
     def test_shapes_that_a_runtime_logged_serve_only_if_every_run_has_them(self):
         def kernel(start, rows):
             shapes = {"input_type_shape": [{"float": [rows, 4]}, {"float": [4, 6]}]}
