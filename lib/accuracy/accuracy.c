@@ -32,11 +32,28 @@ static dhm_status settle_runs(dhi_comparison *self) {
                             self->run_count);
 }
 
+/* Against any run but its own, a replay shows error at every op after the first that differs. */
+static dhm_status check_replay(dhm_accuracy *accuracy, const dhi_results *test, dhm_error *error) {
+    const dhm_tensors *reference = accuracy->sides[DHI_REFERENCE];
+    char digest[DHI_DIGEST_SIZE];
+    if (!reference || !reference->replayed_digest ||
+        dhi_same(reference->replayed_digest, dhi_results_digest(test, digest)))
+        return DHM_OK;
+    if (!accuracy->sides[DHI_TEST]->force)
+        return dhi_fail(error, DHM_ERROR_MISMATCH,
+                        "%s is a replay of another run than %s; replay this one, or use --force",
+                        reference->file.name, accuracy->sides[DHI_TEST]->file.name);
+    return dhi_accuracy_say(accuracy, &accuracy->warnings, error,
+                            "%s is a replay of another run, so sound ops may be blamed",
+                            reference->file.name);
+}
+
 static dhm_status compare_method(dhm_accuracy *accuracy, const dhi_results *reference,
                                  const dhi_results *test, dhm_error *error) {
     dhi_comparison self = {accuracy, {{reference, test}}, .error = error};
     self.spine = reference->has_edges || !test->has_edges ? DHI_REFERENCE : DHI_TEST;
-    accuracy->method_count++;
+    accuracy->first_method = accuracy->method_count++ ? accuracy->first_method : test;
+    DHI_TRY(check_replay(accuracy, test, error));
     if (!reference->has_edges && !test->has_edges && test->list.count > 1)
         DHI_TRY(dhi_accuracy_say(accuracy, &accuracy->notes, error,
                                  "no graph is known, so each tensor is taken to be computed from "
@@ -108,7 +125,8 @@ static dhm_status review_points(dhm_accuracy *accuracy, dhm_error *error) {
     for (size_t i = 0; i < accuracy->points.count; i++) {
         const dhi_point *point = accuracy->points.items[i];
         compared += point->shown.compared;
-        if (point->shown.compared && (!worst || point->shown.sqnr_db < worst->sqnr_db))
+        if (point->shown.compared && !point->is_harmless &&
+            (!worst || point->shown.sqnr_db < worst->sqnr_db))
             worst = &point->shown;
         lopsided = !lopsided && point->sums.only_in_reference ? &point->shown : lopsided;
     }

@@ -14,6 +14,7 @@ typedef struct dhi_point {
     size_t run_count;
     dhi_sums sums;
     bool is_discrete, is_replaced, is_culprit;
+    bool is_harmless; /* its error is large for its size, and reaches nothing */
 } dhi_point;
 
 typedef struct dhi_culprit {
@@ -23,6 +24,7 @@ typedef struct dhi_culprit {
 
 struct dhm_accuracy {
     const dhm_tensors *sides[DHI_SIDES]; /* the reference is NULL in a listing */
+    const dhi_results *first_method;     /* the test's */
     dhm_accuracy_options options;
     dhm_accuracy_verdict verdict;
     DHI_VEC(dhi_point *) points;

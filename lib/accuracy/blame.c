@@ -87,7 +87,7 @@ static dhm_status add_culprit(dhi_comparison *self, size_t position, const char 
 
 static const char *explain_spoiling(dhi_arena *arena, const dhi_point *point) {
     return dhi_arena_printf(arena,
-                            "the first to be not finite: %" PRIu64 " NaN and %" PRIu64 " Inf",
+                            "it stops being finite here, with %" PRIu64 " NaN and %" PRIu64 " Inf",
                             point->shown.nan, point->shown.inf);
 }
 
@@ -131,6 +131,54 @@ static bool adds_error(const dhi_point *point, upstream before, dhm_precision pr
            point->shown.sqnr_db <= fmin(before.worst, thresholds.ceiling) - DHI_DROP_DB;
 }
 
+static bool reads(const dhi_result *result, size_t position) {
+    for (size_t i = 0; i < result->producers.count; i++)
+        if (result->producers.items[i] == position)
+            return true;
+    return false;
+}
+
+static bool drowns(const dhi_point *sum, const dhi_point *term) {
+    if (!sum || !sum->sums.compared ||
+        !(dhi_same(sum->shown.op, "aten.add") || dhi_same(sum->shown.op, "aten.sub")))
+        return false;
+    double margin = 10 * log10(sum->sums.signal / (double)sum->sums.compared / term->shown.mse);
+    return margin >= dhi_thresholds_of(DHM_PRECISION_INT8).ceiling;
+}
+
+/* Quantizers use no scale under 2^-12, so a tiny term, such as the cube in GELU, keeps few levels
+ * whatever its calibration. That is no fault where it is only added to far larger values. */
+static bool is_lost_in_sums(const dhi_comparison *self, size_t position) {
+    const double least_scale = 0x1p-12;
+    const dhi_results *results = self->pairing.sides[self->spine];
+    dhi_point *const *points = self->points[self->spine];
+    if (self->accuracy->options.precision != DHM_PRECISION_INT8 || points[position]->is_discrete ||
+        points[position]->sums.max_error > least_scale || results->list.items[position].is_returned)
+        return false;
+    size_t sums = 0;
+    for (size_t i = position + 1; i < results->list.count; i++) {
+        if (!reads(&results->list.items[i], position))
+            continue;
+        if (!drowns(points[i], points[position]))
+            return false;
+        sums++;
+    }
+    return sums > 0;
+}
+
+static dhm_status blame_drop(dhi_comparison *self, size_t position, double before) {
+    dhm_accuracy *accuracy = self->accuracy;
+    dhi_point *point = self->points[self->spine][position];
+    char text[DHI_NUMBER_SIZE];
+    point->is_harmless = is_lost_in_sums(self, position);
+    if (!point->is_harmless)
+        return add_culprit(self, position, explain_drop(accuracy, point, before));
+    return dhi_accuracy_say(
+        accuracy, &accuracy->notes, self->error,
+        "%.200s is too small for any int8 scale, at %s dB, but is only added to far larger values",
+        point->shown.key, dhi_format_fixed(point->shown.sqnr_db, 1, text));
+}
+
 /* Error that follows a fault is that fault's, unless the values were right again in between, as
  * they are in a replay. A reference with no edges may be one without saying so. */
 static bool may_blame(const dhi_comparison *self, upstream before) {
@@ -147,7 +195,7 @@ static dhm_status judge(dhi_comparison *self, size_t position, upstream *flow) {
     if (point->sums.spoiled && !flow->is_spoiled)
         DHI_TRY(add_culprit(self, position, explain_spoiling(&accuracy->arena, point)));
     else if (may_blame(self, *flow) && adds_error(point, *flow, accuracy->options.precision))
-        DHI_TRY(add_culprit(self, position, explain_drop(accuracy, point, flow->worst)));
+        DHI_TRY(blame_drop(self, position, flow->worst));
     if (point->shown.compared)
         flow->worst = point->shown.mismatched ? 0 : point->shown.sqnr_db;
     flow->has_culprit |= point->is_culprit;

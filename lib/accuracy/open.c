@@ -77,7 +77,10 @@ static dhm_status find_in_folder(opening *self) {
     if (status == DHM_OK)
         status = dhi_allocated(path = join(self, dhi_str_of(files->traces[0]), ""), self->error);
     dhm_files_free(files);
+    /* A run's saved outputs often lie beside its references. */
     if (status == DHM_ERROR_NOT_FOUND)
+        DHI_TRY(find_by_name(self, "outputs", ".safetensors", &path));
+    if (status == DHM_ERROR_NOT_FOUND && !path)
         DHI_TRY(find_by_name(self, "", ".safetensors", &path));
     given->path = path;
     return path ? DHM_OK : status;
@@ -153,7 +156,7 @@ static dhm_status read_file(opening *self) {
             return read_log(self, log);
     }
     if (dhi_is_safetensors(&side->file)) {
-        DHI_TRY(open_map(self, NULL));
+        DHI_TRY(open_map(self, self->folder));
         return dhi_safetensors_read(side, self->error);
     }
     const char *title = dhi_kind_of_file(&side->file).title;

@@ -148,7 +148,7 @@ static dhm_status check_ends(dhi_comparison *self) {
     DHI_TRY(dhi_allocated(is_read, self->error));
     for (size_t i = count; i-- > 0 && !self->accuracy->doubt;) {
         const dhi_result *result = &results->list.items[i];
-        bool is_end = result->is_returned || (i + 1 == count && !result->described);
+        bool is_end = dhi_result_is_end(results, i);
         for (size_t j = 0; j < result->producers.count; j++)
             is_read[result->producers.items[j]] = true;
         if (!is_end || is_read[i] || self->points[side][i] || dhi_result_only_passes(result))

@@ -38,8 +38,10 @@ static void write_entry(const dhi_point *point, size_t run, uint64_t *offset, dh
 
 static void write_header(const dhm_accuracy *accuracy, dhm_output *header) {
     const dhm_point *first = dhm_accuracy_point(accuracy, 0);
-    dhi_printf(header, "{\"__metadata__\":{\"precision\":\"%s\"",
-               dhm_precision_name(accuracy->options.precision));
+    char digest[DHI_DIGEST_SIZE];
+    dhi_printf(header, "{\"__metadata__\":{\"precision\":\"%s\",\"digest\":\"%s\"",
+               dhm_precision_name(accuracy->options.precision),
+               dhi_results_digest(accuracy->first_method, digest));
     if (first && first->method) {
         dhi_puts(header, ",\"method\":");
         dhi_json_quote(header, first->method);

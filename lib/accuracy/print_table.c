@@ -65,8 +65,8 @@ static void print_culprits(const dhm_accuracy *accuracy, dhm_output *output) {
     }
     if (has_span)
         dhi_print_paragraph(
-            output, "To see inside a span, tap the program (dhmap.tap in Python), "
-                    "or lower it with one op a partition. Neither parts ops that are fused.");
+            output, "Taps (dhmap.tap in Python), or one op to a partition, show more of a span; "
+                    "neither parts ops that are fused.");
 }
 
 static void add_figure(dhi_grid *grid, double value) {

@@ -37,8 +37,9 @@ static bool lies_under_any(const char *file, dhi_hidden hidden) {
 const dhm_frame *dhi_source_frame(const dhm_node *node, dhi_hidden hidden) {
     /* A user's own folder may be called "torch", so that name alone is not enough. */
     static const char *const frameworks[] = {
-        "site-packages/torch", "dist-packages/torch", "torch/nn", "torch/_ops.py",
-        "torch/_dynamo",       "torch/_export",       "torchao",  "exir"};
+        "site-packages/torch",   "dist-packages/torch", "torch/nn", "torch/_ops.py",
+        "torch/_dynamo",         "torch/_export",       "torchao",  "exir",
+        "kernels/layer/layer.py"};
     for (size_t i = node->info.frame_count; i-- > 0;) {
         const char *file = node->info.frames[i].file;
         if (file[0] != '<' && !lies_under_any(file, hidden) &&

@@ -38,9 +38,9 @@ static const char *keep(header *in, dhi_str text) {
 
 static void read_metadata(header *in) {
     dhi_safetensors *saved = in->saved;
-    const char *const keys[] = {"method", "precision", "kind", "inputs", "sources"};
-    const char **fields[] = {&saved->method, &saved->precision, &saved->kind, &saved->inputs,
-                             &saved->sources};
+    const char *const keys[] = {"method", "precision", "kind", "inputs", "sources", "digest"};
+    const char **fields[] = {&saved->method, &saved->precision, &saved->kind,
+                             &saved->inputs, &saved->sources,   &saved->digest};
     dhi_str key;
     for (bool entered = dhi_json_object(&in->json); entered && dhi_json_key(&in->json, &key);) {
         size_t i = 0;

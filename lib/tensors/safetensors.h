@@ -14,6 +14,7 @@ typedef struct dhi_saved_tensor {
 typedef struct dhi_safetensors {
     DHI_VEC(dhi_saved_tensor) tensors; /* in the order of their bytes */
     const char *method, *precision, *kind;
+    const char *digest;  /* of the run that a replay was made from */
     const char *inputs;  /* JSON: each key's producers, in source order */
     const char *sources; /* JSON: each key's "file:line" */
 } dhi_safetensors;

@@ -139,6 +139,7 @@ static dhm_status name_tensors(dhm_tensors *side, const dhi_safetensors *saved, 
         if (dhi_same(saved->precision, dhm_precision_name(each)))
             dhi_side_note_precision(side, each);
     side->is_replayed = dhi_same(saved->kind, "replay");
+    side->replayed_digest = side->is_replayed ? saved->digest : NULL;
     const char *method = saved->method ? saved->method : side->method;
     if (side->map)
         return name_by_map(side, saved, method, error);

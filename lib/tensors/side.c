@@ -2,6 +2,9 @@
 
 #include "base/number.h"
 
+#include <inttypes.h>
+#include <xxhash.h>
+
 dhi_results *dhi_side_add_method(dhm_tensors *side, const char *method) {
     dhi_results *results = dhi_arena_alloc(&side->arena, 1, sizeof *results);
     bool is_added = results && dhi_arena_keep(&side->arena, method, &results->method) &&
@@ -29,6 +32,24 @@ void dhi_side_note_dtype(dhm_tensors *side, const char *dtype) {
         dhi_side_note_precision(side, DHM_PRECISION_BF16);
     else if (dhi_str_starts(dhi_str_of(dtype), "float8"))
         dhi_side_note_precision(side, DHM_PRECISION_INT8);
+}
+
+/* Only the results that end the method count: other files beside a run may show more or fewer of
+ * the rest. */
+const char *dhi_results_digest(const dhi_results *results, char text[DHI_DIGEST_SIZE]) {
+    enum { SAMPLE = 1 << 16 };
+    uint64_t digest = 0;
+    for (size_t i = 0; i < results->list.count; i++) {
+        const dhi_result *result = &results->list.items[i];
+        bool is_end = dhi_result_is_end(results, i);
+        for (size_t run = 0; is_end && run < result->runs.count; run++) {
+            const dhi_tensor *tensor = result->runs.items[run];
+            dhi_str sample = dhi_str_first(tensor ? tensor->bytes : (dhi_str){0}, SAMPLE);
+            digest += sample.data ? XXH3_64bits_withSeed(sample.data, sample.size, run) : 0;
+        }
+    }
+    (void)snprintf(text, DHI_DIGEST_SIZE, "%016" PRIx64, digest);
+    return text;
 }
 
 size_t dhi_results_find(const dhi_results *results, const char *key) {

@@ -47,7 +47,8 @@ struct dhm_tensors {
     DHI_VEC(const char *) paths;
     DHI_VEC(dhi_results *) methods;
     dhm_precision precision;
-    bool is_replayed; /* each op was given the other side's values */
+    bool is_replayed;            /* each op was given the other side's values */
+    const char *replayed_digest; /* of those values, or NULL */
     DHI_VEC(const char *) warnings;
 };
 
@@ -67,6 +68,10 @@ dhm_status dhi_side_warn(dhm_tensors *side, dhm_error *error, const char *format
 void dhi_side_note_precision(dhm_tensors *side, dhm_precision precision);
 void dhi_side_note_dtype(dhm_tensors *side, const char *dtype);
 
+/* Tells one run of a program from another, by the start of each of its results. */
+enum { DHI_DIGEST_SIZE = 17 };
+const char *dhi_results_digest(const dhi_results *results, char text[DHI_DIGEST_SIZE]);
+
 size_t dhi_results_find(const dhi_results *results, const char *key);
 
 /* Finds the result, or appends one with all that its key says. */
@@ -76,6 +81,12 @@ dhm_status dhi_results_obtain(dhm_tensors *side, dhi_results *results, dhi_str k
 /* Keeps a copy of the tensor, unless the result has one whose bytes are there. */
 dhm_status dhi_result_observe(dhm_tensors *side, dhi_result *result, size_t run, dhi_tensor tensor,
                               dhm_error *error);
+
+/* Whether the method returns it. With no graph, the last one is taken to be returned. */
+static inline bool dhi_result_is_end(const dhi_results *results, size_t position) {
+    const dhi_result *result = &results->list.items[position];
+    return result->is_returned || (position + 1 == results->list.count && !result->described);
+}
 
 /* NULL where it was not observed in that run. */
 static inline const dhi_tensor *dhi_result_tensor(const dhi_result *result, size_t run) {

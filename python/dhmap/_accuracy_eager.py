@@ -179,6 +179,7 @@ def replay(
         save_reference(exported, runs, eager, method=method)
         files = {"test": test, "map": map, "program": program, "buffer": buffer}
         compare_files(reference=eager, **files, method=method).save(logged)
-        recorder = _Recorder(exported, load_tensors(logged))
+        tensors, metadata = load_tensors(logged)
+    recorder = _Recorder(exported, tensors)
     recorder.record(runs)
-    recorder.save(path, method=method, kind="replay")
+    recorder.save(path, method=method, kind="replay", digest=metadata["digest"])

@@ -64,16 +64,17 @@ def save_tensors(path: FilePath, tensors: Mapping[str, Any], metadata: Mapping[s
             file.write(flat.view(torch.uint8).numpy())
 
 
-def load_tensors(path: Path) -> dict[str, Any]:
-    """Reads a file that dhmap has just written, and so checks nothing."""
+def load_tensors(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
+    """The tensors and metadata of a file that dhmap has just written, and so checks nothing."""
     torch = need_torch()
     dtypes = {code: name for name, code in _CODES.items()}
     content = bytearray(path.read_bytes())
     start = 8 + struct.unpack_from("<Q", content)[0]
     tensors = {}
-    for name, entry in json.loads(content[8:start]).items():
+    header = json.loads(content[8:start])
+    for name, entry in header.items():
         first, end = entry.get("data_offsets", (0, 0))
         if end > first:
             part = memoryview(content)[start + first : start + end]
             tensors[name] = torch.frombuffer(part, dtype=getattr(torch, dtypes[entry["dtype"]]))
-    return tensors
+    return tensors, header["__metadata__"]

@@ -1,6 +1,7 @@
 """Figures, pairing and blame, on saved tensors."""
 
 import math
+import re
 import struct
 
 from harness import main
@@ -76,6 +77,31 @@ class Blame(AccuracyCase):
 
     def test_in_a_replay_neighbours_are_both_found(self):
         self.assertEqual(self.blamed(*self.along([40, 10, 15, 40], kind="replay")), KEYS[1:3])
+
+    def test_a_tiny_term_is_no_fault_where_a_sum_drowns_its_error(self):
+        for size, reader, is_blamed in (
+            (1e-3, "add", False),
+            (1e-3, "mul", True),
+            (0.1, "add", True),
+        ):
+            keys = [KEYS[0], "act:mul:0:0", f"act:{reader}:1:0", KEYS[1]]
+            values = dict(zip(keys, (WAVE, [size * each for each in WAVE], WAVE, WAVE)))
+            test = {key: noisy(values[key], level) for key, level in zip(keys, (40, 15, 39, 10))}
+            files = safetensors(values, chain(*keys)), safetensors(test, precision="int8")
+            self.assertEqual(self.blamed(*self.sides(*files)), [keys[1 if is_blamed else 3]])
+
+    def test_a_replay_of_another_run_is_refused(self):
+        _, test = self.along([40, 10])
+        self.dhmap("accuracy", test, "--format=safetensors", "-o", "saved")
+        digest = re.search(rb'"digest":"(\w+)"', (self.folder / "saved").read_bytes())[1].decode()
+        self.assertEqual(
+            self.blamed(*self.along([40, 10], kind="replay", digest=digest)), KEYS[1:2]
+        )
+        stale = self.along([40, 11], kind="replay", digest=digest)
+        self.refused("accuracy", *stale, saying="a replay of another run")
+        self.assertIn(
+            "another run", self.accuracy(*stale, "--force", verdict="diverges")["warnings"][0]
+        )
 
     def test_what_was_not_observed_is_the_span(self):
         result = self.accuracy(*self.along([None, 40, None, None, 10]), verdict="diverges")

@@ -113,6 +113,14 @@ class Captures(AccuracyCase):
         self.assertEqual(result["culprits"][0]["span"], ["right:linear:0:0"])
         self.assertIn("could not be told apart", result["warnings"][0])
 
+    def test_a_folder_may_hold_saved_outputs_beside_its_references(self):
+        case = DATA / "fp16_overflow"
+        for path in *case.glob("*.safetensors"), case / "test/model.etrecord":
+            self.write(path.name, path.read_bytes())
+        self.assertEqual(
+            self.blamed("eager.safetensors", self.folder), self.blamed(*sides(case.name, "eager"))
+        )
+
     def test_no_input_is_overwritten(self):
         saved = self.write(
             "eager.safetensors", (DATA / "multi_output/eager.safetensors").read_bytes()

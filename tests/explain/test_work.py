@@ -149,6 +149,7 @@ class Work(Case):
     def test_the_line_is_the_innermost_outside_the_frameworks_and_what_is_hidden(self):
         packages = "/env/site-packages"
         frames = ["/home/torch/wrap.py", f"{packages}/timm/net.py", f"{packages}/torch/nn/conv.py"]
+        frames.append(f"{packages}/kernels/layer/layer.py")
         for words, source in (
             ([], "net.py:7"),
             (["--hide", "timm"], "wrap.py:7"),

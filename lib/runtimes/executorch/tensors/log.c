@@ -79,7 +79,7 @@ static dhm_status place_runs(reading *in) {
     if (in->unnamed)
         DHI_TRY(dhi_side_warn(in->side, in->error,
                               "%s: %zu tensors of delegates could not be told apart, and are left "
-                              "out; tap the program to see them",
+                              "out; taps may show them",
                               in->side->file.name, in->unnamed));
     return in->unscaled ? dhi_side_warn(in->side, in->error,
                                         "%s gives no scale for %zu quantized tensors, which are "
