@@ -156,5 +156,16 @@ class Arguments(Case):
             self.assertRaisesRegex(ImportError, "pip install executorch", dhmap.profile, None, ())
 
 
+class Reasons(Case):
+    def test_each_goes_only_to_a_node_that_it_settles(self):
+        shared, own = {"name": "add", "handle": 1}, {"name": "mul", "handle": 2}
+        methods = [{"name": "a", "nodes": [shared, own]}, {"name": "b", "nodes": [shared]}]
+        source, program = self.write("map", {"methods": methods}), self.write("program", "code")
+        reasons = [("add", 1, "of b", "b"), ("add", 1, "of either"), ("mul", 2, "of one")]
+        sidecar = json.loads(dhmap.pack(program, source, reasons=reasons).read_text())
+        stored = [[node.get("reason") for node in each["nodes"]] for each in sidecar["methods"]]
+        self.assertEqual(stored, [[None, "of one"], ["of b"]])
+
+
 if __name__ == "__main__":
     main()
