@@ -83,7 +83,8 @@ def profile(
         _running.record(manager, program, calls, trace, runs, warm_up)
         places = {name: f"{at * runs}:{(at + 1) * runs}" for at, name in enumerate(calls)}
         options.setdefault("dims", _running.sizes_of(manager, calls))
-        made = report(trace, runs=places, program=program, by=by, top=top, **options)
+        named = places if len(manager.methods) > 1 else None
+        made = report(trace, runs=named, program=program, by=by, top=top, **options)
         # The page shows the program's bytes too, so the files last as long as the report.
         weakref.finalize(made, cleanup.pop_all().close)
         return made
