@@ -118,6 +118,8 @@ static size_t list_tensors(tracker *self, dhi_flat_vector arguments) {
 }
 
 static void add_op(tracker *self, const dhm_instruction *call, size_t reads, size_t writes) {
+    if (has_failed(self))
+        return;
     dhi_flow_op op = {.name = call->op,
                       .stem = dhi_kernel_stem(call->op),
                       .instruction = call->index,
@@ -126,8 +128,7 @@ static void add_op(tracker *self, const dhm_instruction *call, size_t reads, siz
                       .read_count = reads,
                       .writes = self->values.items + reads,
                       .write_count = writes};
-    if (!has_failed(self))
-        check_allocated(self, dhi_flow_keep_op(&self->flow, &self->in->map->arena, op));
+    check_allocated(self, dhi_flow_keep_op(&self->flow, &self->in->map->arena, op));
 }
 
 /* A kernel's last argument is what it returns. Its out arguments, just before, are those same
