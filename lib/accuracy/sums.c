@@ -39,24 +39,26 @@ static void add_with_care(dhi_sums *sums, const double *reference, const double 
 }
 
 /* For a whole block. Each lane has sums of its own, so that a compiler may use vectors without
- * reordering any. False, with nothing added, where an element is not finite. */
+ * reordering any. A lane takes several steps at a time, which keeps its sums in registers.
+ * False, with nothing added, where an element is not finite. */
 static bool add_quickly(dhi_sums *sums, const double *restrict reference,
                         const double *restrict test) {
-    enum { LANES = 16 };
+    enum { LANES = 16, STEPS = 4 };
     double signal[LANES] = {0}, energy[LANES] = {0}, noise[LANES] = {0}, worst[LANES] = {0};
     double least[LANES], most[LANES];
     for (size_t lane = 0; lane < LANES; lane++)
         least[lane] = most[lane] = test[lane];
-    for (size_t at = 0; at < DHI_BLOCK; at += LANES)
-        for (size_t lane = 0; lane < LANES; lane++) {
-            double expected = reference[at + lane], got = test[at + lane];
-            signal[lane] += expected * expected;
-            energy[lane] += got * got;
-            noise[lane] += (got - expected) * (got - expected);
-            worst[lane] = larger(worst[lane], fabs(got - expected));
-            least[lane] = smaller(least[lane], got);
-            most[lane] = larger(most[lane], got);
-        }
+    for (size_t at = 0; at < DHI_BLOCK; at += (size_t)STEPS * LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            for (size_t i = at + lane, step = 0; step < STEPS; step++, i += LANES) {
+                double expected = reference[i], got = test[i];
+                signal[lane] += expected * expected;
+                energy[lane] += got * got;
+                noise[lane] += (got - expected) * (got - expected);
+                worst[lane] = larger(worst[lane], fabs(got - expected));
+                least[lane] = smaller(least[lane], got);
+                most[lane] = larger(most[lane], got);
+            }
     for (size_t lane = 0; lane < LANES; lane++)
         if (!isfinite(noise[lane]))
             return false;

@@ -154,6 +154,7 @@ static dhm_status skip_warm_up(sorter *self, dhi_run *run) {
 static dhm_status count_run(sorter *self, dhi_run *run) {
     dhi_scope *scope = self->profile->methods.items[run->method];
     run->number = (uint32_t)scope->runs++;
+    self->profile->has_phases |= scope->phase != NULL;
     if (!run->number && !dhi_vec_push(&self->profile->ran, run->method))
         return dhi_no_memory(self->error);
     return dhi_scope_prepare(scope, self->error);

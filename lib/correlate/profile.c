@@ -58,13 +58,6 @@ const char *dhi_title_among_others(const dhm_profile *profile, uint32_t method) 
     return scope && profile->ran.count > 1 ? scope->title : NULL;
 }
 
-bool dhi_has_phases(const dhm_profile *profile) {
-    for (size_t i = 0; i < profile->ran.count; i++)
-        if (dhm_profile_phase(profile, i))
-            return true;
-    return false;
-}
-
 size_t dhi_all_runs(const dhm_profile *profile) {
     size_t all = 0;
     for (size_t i = 0; i < profile->ran.count; i++)

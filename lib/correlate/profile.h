@@ -49,6 +49,7 @@ struct dhm_profile {
     dhm_totals totals[DHI_TIME_UNITS];
     size_t unit_count;
     dhi_hidden hidden;
+    bool has_phases; /* the user named some runs that were kept */
     bool has_tracks; /* some run has events on several */
 };
 
@@ -108,8 +109,6 @@ const char *dhi_phase_title(dhi_arena *arena, const char *method, const char *ph
 
 /* The title of a site's or a row's scope where several ran; otherwise NULL. */
 const char *dhi_title_among_others(const dhm_profile *profile, uint32_t method);
-
-bool dhi_has_phases(const dhm_profile *profile);
 
 /* Of every method. */
 size_t dhi_all_runs(const dhm_profile *profile);

@@ -143,7 +143,7 @@ static dhi_field get_match_or_kind(const dhi_subject *of) {
 
 static dhi_field title_among_others(const dhi_subject *of, bool with_phases) {
     const dhm_profile *profile = of->view->profile;
-    return null_unless(dhi_has_phases(profile) == with_phases,
+    return null_unless(profile->has_phases == with_phases,
                        text(dhi_title_among_others(profile, of->row->method)));
 }
 

@@ -1,7 +1,6 @@
 """Measures dhmap beside its peers in one run, whole process, and prints a Markdown table.
 
-usage: bench.py BUILD_DIR [NAME...]    NAME is etdump, small, chrome, builder, pack, size,
-accuracy or scaling
+usage: bench.py BUILD_DIR [NAME...]    NAME is a method of Bench that MEASURES lists
 """
 
 import os
@@ -23,6 +22,7 @@ Command = list[Union[str, Path]]
 
 MODEL = CAPTURES / "transformer_xnnpack"
 MODEL_EVENTS = 1902
+MEASURES = "etdump small llama events chrome builder pack size accuracy scaling".split()
 INSPECT = """
 import sys
 from executorch.devtools import Inspector
@@ -103,7 +103,7 @@ def compare(
     speed_up: float = 0,
     mebibytes: float = 0,
 ) -> None:
-    targets = [f"{speed_up:.3g}×"] * bool(speed_up) + [f"under {mebibytes:.0f} MiB"] * bool(
+    targets = [f"{round(speed_up, 3):,}×"] * bool(speed_up) + [f"under {mebibytes:.0f} MiB"] * bool(
         mebibytes
     )
     if not theirs:
@@ -123,16 +123,17 @@ class Bench:
         self.dhmap = build / "tools" / "dhmap" / "dhmap"
         self.python = executorch_python()
 
-    def report(self, dump: Path) -> Command:
+    def on_dump(self, command: str, dump: Path) -> Command:
         maps: Command = ["--map", MODEL / "model.etrecord", "--program", MODEL / "model.pte"]
-        return [self.dhmap, "report", dump, *maps, "--by", "event", "--format", "json"]
+        return [self.dhmap, command, dump, *maps]
 
-    def inspect(self, dump: Path, runs: int) -> Optional[Cost]:
-        return (
-            measure([self.python, "-c", INSPECT, dump, MODEL / "model.etrecord"], runs)
-            if self.python
-            else None
-        )
+    def report(self, dump: Path) -> Command:
+        return [*self.on_dump("report", dump), "--by", "event", "--format", "json"]
+
+    def inspect(self, dump: Path, runs: int, model: Path = MODEL) -> Optional[Cost]:
+        if not self.python:
+            return None
+        return measure([self.python, "-c", INSPECT, dump, model / "model.etrecord"], runs)
 
     def repeated(self, events: int) -> Path:
         path = self.scratch / f"{events}.etdump"
@@ -146,8 +147,8 @@ class Bench:
             measure(self.report(dump)),
             "Inspector",
             self.inspect(dump, 1),
-            300,
-            150,
+            1200,
+            64,
         )
 
     def small(self) -> None:
@@ -159,6 +160,24 @@ class Bench:
             self.inspect(dump, 3),
             300,
         )
+
+    def llama(self) -> None:
+        if not self.python:
+            print_row("A 32-layer Llama", "", "skipped, since `make interop` has not run", "", "")
+            return
+        folder = self.scratch / "llama"
+        export: Command = [self.python, Path(__file__).with_name("llama_inputs.py"), folder]
+        subprocess.run(export, check=True, capture_output=True)
+        theirs = self.inspect(folder / "run.etdump", 1, folder)
+        for command, *options in ["report", "--fold"], ["explain"], ["report", "--format", "html"]:
+            work = f"`{' '.join([command, *options])}` on a 32-layer Llama"
+            ours = measure([self.dhmap, command, folder, *options])
+            compare(work, ours, "Inspector", theirs, 500)
+
+    def events(self) -> None:
+        table = self.on_dump("events", self.repeated(1_000_000))
+        ours, theirs = measure_in_turn(table, [*table, "--format", "csv"], 5)
+        compare("`events` as a table, 1,000,000 of them", ours, "The same as CSV", theirs, 0.5)
 
     def chrome(self) -> None:
         trace, peer = self.scratch / "trace.json", self.scratch / "simdjson"
@@ -229,10 +248,21 @@ class Bench:
             side.unlink()
 
     def scaling(self) -> None:
-        def modelled(name: str, **sizes: int) -> Command:
-            return [self.dhmap, "report", *inputs.model(self.scratch / name, **sizes)]
+        def modelled(name: str, command: str = "report", **sizes: int) -> Command:
+            return [self.dhmap, command, *inputs.model(self.scratch / name, **sizes)]
 
         tenfold("events", 1_000_000, lambda n: self.report(self.repeated(n)))
+        tenfold("events in `explain`", 100_000, lambda n: self.on_dump("explain", self.repeated(n)))
+        tenfold(
+            "tensors in `accuracy`",
+            5000,
+            lambda n: [self.dhmap, "accuracy", *inputs.tensor_sides(self.scratch / f"t{n}", n)],
+        )
+        tenfold(
+            "partitions in `explain`",
+            5000,
+            lambda n: modelled(f"explained{n}", "explain", partitions=n),
+        )
         tenfold("nodes", 5000, lambda n: modelled(f"nodes{n}", kernels=n))
         tenfold("partitions", 5000, lambda n: modelled(f"partitions{n}", partitions=n))
         tenfold("methods", 300, lambda n: modelled(f"methods{n}", methods=n, kernels=10))
@@ -261,16 +291,7 @@ def main(build: str, *names: str) -> None:
     print_row(*["---"] * 5)
     with tempfile.TemporaryDirectory(dir=build) as scratch:
         bench = Bench(Path(build).resolve(), Path(scratch).resolve())
-        for name in names or (
-            "etdump",
-            "small",
-            "chrome",
-            "builder",
-            "pack",
-            "size",
-            "accuracy",
-            "scaling",
-        ):
+        for name in names or MEASURES:
             getattr(bench, name)()
 
 

@@ -72,6 +72,23 @@ def padded_program(program: bytes, size: int, path: Path) -> None:
             out.write(weights[: size - out.tell()])
 
 
+def tensor_sides(folder: Path, count: int) -> list[Path]:
+    """Two like safetensors files, each with the results of a chain of `count` small layers."""
+    names = [f"layers.{i}:linear:0:0" for i in range(count)]
+    header = {
+        name: {"dtype": "F32", "shape": [64], "data_offsets": [256 * i, 256 * (i + 1)]}
+        for i, name in enumerate(names)
+    }
+    text = json.dumps(header).encode()
+    folder.mkdir()
+    paths = [folder / "reference.safetensors", folder / "test.safetensors"]
+    for path in paths:
+        path.write_bytes(
+            struct.pack("<Q", len(text)) + text + struct.pack("<64f", *range(64)) * count
+        )
+    return paths
+
+
 def model(folder: Path, methods: int = 1, kernels: int = 0, partitions: int = 0) -> list[str]:
     """Writes a record, a program and a run of each method; returns `report`'s arguments."""
     graphs, handles, delegates, programs, blocks = {}, {}, {}, {}, []
