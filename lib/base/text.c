@@ -6,10 +6,6 @@ bool dhi_same(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-bool dhi_str_starts(dhi_str text, const char *prefix) {
-    return dhi_str_is(dhi_str_first(text, strlen(prefix)), prefix);
-}
-
 bool dhi_str_ends(dhi_str text, const char *suffix) {
     size_t size = strlen(suffix);
     return size <= text.size && dhi_str_is(dhi_str_from(text, text.size - size), suffix);
@@ -33,13 +29,6 @@ bool dhi_str_among(dhi_str text, const char *const *words, size_t count) {
         if (dhi_str_is(text, words[i]))
             return true;
     return false;
-}
-
-bool dhi_str_strip_prefix(dhi_str *text, const char *prefix) {
-    if (!dhi_str_starts(*text, prefix))
-        return false;
-    *text = dhi_str_from(*text, strlen(prefix));
-    return true;
 }
 
 bool dhi_str_strip_suffix(dhi_str *text, const char *suffix) {

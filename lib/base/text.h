@@ -52,13 +52,23 @@ static inline bool dhi_is_space(int c) {
 /* strcmp equality where either side may be NULL. */
 bool dhi_same(const char *a, const char *b);
 
-bool dhi_str_starts(dhi_str text, const char *prefix);
+/* Inline, so that a literal prefix is compared with no call. */
+static inline bool dhi_str_starts(dhi_str text, const char *prefix) {
+    size_t size = strlen(prefix);
+    return size <= text.size && (!size || memcmp(text.data, prefix, size) == 0);
+}
+
 bool dhi_str_ends(dhi_str text, const char *suffix);
 bool dhi_str_is_nocase(dhi_str text, const char *word);
 bool dhi_str_among(dhi_str text, const char *const *words, size_t count);
 
 /* Remove the affix where it is present, and say whether it was. */
-bool dhi_str_strip_prefix(dhi_str *text, const char *prefix);
+static inline bool dhi_str_strip_prefix(dhi_str *text, const char *prefix) {
+    bool is_present = dhi_str_starts(*text, prefix);
+    *text = dhi_str_from(*text, is_present ? strlen(prefix) : 0);
+    return is_present;
+}
+
 bool dhi_str_strip_suffix(dhi_str *text, const char *suffix);
 
 /* Where `needle` first or last starts, or DHI_NOWHERE. */
