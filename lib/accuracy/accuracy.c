@@ -35,14 +35,15 @@ static dhm_status settle_runs(dhi_comparison *self) {
 /* Against any run but its own, a replay shows error at every op after the first that differs. */
 static dhm_status check_replay(dhm_accuracy *accuracy, const dhi_results *test, dhm_error *error) {
     const dhm_tensors *reference = accuracy->sides[DHI_REFERENCE];
+    const dhm_tensors *run = accuracy->sides[DHI_TEST];
     char digest[DHI_DIGEST_SIZE];
-    if (!reference || !reference->replayed_digest ||
+    if (!reference || !run || !reference->replayed_digest ||
         dhi_same(reference->replayed_digest, dhi_results_digest(test, digest)))
         return DHM_OK;
-    if (!accuracy->sides[DHI_TEST]->force)
+    if (!run->force)
         return dhi_fail(error, DHM_ERROR_MISMATCH,
                         "%s is a replay of another run than %s; replay this one, or use --force",
-                        reference->file.name, accuracy->sides[DHI_TEST]->file.name);
+                        reference->file.name, run->file.name);
     return dhi_accuracy_say(accuracy, &accuracy->warnings, error,
                             "%s is a replay of another run, so sound ops may be blamed",
                             reference->file.name);

@@ -22,7 +22,18 @@ Command = list[Union[str, Path]]
 
 MODEL = CAPTURES / "transformer_xnnpack"
 MODEL_EVENTS = 1902
-MEASURES = "etdump small llama events chrome builder pack size accuracy scaling".split()
+MEASURES = (
+    "etdump",
+    "small",
+    "llama",
+    "events",
+    "chrome",
+    "builder",
+    "pack",
+    "size",
+    "accuracy",
+    "scaling",
+)
 INSPECT = """
 import sys
 from executorch.devtools import Inspector

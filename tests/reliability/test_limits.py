@@ -1,4 +1,4 @@
-"""Within 1 GiB of memory, input past a limit is refused by name, and input just inside it is read."""
+"""Within 1 GiB of memory, input past a limit is refused by name, and input just inside is read."""
 
 import gzip
 import json
