@@ -3,9 +3,15 @@
 
 #include "base/number.h"
 
+/* The events that are shorter than their children. */
+typedef struct misfits {
+    size_t count;
+    const dhi_site *example;
+} misfits;
+
 /* Leaves in each event's `self` the time of its children. */
-static void sum_children(dhi_trace *trace) {
-    for (size_t i = 0; i < trace->events.count; i++) {
+static void sum_children(dhi_trace *trace, const dhi_run *run) {
+    for (size_t i = run->first; i < run->first + run->count; i++) {
         const dhi_event *event = &trace->events.items[i];
         dhi_event *parent = event->parent == DHI_NONE ? NULL : &trace->events.items[event->parent];
         if (parent &&
@@ -14,27 +20,38 @@ static void sum_children(dhi_trace *trace) {
     }
 }
 
-static dhm_status subtract_children(dhi_trace *trace, dhm_error *error) {
-    size_t outgrown = 0;
-    const dhi_site *example = NULL;
-    for (size_t i = 0; i < trace->events.count; i++) {
+static void subtract_children(dhi_trace *trace, const dhi_run *run, misfits *outgrown) {
+    for (size_t i = run->first; i < run->first + run->count; i++) {
         dhi_event *event = &trace->events.items[i];
         dhi_site *site = &trace->sites.items[event->site];
         bool fits = event->self <= event->duration;
-        if (!fits && !outgrown++)
-            example = site;
+        if (!fits && !outgrown->count++)
+            outgrown->example = site;
         event->self = fits && dhi_is_timed(site->what.kind) ? event->duration - event->self : 0;
+        site->event_count++;
         site->count += dhi_event_weight(trace, event);
         site->total = dhi_add_capped(site->total, event->duration);
         site->self = dhi_add_capped(site->self, event->self);
     }
-    if (!example)
+}
+
+/* A run goes through every step while its events are still in the processor's cache. */
+static dhm_status account_for_runs(dhm_profile *profile, dhm_error *error) {
+    dhi_trace *trace = &profile->trace;
+    misfits outgrown = {0};
+    for (size_t i = 0; i < trace->runs.count; i++) {
+        dhi_run *run = &trace->runs.items[i];
+        sum_children(trace, run);
+        DHI_TRY(dhi_measure_wall(profile, run, error));
+        subtract_children(trace, run, &outgrown);
+    }
+    if (!outgrown.example)
         return DHM_OK;
     return dhi_trace_warn(
         trace, error,
         "%zu events, such as %.200s, are shorter than the events inside them, which overlap or "
         "run on another clock; their self time stops at zero, so the total exceeds the wall time",
-        outgrown, example->what.name);
+        outgrown.count, outgrown.example->what.name);
 }
 
 static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[DHI_TIME_UNITS],
@@ -83,13 +100,11 @@ dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error) {
     dhm_totals totals[DHI_TIME_UNITS] = {
         {.unit = DHM_UNIT_NS}, {.unit = DHM_UNIT_CYCLES}, {.unit = DHM_UNIT_TICKS}};
     bool used[DHI_TIME_UNITS] = {0};
-    sum_children(trace);
-    DHI_TRY(dhi_measure_walls(profile, error));
+    DHI_TRY(account_for_runs(profile, error));
     for (size_t i = 0; i < profile->methods.count; i++)
         for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
             totals[unit].wall =
                 dhi_add_capped(totals[unit].wall, profile->methods.items[i]->wall[unit]);
-    DHI_TRY(subtract_children(trace, error));
     DHI_TRY(sum_sites(trace, totals, used, error));
     for (size_t unit = 0; unit < DHI_TIME_UNITS; unit++)
         if (used[unit])

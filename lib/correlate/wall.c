@@ -183,12 +183,11 @@ static dhm_status measure_run(sweeper *self, dhm_profile *profile, dhi_run *run)
     return can_wait ? discount_waiting(self, events, run->count) : DHM_OK;
 }
 
-dhm_status dhi_measure_walls(dhm_profile *profile, dhm_error *error) {
+dhm_status dhi_measure_wall(dhm_profile *profile, dhi_run *run, dhm_error *error) {
+    if (!dhi_scope_of(profile, run->method))
+        return DHM_OK;
     sweeper self = {.trace = &profile->trace, .error = error};
-    dhm_status status = DHM_OK;
-    for (size_t i = 0; status == DHM_OK && i < self.trace->runs.count; i++)
-        if (dhi_scope_of(profile, self.trace->runs.items[i].method))
-            status = measure_run(&self, profile, &self.trace->runs.items[i]);
+    dhm_status status = measure_run(&self, profile, run);
     free(self.edges.items);
     return status;
 }

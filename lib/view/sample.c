@@ -25,16 +25,16 @@ static bool inside_own_row(const dhm_view *view, const dhi_event *event, uint32_
 
 static void count_samples(const dhm_view *view, tally *tallies, bool each_event) {
     const dhi_trace *trace = &view->profile->trace;
-    for (size_t i = 0; i < trace->events.count; i++) {
+    for (size_t i = 0; each_event && i < trace->sites.count; i++)
+        if (view->row_of[i] != DHI_NONE)
+            tallies[view->row_of[i]].next += trace->sites.items[i].event_count;
+    for (size_t i = 0; !each_event && i < trace->events.count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
         if (row == DHI_NONE)
             continue;
-        tallies[row].next += each_event || tallies[row].last_run != event->run + 1;
+        tallies[row].next += tallies[row].last_run != event->run + 1;
         tallies[row].last_run = event->run + 1;
-        if (each_event || !inside_own_row(view, event, row))
-            tallies[row].total =
-                dhi_add_capped(tallies[row].total, view->measure->of_event(trace, event).total);
     }
 }
 
@@ -52,6 +52,8 @@ static void deal_samples(const dhm_view *view, tally *tallies, bool each_event) 
         uint64_t *sample = &view->samples[own->next - 1];
         dhi_portion amount = view->measure->of_event(trace, event);
         *sample = dhi_add_capped(*sample, each_event ? amount.total : amount.self);
+        if (each_event || !inside_own_row(view, event, row))
+            own->total = dhi_add_capped(own->total, amount.total);
     }
 }
 
@@ -81,8 +83,6 @@ static dhm_status deal(dhm_view *view, tally *tallies, bool each_event, uint64_t
     for (size_t i = 0; i < view->rows.count; i++) {
         dhm_row *row = &view->rows.items[i].row;
         row->sample_count = tallies[i].next;
-        if (!dhi_view_has(view, DHI_VIEW_NESTS) && !row->is_rest)
-            row->total = tallies[i].total;
         tallies[i] = (tally){.next = all};
         all += row->sample_count;
         most = row->sample_count > most ? row->sample_count : most;
@@ -95,6 +95,8 @@ static dhm_status deal(dhm_view *view, tally *tallies, bool each_event, uint64_t
     deal_samples(view, tallies, each_event);
     for (size_t i = 0; i < view->rows.count; i++) {
         dhm_row *row = &view->rows.items[i].row;
+        if (!dhi_view_has(view, DHI_VIEW_NESTS) && !row->is_rest)
+            row->total = tallies[i].total;
         row->samples = view->samples + tallies[i].next - row->sample_count;
         row->sample_runs = view->sample_runs + tallies[i].next - row->sample_count;
     }
