@@ -14,7 +14,10 @@ class Live(Case):
     def layers_inferred(self, seed, mode, suffix, key="nodes"):
         """The layers of the first inference, in order, after checking that none is unknown."""
         runner = [os.environ["DHMAP_ARMNN_RUNNER"], str(seed), "30", "run", mode]
-        subprocess.run(runner, cwd=self.folder, check=True, timeout=60)
+        # In half precision Arm NN reads memory that it never wrote, and aborts where Meson's random
+        # fill makes that a NaN. This value has glibc fill it with zeros.
+        zeroed = {**os.environ, "MALLOC_PERTURB_": "255"}
+        subprocess.run(runner, cwd=self.folder, env=zeroed, check=True, timeout=60)
         done = self.dhmap("events", f"run.{suffix}", "--map", "run.dot", "--format", "jsonl")
         self.assertEqual(done.stderr, "")
         events = [json.loads(line) for line in done.stdout.splitlines()]
