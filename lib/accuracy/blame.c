@@ -146,8 +146,8 @@ static bool drowns(const dhi_point *sum, const dhi_point *term) {
     return margin >= dhi_thresholds_of(DHM_PRECISION_INT8).ceiling;
 }
 
-/* Quantizers use no scale under 2^-12, so a tiny term, such as the cube in GELU, keeps few levels
- * whatever its calibration. That is no fault where it is only added to far larger values. */
+/* A quantizer may use no scale under 2^-12, so a tiny term, such as the cube in GELU, keeps few
+ * levels whatever its calibration. That is no fault where it is only added to far larger values. */
 static bool is_lost_in_sums(const dhi_comparison *self, size_t position) {
     const double least_scale = 0x1p-12;
     const dhi_results *results = self->pairing.sides[self->spine];
