@@ -28,7 +28,7 @@ dhi_cursor dhi_cursor_slice(dhi_cursor *outer, uint64_t at, uint64_t size);
 /* Each records a failure at byte `at`, unless there is one, and returns the cursor's status. */
 dhm_status dhi_cursor_fail(dhi_cursor *cursor, size_t at, dhm_status status, const char *format,
                            ...) DHI_PRINTF(4, 5);
-dhm_status dhi_cursor_overrun(dhi_cursor *cursor, uint64_t at, uint64_t size);
+dhm_status dhi_cursor_overrun(dhi_cursor *cursor, uint64_t at, uint64_t size) DHI_COLD;
 
 /* Stops the cursor where `status`, from a call that filled the same error, is a failure; the error
  * gains the cursor's file and place. Returns whether all is still well. */
@@ -63,6 +63,12 @@ static inline dhi_str dhi_cursor_bytes(dhi_cursor *cursor, uint64_t at, uint64_t
     if (!dhi_cursor_holds(cursor, at, size))
         return (dhi_str){0};
     return (dhi_str){(const char *)cursor->data + at, (size_t)size};
+}
+
+/* Asks the processor for bytes that will soon be read. Any position is harmless. */
+static inline void dhi_cursor_prefetch(const dhi_cursor *cursor, uint64_t at) {
+    if (at < cursor->size)
+        DHI_PREFETCH(cursor->data + at);
 }
 
 /* The bytes not yet read. */

@@ -12,8 +12,12 @@
 
 #if defined(__GNUC__)
 #define DHI_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define DHI_COLD __attribute__((cold))
+#define DHI_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define DHI_PRINTF(format_at, first_at)
+#define DHI_COLD
+#define DHI_PREFETCH(address) ((void)(address))
 #endif
 
 #define DHI_COUNT(array) (sizeof(array) / sizeof((array)[0]))

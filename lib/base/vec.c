@@ -1,6 +1,8 @@
 #include "base/vec.h"
 
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void *dhi_calloc(size_t count, size_t size) {
     return calloc(count ? count : 1, size);
@@ -20,4 +22,18 @@ void *dhi_vec_grow(void *items, size_t *capacity, size_t count, size_t extra, si
         return items;
     *capacity = wanted;
     return grown;
+}
+
+/* The advice covers whole pages at both ends: a mapping that it split could no longer grow in
+ * place. */
+void dhi_ask_for_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    enum { LARGE = 2 << 20 };
+    size_t lead = (uintptr_t)memory % (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (size >= LARGE)
+        (void)madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)size;
+#endif
 }

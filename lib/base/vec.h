@@ -32,6 +32,9 @@ void *dhi_vec_grow(void *items, size_t *capacity, size_t count, size_t extra, si
 /* calloc that is NULL only when out of memory, even for no items. */
 void *dhi_calloc(size_t count, size_t size);
 
+/* For a large array that will be filled: small pages cost a fault each when first written. */
+void dhi_ask_for_huge_pages(void *memory, size_t size);
+
 /* qsort that accepts a NULL, empty array. */
 static inline void dhi_sort(void *items, size_t count, size_t size,
                             int (*compare)(const void *, const void *)) {

@@ -26,7 +26,7 @@ typedef struct dhi_flat_vector {
 
 dhi_flat dhi_flat_over(dhi_cursor cursor);
 
-void dhi_flat_exhausted(dhi_flat *flat, size_t at);
+void dhi_flat_exhausted(dhi_flat *flat, size_t at) DHI_COLD;
 
 /* Charges a visit to the budget, and fails the cursor once that is used up. */
 static inline bool dhi_flat_spend(dhi_flat *flat, size_t at, uint64_t cost) {
@@ -96,7 +96,7 @@ static inline dhi_str dhi_flat_string(dhi_flat *flat, dhi_flat_table table, unsi
 }
 
 /* Fails the cursor for a position past the end, as a corrupt index gives. It is always true. */
-void dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position);
+void dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position) DHI_COLD;
 
 static inline dhi_flat_table dhi_flat_table_at(dhi_flat *flat, dhi_flat_vector vector,
                                                uint64_t position) {

@@ -1,5 +1,5 @@
 /* Self time, and the sums that every view must add up to. */
-#include "correlate/profile.h"
+#include "correlate/wall.h"
 
 #include "base/number.h"
 
@@ -11,27 +11,30 @@ typedef struct misfits {
 
 /* Leaves in each event's `self` the time of its children. */
 static void sum_children(dhi_trace *trace, const dhi_run *run) {
-    for (size_t i = run->first; i < run->first + run->count; i++) {
-        const dhi_event *event = &trace->events.items[i];
-        dhi_event *parent = event->parent == DHI_NONE ? NULL : &trace->events.items[event->parent];
-        if (parent &&
-            dhi_comparable(&trace->sites.items[event->site], &trace->sites.items[parent->site]))
-            parent->self = dhi_add_capped(parent->self, event->duration);
+    dhi_event *events = trace->events.items;
+    const dhi_site *sites = trace->sites.items;
+    for (size_t i = run->first, end = i + run->count; i < end; i++) {
+        dhi_event *parent = events[i].parent == DHI_NONE ? NULL : &events[events[i].parent];
+        if (parent && dhi_comparable(&sites[events[i].site], &sites[parent->site]))
+            parent->self = dhi_add_capped(parent->self, events[i].duration);
     }
 }
 
 static void subtract_children(dhi_trace *trace, const dhi_run *run, misfits *outgrown) {
-    for (size_t i = run->first; i < run->first + run->count; i++) {
+    for (size_t i = run->first, end = i + run->count; i < end; i++) {
         dhi_event *event = &trace->events.items[i];
         dhi_site *site = &trace->sites.items[event->site];
-        bool fits = event->self <= event->duration;
+        uint64_t duration = event->duration;
+        bool fits = event->self <= duration;
         if (!fits && !outgrown->count++)
             outgrown->example = site;
-        event->self = fits && dhi_is_timed(site->what.kind) ? event->duration - event->self : 0;
+        uint64_t self = fits && dhi_is_timed(site->what.kind) ? duration - event->self : 0;
+        event->self = self;
         site->event_count++;
         site->count += dhi_event_weight(trace, event);
-        site->total = dhi_add_capped(site->total, event->duration);
-        site->self = dhi_add_capped(site->self, event->self);
+        site->total = dhi_add_capped(site->total, duration);
+        site->self = dhi_add_capped(site->self, self);
+        dhi_prefetch_later_event(trace, i);
     }
 }
 
@@ -39,14 +42,17 @@ static void subtract_children(dhi_trace *trace, const dhi_run *run, misfits *out
 static dhm_status account_for_runs(dhm_profile *profile, dhm_error *error) {
     dhi_trace *trace = &profile->trace;
     misfits outgrown = {0};
-    for (size_t i = 0; i < trace->runs.count; i++) {
+    dhi_sweeper sweeper = {.profile = profile, .error = error};
+    dhm_status status = DHM_OK;
+    for (size_t i = 0; status == DHM_OK && i < trace->runs.count; i++) {
         dhi_run *run = &trace->runs.items[i];
         sum_children(trace, run);
-        DHI_TRY(dhi_measure_wall(profile, run, error));
+        status = dhi_measure_wall(&sweeper, run);
         subtract_children(trace, run, &outgrown);
     }
-    if (!outgrown.example)
-        return DHM_OK;
+    dhi_sweeper_free(&sweeper);
+    if (status != DHM_OK || !outgrown.example)
+        return status;
     return dhi_trace_warn(
         trace, error,
         "%zu events, such as %.200s, are shorter than the events inside them, which overlap or "

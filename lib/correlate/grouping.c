@@ -118,9 +118,9 @@ static dhm_status close_sequence(dhi_grouping *grouping, struct dhi_history *his
                          error);
 }
 
-static dhm_status record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_table *seen,
-                                 dhm_error *error) {
-    for (size_t i = 0; i < trace->events.count; i++) {
+static dhm_status record_run(dhi_grouping *grouping, dhi_trace *trace, const dhi_run *run,
+                             dhi_table *seen, dhm_error *error) {
+    for (size_t i = run->first; i < run->first + run->count; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t number = grouping->partition_of[event->site];
         if (number == DHI_NONE)
@@ -133,6 +133,19 @@ static dhm_status record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_t
         history->open_run = event->run;
         if (!is_call && !dhi_vec_push(&history->open, site))
             return dhi_no_memory(error);
+    }
+    return DHM_OK;
+}
+
+static dhm_status record_history(dhi_grouping *grouping, dhi_trace *trace, dhi_table *seen,
+                                 dhm_error *error) {
+    const dhi_run *recorded = NULL;
+    for (size_t i = 0; i < trace->runs.count; i++) {
+        const dhi_run *run = &trace->runs.items[i];
+        if (run->loading || dhi_run_repeats(run, recorded))
+            continue;
+        DHI_TRY(record_run(grouping, trace, run, seen, error));
+        recorded = run;
     }
     for (size_t i = 0; i < grouping->partitions.count; i++)
         DHI_TRY(close_sequence(grouping, &grouping->history[i], seen, error));

@@ -16,6 +16,9 @@ typedef struct sorter {
     uint32_t *last_run; /* by site: 1 + the run that it was last seen in */
     DHI_VEC(dhi_site *) outline;
     DHI_VEC(uint32_t) key;
+    const dhi_run *last_judged; /* with what was stated of it, and the outcome */
+    const dhm_method *last_stated;
+    const dhi_method_choice *last_choice;
     dhi_method_filter filter;
     const dhi_method_choice *tie;  /* the first that was met */
     DHI_VEC(const dhi_run *) tied; /* its runs, in the first trace that has any */
@@ -95,6 +98,10 @@ static dhm_status outline_run(sorter *self, const dhi_run *run, const dhm_method
 /* Runs of one outline are judged once. */
 static dhm_status choose_by_outline(sorter *self, const dhi_run *run, const dhm_method *stated,
                                     const dhi_method_choice **choice) {
+    *choice = self->last_choice;
+    if (self->last_judged && self->last_judged->pattern == run->pattern &&
+        self->last_judged->unfinished == run->unfinished && self->last_stated == stated)
+        return DHM_OK;
     DHI_TRY(outline_run(self, run, stated));
     dhi_slot *slot = dhi_table_put(&self->outlines, self->key.items,
                                    self->key.count * sizeof *self->key.items, NULL);
@@ -106,7 +113,9 @@ static dhm_status choose_by_outline(sorter *self, const dhi_run *run, const dhm_
                                       (dhi_sites){self->outline.items, self->outline.count},
                                       slot->pointer, self->error));
     }
-    *choice = slot->pointer;
+    self->last_judged = run;
+    self->last_stated = stated;
+    *choice = self->last_choice = slot->pointer;
     return DHM_OK;
 }
 
@@ -320,6 +329,26 @@ static dhm_status claim_site(sorter *self, dhi_event *event, uint32_t method) {
     return DHM_OK;
 }
 
+static dhm_status claim_sites(sorter *self) {
+    dhi_trace *trace = self->trace;
+    const dhi_run *settled = NULL; /* the last run whose sites were all its method's already */
+    for (size_t i = 0; i < trace->runs.count; i++) {
+        const dhi_run *run = &trace->runs.items[i];
+        if (dhi_run_repeats(run, settled))
+            continue;
+        bool has_claimed = false;
+        for (size_t j = run->first; j < run->first + run->count; j++) {
+            dhi_event *event = &trace->events.items[j];
+            if (trace->sites.items[event->site].method == run->method)
+                continue;
+            DHI_TRY(claim_site(self, event, run->method));
+            has_claimed = true;
+        }
+        settled = has_claimed || run->loading ? settled : run;
+    }
+    return DHM_OK;
+}
+
 static dhm_status sort_runs(sorter *self) {
     dhi_trace *trace = self->trace;
     const dhm_map *map = self->profile->map;
@@ -332,13 +361,7 @@ static dhm_status sort_runs(sorter *self) {
     DHI_TRY(place_runs(self));
     DHI_TRY(give_titles(self));
     remove_dropped_events(trace);
-    for (size_t i = 0; i < trace->events.count; i++) {
-        dhi_event *event = &trace->events.items[i];
-        uint32_t method = trace->runs.items[event->run].method;
-        if (trace->sites.items[event->site].method != method)
-            DHI_TRY(claim_site(self, event, method));
-    }
-    return DHM_OK;
+    return claim_sites(self);
 }
 
 dhm_status dhi_choose_methods(dhm_profile *profile, dhm_error *error) {

@@ -50,7 +50,7 @@ static bool holds(const nester *self, uint32_t outer, uint32_t inner) {
 }
 
 /* Gives `outer` the events at the top of `waiting` that it holds. */
-static void adopt(nester *self, index_vec *waiting, uint32_t outer) {
+static inline void adopt(nester *self, index_vec *waiting, uint32_t outer) {
     while (waiting->count && holds(self, outer, waiting->items[waiting->count - 1])) {
         uint32_t inner = waiting->items[--waiting->count];
         self->trace->events.items[inner].parent = outer;
@@ -75,13 +75,14 @@ static void adopt_loose(nester *self, uint32_t call) {
 
 static dhm_status nest_by_end(nester *self, const dhi_run *run) {
     self->open.count = self->loose.count = 0;
-    for (uint32_t i = (uint32_t)run->first; i < run->first + run->count; i++) {
+    for (uint32_t i = (uint32_t)run->first, end = i + (uint32_t)run->count; i < end; i++) {
         const dhi_site *site = site_of(self, i);
+        dhi_prefetch_later_event(self->trace, i);
         bool is_loose = site->role == DHI_ROLE_WORK &&
                         (site->what.kind != DHM_EVENT_SPAN || site->parent_site != DHI_NONE);
         if (!is_loose)
             adopt(self, &self->open, i);
-        if (site->role != DHI_ROLE_WORK)
+        if (site->role != DHI_ROLE_WORK && self->loose.count)
             adopt_loose(self, i);
         self->latest[self->trace->events.items[i].site] = i + 1;
         index_vec *waiting = is_loose ? &self->loose : &self->open;

@@ -77,10 +77,6 @@ dhm_status dhi_convert_clocks(dhi_trace *trace, dhm_error *error);
 /* Works out self times, and the sums for each site and for the profile. */
 dhm_status dhi_account_time(dhm_profile *profile, dhm_error *error);
 
-/* A step of that, while each event's `self` holds what is to be taken off its duration: finds the
- * run's wall time, and adds there the time that a span only waited for other tracks. */
-dhm_status dhi_measure_wall(dhm_profile *profile, dhi_run *run, dhm_error *error);
-
 /* Turns each site's handles into nodes, ops, a module and a line. */
 dhm_status dhi_describe_sites(dhm_profile *profile, dhm_error *error);
 

@@ -24,20 +24,35 @@ static size_t partition(uint64_t *values, size_t count, uint64_t limit) {
     return below;
 }
 
+static void move_least_first(uint64_t *values, size_t count) {
+    size_t place = 0;
+    uint64_t least = values[0];
+    for (size_t i = 1; i < count; i++)
+        if (values[i] < least)
+            least = values[place = i];
+    values[place] = values[0];
+    values[0] = least;
+}
+
 /* Puts the value of `rank` in its sorted place, with none larger before it and none smaller after.
  */
 static void select_rank(uint64_t *values, size_t count, size_t rank) {
     /* Bad pivots could make this quadratic, so what is left after enough rounds is sorted. */
     for (int rounds = 0; count > 1 && rounds < 96; rounds++) {
+        if (rank == 0) {
+            move_least_first(values, count);
+            return;
+        }
         uint64_t pivot = median_of_three(values[0], values[count / 2], values[count - 1]);
         size_t below = partition(values, count, pivot);
         if (rank < below) {
             count = below;
             continue;
         }
-        size_t through = pivot == UINT64_MAX
-                             ? count
-                             : below + partition(values + below, count - below, pivot + 1);
+        /* Those equal to the pivot are set apart only where it made no progress otherwise. */
+        size_t through = below                 ? below
+                         : pivot == UINT64_MAX ? count
+                                               : partition(values, count, pivot + 1);
         if (rank < through)
             return;
         values += through;

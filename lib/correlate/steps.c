@@ -297,6 +297,7 @@ static dhm_status close_stream(step_aligner *self) {
         DHI_TRY(align_sites(self, slot->pointer, count));
     for (size_t i = 0; i < count; i++)
         events[i]->site = ((const uint32_t *)slot->pointer)[i];
+    self->trace->runs.items[events[0]->run].pattern = 0;
     return DHM_OK;
 }
 

@@ -7,32 +7,26 @@
  *
  * The wall time is the run's own 100, and would be the 80 from 10 to 90 without that span. The ops
  * take 120 between them. The run waits for 80, which leaves it a self time of 20. */
-#include "correlate/profile.h"
+#include "correlate/wall.h"
 
 #include "base/number.h"
 
 /* A moment at which the count of spans that are under way changes. */
-typedef struct edge {
+typedef struct dhi_edge {
     uint64_t time;
     uint32_t clock;
     int change;
     uint64_t covered; /* how much of the time before it had any span; set by sweep() */
 } edge;
 
-typedef struct sweeper {
-    dhi_trace *trace;
-    DHI_VEC(edge) edges;
-    dhm_error *error;
-} sweeper;
-
-static const dhi_site *site_of(const sweeper *self, const dhi_event *event) {
-    return &self->trace->sites.items[event->site];
+static const dhi_site *site_of(const dhi_sweeper *self, const dhi_event *event) {
+    return &self->profile->trace.sites.items[event->site];
 }
 
 /* The event's parent, where its time is a part of that one's; otherwise NULL. */
-static dhi_event *holder_of(const sweeper *self, const dhi_event *event) {
+static dhi_event *holder_of(const dhi_sweeper *self, const dhi_event *event) {
     dhi_event *parent =
-        event->parent == DHI_NONE ? NULL : &self->trace->events.items[event->parent];
+        event->parent == DHI_NONE ? NULL : &self->profile->trace.events.items[event->parent];
     return parent && dhi_comparable(site_of(self, event), site_of(self, parent)) ? parent : NULL;
 }
 
@@ -40,7 +34,7 @@ static uint64_t end_of(const dhi_event *event) {
     return dhi_add_capped(event->start, event->duration);
 }
 
-static dhm_status add_edges(sweeper *self, const dhi_event *event, int change) {
+static dhm_status add_edges(dhi_sweeper *self, const dhi_event *event, int change) {
     uint32_t clock = site_of(self, event)->clock;
     return dhi_allocated(dhi_vec_push(&self->edges, ((edge){event->start, clock, change})) &&
                              dhi_vec_push(&self->edges, ((edge){end_of(event), clock, -change})),
@@ -56,7 +50,7 @@ static int compare_edges(const void *a, const void *b) {
 
 /* Returns the length of the spans' union. Starts on different clocks say nothing of each other, so
  * each clock's union counts in full. Leaves in each edge's `change` whether any span follows it. */
-static uint64_t sweep(sweeper *self) {
+static uint64_t sweep(dhi_sweeper *self) {
     edge *edges = self->edges.items;
     size_t ordered = 1;
     while (ordered < self->edges.count && compare_edges(&edges[ordered - 1], &edges[ordered]) <= 0)
@@ -76,7 +70,7 @@ static uint64_t sweep(sweeper *self) {
 }
 
 /* How much of the time before `time` had any span, once they are swept. */
-static uint64_t covered_before(const sweeper *self, uint32_t clock, uint64_t time) {
+static uint64_t covered_before(const dhi_sweeper *self, uint32_t clock, uint64_t time) {
     size_t low = 0;
     for (size_t high = self->edges.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -89,29 +83,24 @@ static uint64_t covered_before(const sweeper *self, uint32_t clock, uint64_t tim
     return last ? last->covered + (last->change ? time - last->time : 0) : 0;
 }
 
-static uint64_t covered_within(const sweeper *self, const dhi_event *event) {
+static uint64_t covered_within(const dhi_sweeper *self, const dhi_event *event) {
     uint32_t clock = site_of(self, event)->clock;
     return covered_before(self, clock, end_of(event)) - covered_before(self, clock, event->start);
 }
-
-/* What a run has that decides how its wall time is found. */
-typedef struct outline {
-    bool has_unit[DHI_TIME_UNITS], has_own_span[DHI_TIME_UNITS];
-    bool has_tracks, has_waiting;
-} outline;
 
 static bool waits(const dhi_site *site) {
     return site->what.kind == DHM_EVENT_SPAN && (site->waits || site->role == DHI_ROLE_RUN);
 }
 
-static outline outline_of(const sweeper *self, const dhi_event *events, size_t count) {
-    outline found = {0};
-    for (size_t i = 0; i < count; i++) {
+static dhi_wall_outline outline_of(const dhi_sweeper *self, const dhi_event *events, size_t count) {
+    dhi_wall_outline found = {0};
+    for (size_t i = count; i-- > 0;) {
         const dhi_site *site = site_of(self, &events[i]);
         if (!dhi_is_timed(site->what.kind))
             continue;
         found.has_unit[site->what.unit] = true;
         found.has_own_span[site->what.unit] |= site->role == DHI_ROLE_RUN;
+        found.first_own_span = site->role == DHI_ROLE_RUN ? i : found.first_own_span;
         found.has_tracks |= site->key.track != site_of(self, events)->key.track;
         found.has_waiting |= waits(site);
     }
@@ -119,11 +108,12 @@ static outline outline_of(const sweeper *self, const dhi_event *events, size_t c
 }
 
 /* Events with no start may have overlapped, but nothing tells, so they count in full. */
-static dhm_status measure_wall(sweeper *self, dhi_run *run, dhm_unit unit, bool by_own_span) {
-    const dhi_event *events = &self->trace->events.items[run->first];
+static dhm_status measure_wall(dhi_sweeper *self, dhi_run *run, dhm_unit unit) {
+    bool by_own_span = self->outline.has_own_span[unit];
+    const dhi_event *events = &self->profile->trace.events.items[run->first];
     uint64_t unplaced = 0;
     self->edges.count = 0;
-    for (size_t i = 0; i < run->count; i++) {
+    for (size_t i = by_own_span ? self->outline.first_own_span : 0; i < run->count; i++) {
         const dhi_site *site = site_of(self, &events[i]);
         if ((by_own_span ? site->role != DHI_ROLE_RUN : holder_of(self, &events[i]) != NULL) ||
             site->what.unit != unit || !dhi_is_timed(site->what.kind))
@@ -138,7 +128,7 @@ static dhm_status measure_wall(sweeper *self, dhi_run *run, dhm_unit unit, bool 
 }
 
 /* A track is at work while its innermost span is one that does not wait. */
-static dhm_status sweep_work(sweeper *self, const dhi_event *events, size_t count) {
+static dhm_status sweep_work(dhi_sweeper *self, const dhi_event *events, size_t count) {
     self->edges.count = 0;
     for (size_t i = 0; i < count; i++) {
         const dhi_site *site = site_of(self, &events[i]);
@@ -153,7 +143,7 @@ static dhm_status sweep_work(sweeper *self, const dhi_event *events, size_t coun
 
 /* Adds to each waiting span's `self` the work that went on during it, less that during its
  * children, whose whole time is there already. */
-static dhm_status discount_waiting(sweeper *self, dhi_event *events, size_t count) {
+static dhm_status discount_waiting(dhi_sweeper *self, dhi_event *events, size_t count) {
     DHI_TRY(sweep_work(self, events, count));
     for (size_t i = 0; i < count; i++) {
         dhi_event *holder = holder_of(self, &events[i]);
@@ -167,27 +157,27 @@ static dhm_status discount_waiting(sweeper *self, dhi_event *events, size_t coun
     return DHM_OK;
 }
 
-static dhm_status measure_run(sweeper *self, dhm_profile *profile, dhi_run *run) {
-    dhi_event *events = &self->trace->events.items[run->first];
-    dhi_scope *scope = dhi_scope_of(profile, run->method);
-    outline found = outline_of(self, events, run->count);
-    profile->has_tracks |= found.has_tracks;
+dhm_status dhi_measure_wall(dhi_sweeper *self, dhi_run *run) {
+    dhi_scope *scope = dhi_scope_of(self->profile, run->method);
+    if (!scope)
+        return DHM_OK;
+    dhi_event *events = &self->profile->trace.events.items[run->first];
+    if (!dhi_run_repeats(run, self->outlined))
+        self->outline = outline_of(self, events, run->count);
+    self->outlined = run;
+    const dhi_wall_outline *found = &self->outline;
+    self->profile->has_tracks |= found->has_tracks;
     for (int unit = 0; unit < DHI_TIME_UNITS; unit++) {
-        if (!found.has_unit[unit])
+        if (!found->has_unit[unit])
             continue;
-        DHI_TRY(measure_wall(self, run, (dhm_unit)unit, found.has_own_span[unit]));
+        DHI_TRY(measure_wall(self, run, (dhm_unit)unit));
         scope->wall[unit] = dhi_add_capped(scope->wall[unit], run->wall[unit]);
         scope->has_unit[unit] = true;
     }
-    bool can_wait = found.has_tracks && found.has_waiting && run->nesting == DHI_NEST_BY_TIME;
+    bool can_wait = found->has_tracks && found->has_waiting && run->nesting == DHI_NEST_BY_TIME;
     return can_wait ? discount_waiting(self, events, run->count) : DHM_OK;
 }
 
-dhm_status dhi_measure_wall(dhm_profile *profile, dhi_run *run, dhm_error *error) {
-    if (!dhi_scope_of(profile, run->method))
-        return DHM_OK;
-    sweeper self = {.trace = &profile->trace, .error = error};
-    dhm_status status = measure_run(&self, profile, run);
-    free(self.edges.items);
-    return status;
+void dhi_sweeper_free(dhi_sweeper *self) {
+    free(self->edges.items);
 }

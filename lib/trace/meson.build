@@ -1,5 +1,6 @@
 profile_sources += files(
   'readers.c',
+  'relay.c',
   'threads.c',
   'trace.c',
 )

@@ -1,10 +1,6 @@
 #include "trace/trace.h"
 
-#include "base/bounds.h"
-
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 const char *dhi_trace_keep(dhi_trace *trace, dhi_str text) {
     return dhi_arena_text(&trace->arena, text);
@@ -31,12 +27,6 @@ uint32_t dhi_trace_track(dhi_trace *trace, dhi_str name) {
             slot->number = trace->tracks.count;
     }
     return slot && slot->number ? (uint32_t)slot->number - 1 : DHI_NONE;
-}
-
-static bool same_key(const dhi_site_key *a, const dhi_site_key *b) {
-    return a->instruction == b->instruction && a->id_kind == b->id_kind && a->number == b->number &&
-           a->ordinal == b->ordinal && a->track == b->track && a->clock == b->clock &&
-           dhi_str_equal(a->name, b->name);
 }
 
 /* It fails only for want of memory. */
@@ -74,17 +64,11 @@ static uint32_t intern_site(dhi_trace *trace, const dhi_site_key *key, bool *add
     return slot && slot->number ? (uint32_t)slot->number - 1 : DHI_NONE;
 }
 
-uint32_t dhi_trace_site(dhi_trace *trace, const dhi_site_key *key, bool *added) {
-    *added = false;
-    uint32_t last = trace->last_site;
-    uint32_t site = last < trace->sites.count ? trace->sites.items[last].successor : DHI_NONE;
-    if (site == DHI_NONE || !same_key(&trace->sites.items[site].key, key)) {
-        site = intern_site(trace, key, added);
-        if (last < trace->sites.count)
-            trace->sites.items[last].successor = site;
-    }
-    trace->last_site = site;
-    return site;
+uint32_t dhi_trace_intern_site(dhi_trace *trace, const dhi_site_key *key, bool *added) {
+    uint32_t site = intern_site(trace, key, added);
+    if (trace->last_site < trace->sites.count)
+        trace->sites.items[trace->last_site].successor = site;
+    return trace->last_site = site;
 }
 
 uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run) {
@@ -96,40 +80,15 @@ uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run) {
     return (uint32_t)trace->runs.count - 1;
 }
 
-/* Small pages cost a fault each when first written, and the events can fill gigabytes. The advice
- * covers whole pages at both ends: a mapping that it split could no longer grow in place. */
-static void ask_for_huge_pages(void *memory, size_t size) {
-#ifdef MADV_HUGEPAGE
-    enum { LARGE = 4 << 20 };
-    size_t lead = (uintptr_t)memory % (uintptr_t)sysconf(_SC_PAGESIZE);
-    if (size >= LARGE)
-        (void)madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
-#else
-    (void)memory;
-    (void)size;
-#endif
-}
-
-static void grow_events(dhi_trace *trace, dhi_cursor *cursor) {
-    if (dhi_cursor_allocated(cursor, dhi_vec_reserve(&trace->events, 1)))
-        ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
-}
-
-dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, uint32_t site,
-                               uint64_t start, uint64_t duration) {
+bool dhi_trace_make_room(dhi_trace *trace, dhi_cursor *cursor, bool has_owner) {
     if (trace->events.count >= DHI_MAX_EVENTS)
         dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_LIMIT, "more events than the limit of %u",
                         DHI_MAX_EVENTS);
-    if (run == DHI_NONE || site == DHI_NONE)
-        dhi_cursor_allocated(cursor, false);
-    else if (!dhi_vec_has_room(&trace->events, 1))
-        grow_events(trace, cursor);
-    if (cursor->status != DHM_OK)
-        return NULL;
-    dhi_event *event = &trace->events.items[trace->events.count++];
-    *event = (dhi_event){start, duration, 0, site, run, DHI_NONE, DHI_NONE};
-    trace->runs.items[run].count++;
-    return event;
+    if (cursor->status != DHM_OK ||
+        !dhi_cursor_allocated(cursor, has_owner && dhi_vec_reserve(&trace->events, 1)))
+        return false;
+    dhi_ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
+    return true;
 }
 
 void dhi_trace_annotate(dhi_trace *trace, dhi_cursor *cursor, dhi_event *event, uint32_t weight,
@@ -213,22 +172,46 @@ static void regroup(dhi_trace *trace, uint32_t *places) {
         }
 }
 
+/* Whether all the events in the run's place are its own. If so, it has its pattern. */
+static bool find_pattern(dhi_trace *trace, uint32_t position, const dhi_run *before) {
+    dhi_run *run = &trace->runs.items[position];
+    const dhi_event *events = trace->events.items;
+    bool is_as_long = before && before->count == run->count;
+    size_t model = is_as_long ? before->first : run->first;
+    uint32_t strays = 0;
+    uint32_t changes = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        strays |= events[run->first + i].run ^ position;
+        changes |= events[run->first + i].site ^ events[model + i].site;
+    }
+    run->pattern = is_as_long && !changes ? before->pattern : position + 1;
+    return !strays;
+}
+
+/* False where runs interleave. */
+static bool find_patterns(dhi_trace *trace) {
+    const dhi_run *before = NULL;
+    for (uint32_t i = 0; i < trace->runs.count; i++) {
+        if (!find_pattern(trace, i, before))
+            return false;
+        before = trace->runs.items[i].loading ? before : &trace->runs.items[i];
+    }
+    return true;
+}
+
 dhm_status dhi_trace_group_runs(dhi_trace *trace, dhm_error *error) {
     size_t first = 0;
     for (size_t i = 0; i < trace->runs.count; i++) {
         trace->runs.items[i].first = first;
         first += trace->runs.items[i].count;
     }
-    size_t ordered = 1;
-    while (ordered < trace->events.count &&
-           trace->events.items[ordered - 1].run <= trace->events.items[ordered].run)
-        ordered++;
-    if (ordered >= trace->events.count)
+    if (find_patterns(trace))
         return DHM_OK;
     uint32_t *places = dhi_calloc(trace->events.count, sizeof *places);
     DHI_TRY(dhi_allocated(places, error));
     regroup(trace, places);
     free(places);
+    find_patterns(trace);
     return DHM_OK;
 }
 

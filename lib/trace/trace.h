@@ -6,6 +6,7 @@
 #ifndef DHI_TRACE_TRACE_H
 #define DHI_TRACE_TRACE_H
 
+#include "base/bounds.h"
 #include "base/cursor.h"
 #include "base/table.h"
 #include "base/vec.h"
@@ -124,8 +125,16 @@ typedef struct dhi_run {
     uint32_t number;     /* from 0 within its method */
     uint32_t place;      /* from 0 within its file, as the user counts runs */
     size_t first, count; /* its events, once reading is over */
+    uint32_t pattern;    /* shared by runs whose events have the same sites, or 0 */
     uint64_t wall[DHI_TIME_UNITS];
 } dhi_run;
+
+/* Most runs repeat the one before, so what follows from their sites alone is worked out once.
+ * `earlier` may be NULL. */
+static inline bool dhi_run_repeats(const dhi_run *run, const dhi_run *earlier) {
+    return earlier && run->pattern && run->pattern == earlier->pattern &&
+           run->method == earlier->method;
+}
 
 /* A track that stands for one thread of each file. */
 typedef struct dhi_thread {
@@ -172,11 +181,28 @@ static inline dhi_site_key dhi_site_numbered(int64_t number, uint32_t clock) {
     return (dhi_site_key){{NULL, 0}, number, DHM_ID_INTEGER, DHI_NONE, DHI_NONE, DHI_NONE, clock};
 }
 
+/* What the two inline functions below do where their quick way fails. */
+uint32_t dhi_trace_intern_site(dhi_trace *trace, const dhi_site_key *key, bool *added);
+bool dhi_trace_make_room(dhi_trace *trace, dhi_cursor *cursor, bool has_owner);
+
+static inline bool dhi_same_key(const dhi_site_key *a, const dhi_site_key *b) {
+    return a->instruction == b->instruction && a->id_kind == b->id_kind && a->number == b->number &&
+           a->ordinal == b->ordinal && a->track == b->track && a->clock == b->clock &&
+           dhi_str_equal(a->name, b->name);
+}
+
 /* Each of these four finds or adds, and returns a position, or DHI_NONE when out of memory. */
 uint32_t dhi_trace_clock(dhi_trace *trace, dhi_clock clock);
 uint32_t dhi_trace_track(dhi_trace *trace, dhi_str name);
-uint32_t dhi_trace_site(dhi_trace *trace, const dhi_site_key *key, bool *added);
 uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run);
+static inline uint32_t dhi_trace_site(dhi_trace *trace, const dhi_site_key *key, bool *added) {
+    uint32_t last = trace->last_site;
+    uint32_t site = last < trace->sites.count ? trace->sites.items[last].successor : DHI_NONE;
+    *added = false;
+    if (site == DHI_NONE || !dhi_same_key(&trace->sites.items[site].key, key))
+        return dhi_trace_intern_site(trace, key, added);
+    return trace->last_site = site;
+}
 
 /* The track of a thread, whose label holds numbers that another process would not share. It joins
  * an earlier file's thread of the same label, or else the first that this file has not taken, so
@@ -185,8 +211,18 @@ uint32_t dhi_trace_thread(dhi_trace *trace, dhi_str label);
 
 /* Appends an event with no parent. Runs may interleave. The pointer holds until the next event is
  * added. A `site` or `run` of DHI_NONE counts as no memory; on failure the cursor stops. */
-dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, uint32_t site,
-                               uint64_t start, uint64_t duration);
+static inline dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run,
+                                             uint32_t site, uint64_t start, uint64_t duration) {
+    bool has_owner = run != DHI_NONE && site != DHI_NONE;
+    bool fits = dhi_vec_has_room(&trace->events, 1) && trace->events.count < DHI_MAX_EVENTS;
+    if (!(has_owner && fits && cursor->status == DHM_OK) &&
+        !dhi_trace_make_room(trace, cursor, has_owner))
+        return NULL;
+    dhi_event *event = &trace->events.items[trace->events.count++];
+    *event = (dhi_event){start, duration, 0, site, run, DHI_NONE, DHI_NONE};
+    trace->runs.items[run].count++;
+    return event;
+}
 
 /* Makes the event stand for `weight` occurrences that took its duration in all, and keeps a copy
  * of its metadata. On failure the cursor stops. */
@@ -195,6 +231,13 @@ void dhi_trace_annotate(dhi_trace *trace, dhi_cursor *cursor, dhi_event *event, 
 
 static inline uint32_t dhi_event_weight(const dhi_trace *trace, const dhi_event *event) {
     return event->extra == DHI_NONE ? 1 : trace->extras.items[event->extra].weight;
+}
+
+/* For a pass over the events, which outgrow the processor's cache. */
+static inline void dhi_prefetch_later_event(const dhi_trace *trace, size_t position) {
+    enum { AHEAD = 256 };
+    if (position + AHEAD < trace->events.count)
+        DHI_PREFETCH(&trace->events.items[position + AHEAD]);
 }
 
 dhi_str dhi_event_metadata(const dhi_trace *trace, const dhi_event *event);
@@ -213,7 +256,8 @@ dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format
  * and lets go of those pages. */
 void dhi_trace_progress(dhi_trace *trace, const dhi_input *input, size_t done);
 
-/* Puts each run's events together, in the order of the runs, and sets `first` and `count`. */
+/* Puts each run's events together, in the order of the runs, and sets `first`, `count` and
+ * `pattern`. */
 dhm_status dhi_trace_group_runs(dhi_trace *trace, dhm_error *error);
 
 void dhi_trace_free(dhi_trace *trace);

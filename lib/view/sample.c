@@ -4,6 +4,9 @@
 
 #include "base/number.h"
 
+/* Each row is filled at a place of its own, which are more than a processor follows by itself. */
+enum { AHEAD = 16 };
+
 /* What is touched for every event, kept apart from the large rows. */
 typedef struct tally {
     size_t next;       /* first the number of samples, then where the next one goes */
@@ -38,20 +41,29 @@ static void count_samples(const dhm_view *view, tally *tallies, bool each_event)
     }
 }
 
-static void deal_samples(const dhm_view *view, tally *tallies, bool each_event) {
+static void deal_run(const dhm_view *view, const dhi_run *run, tally *tallies, bool each_event) {
     const dhi_trace *trace = &view->profile->trace;
-    for (size_t i = 0; i < trace->events.count; i++) {
+    uint32_t mark = (uint32_t)(run - trace->runs.items) + 1;
+    uint32_t number = run->number;
+    for (size_t i = run->first, end = i + run->count; i < end; i++) {
         const dhi_event *event = &trace->events.items[i];
         uint32_t row = view->row_of[event->site];
+        dhi_prefetch_later_event(trace, i);
         if (row == DHI_NONE)
             continue;
-        tally *own = &tallies[row];
-        if (each_event || own->last_run != event->run + 1)
-            view->sample_runs[own->next++] = trace->runs.items[event->run].number;
-        own->last_run = event->run + 1;
-        uint64_t *sample = &view->samples[own->next - 1];
         dhi_portion amount = view->measure->of_event(trace, event);
-        *sample = dhi_add_capped(*sample, each_event ? amount.total : amount.self);
+        tally *own = &tallies[row];
+        if (each_event || own->last_run != mark) {
+            size_t place = own->next++;
+            own->last_run = mark;
+            view->sample_runs[place] = number;
+            view->samples[place] = each_event ? amount.total : amount.self;
+            DHI_PREFETCH(&view->sample_runs[place + AHEAD]);
+            DHI_PREFETCH(&view->samples[place + AHEAD]);
+        } else {
+            uint64_t *sample = &view->samples[own->next - 1];
+            *sample = dhi_add_capped(*sample, amount.self);
+        }
         if (each_event || !inside_own_row(view, event, row))
             own->total = dhi_add_capped(own->total, amount.total);
     }
@@ -89,10 +101,13 @@ static dhm_status deal(dhm_view *view, tally *tallies, bool each_event, uint64_t
     }
     free(view->samples);
     free(view->sample_runs);
-    view->samples = dhi_calloc(all + most, sizeof *view->samples);
-    view->sample_runs = dhi_calloc(all, sizeof *view->sample_runs);
+    view->samples = dhi_calloc(all + most + AHEAD, sizeof *view->samples);
+    view->sample_runs = dhi_calloc(all + AHEAD, sizeof *view->sample_runs);
     DHI_TRY(dhi_allocated(view->samples && view->sample_runs, error));
-    deal_samples(view, tallies, each_event);
+    dhi_ask_for_huge_pages(view->samples, all * sizeof *view->samples);
+    dhi_ask_for_huge_pages(view->sample_runs, all * sizeof *view->sample_runs);
+    for (size_t i = 0; i < view->profile->trace.runs.count; i++)
+        deal_run(view, &view->profile->trace.runs.items[i], tallies, each_event);
     for (size_t i = 0; i < view->rows.count; i++) {
         dhm_row *row = &view->rows.items[i].row;
         if (!dhi_view_has(view, DHI_VIEW_NESTS) && !row->is_rest)

@@ -1,10 +1,13 @@
 /* ExecuTorch's ETDump: a FlatBuffer of blocks of events, each written as it ends. */
 #include "runtimes/executorch/etdump.h"
 
-#include "runtimes/executorch/etdump_schema.h"
+#include "runtimes/executorch/etdump_scan.h"
+#include "trace/relay.h"
 
 typedef struct dump {
-    dhi_flat flat;
+    dhi_cursor cursor;
+    const dhi_input *input;
+    size_t released_at; /* where pages were last let go */
     dhi_trace *trace;
     uint32_t clock;
     uint32_t run, load; /* the open ones, or DHI_NONE */
@@ -15,11 +18,7 @@ typedef struct dump {
     DHI_VEC(size_t) wrapped; /* the block's events that a 32-bit counter may have wrapped in */
     size_t backwards;        /* events that end before they start */
     size_t failed_runs;
-    bool is_damaged;
 } dump;
-
-/* A method that is run an instruction at a time logs this around each, and no Method::execute. */
-#define STEP "Method::step"
 
 static void classify(dhi_site *site) {
     static const struct {
@@ -35,7 +34,7 @@ static void classify(dhi_site *site) {
     dhi_str name = dhi_str_of(site->what.name);
     if (site->key.instruction == DHI_NONE) {
         site->role = dhi_str_is(name, "Method::execute") ? DHI_ROLE_RUN : DHI_ROLE_WORK;
-        site->decided = dhi_str_is(name, STEP);
+        site->decided = dhi_str_is(name, DHI_METHOD_STEP);
         if (site->decided)
             site->what.match = DHM_MATCH_OVERHEAD;
         return;
@@ -47,20 +46,11 @@ static void classify(dhi_site *site) {
         site->kernel = name.data;
 }
 
-static uint32_t site_of(dump *in, dhi_flat_table event) {
-    dhi_flat *flat = &in->flat;
-    dhi_site_key key = dhi_site_named(dhi_flat_string(flat, event, NAME), DHM_ID_NONE, in->clock);
-    if (!key.name.size) {
-        int32_t number = dhi_flat_i32(flat, event, INTEGER_ID, -1);
-        key = number != -1 ? dhi_site_numbered(number, in->clock)
-                           : dhi_site_named(dhi_flat_string(flat, event, STRING_ID), DHM_ID_STRING,
-                                            in->clock);
-    }
-    /* Events outside any instruction carry chain -1, and instruction 0. */
-    int32_t instruction = dhi_flat_i32(flat, event, INSTRUCTION, -1);
-    if (dhi_flat_i32(flat, event, CHAIN, 0) >= 0 && instruction >= 0 &&
-        !dhi_str_is(key.name, "Method::execute") && !dhi_str_is(key.name, STEP))
-        key.instruction = (uint32_t)instruction;
+static uint32_t site_of(dump *in, const dhi_logged *event) {
+    dhi_site_key key = event->id_kind == DHM_ID_INTEGER
+                           ? dhi_site_numbered(event->number, in->clock)
+                           : dhi_site_named(event->name, event->id_kind, in->clock);
+    key.instruction = event->instruction;
     bool added;
     uint32_t site = dhi_trace_site(in->trace, &key, &added);
     if (added)
@@ -117,7 +107,7 @@ static uint64_t elapsed(dump *in, uint64_t start, uint64_t end) {
         in->backwards++;
         return 0;
     }
-    dhi_cursor_allocated(&in->flat.cursor, dhi_vec_push(&in->wrapped, in->trace->events.count));
+    dhi_cursor_allocated(&in->cursor, dhi_vec_push(&in->wrapped, in->trace->events.count));
     return (uint32_t)(end - start);
 }
 
@@ -142,7 +132,7 @@ static uint64_t longest_possible(const dhi_trace *trace, size_t position) {
 /* An end before the start is a wrapped 32-bit counter only where the time that this gives fits.
  * Outer events come later, and are decided first. */
 static void judge_wraps(dump *in) {
-    while (in->wrapped.count && in->flat.cursor.status == DHM_OK) {
+    while (in->wrapped.count && in->cursor.status == DHM_OK) {
         size_t position = in->wrapped.items[--in->wrapped.count];
         dhi_event *event = &in->trace->events.items[position];
         if (event->duration > longest_possible(in->trace, position)) {
@@ -152,8 +142,7 @@ static void judge_wraps(dump *in) {
     }
 }
 
-static void read_event(dump *in, dhi_flat_table event) {
-    dhi_flat *flat = &in->flat;
+static void add_event(dump *in, const dhi_logged *event) {
     uint32_t site = site_of(in, event);
     uint32_t run = DHI_NONE;
     if (site != DHI_NONE) {
@@ -161,50 +150,50 @@ static void read_event(dump *in, dhi_flat_table event) {
         run = run_of(in, &in->trace->sites.items[site]);
     }
     in->previous = site;
-    uint64_t start = dhi_flat_number(flat, event, START, 8, 0);
-    uint64_t duration = elapsed(in, start, dhi_flat_number(flat, event, END, 8, 0));
-    dhi_str metadata = dhi_flat_string(flat, event, METADATA);
-    dhi_event *added = dhi_trace_add_event(in->trace, &flat->cursor, run, site, start, duration);
-    if (added && metadata.size)
-        dhi_trace_annotate(in->trace, &flat->cursor, added, 1, metadata);
+    uint64_t duration = elapsed(in, event->start, event->end);
+    dhi_event *added =
+        dhi_trace_add_event(in->trace, &in->cursor, run, site, event->start, duration);
+    if (added && event->metadata.size)
+        dhi_trace_annotate(in->trace, &in->cursor, added, 1, event->metadata);
 }
 
-static void read_block(dump *in, dhi_flat_table block) {
-    dhi_flat *flat = &in->flat;
-    in->executing = dhi_str_is(dhi_flat_string(flat, block, BLOCK_NAME), "Execute");
-    in->is_damaged |= dhi_etdump_block_is_damaged(flat, block);
-    in->run = in->load = in->previous = DHI_NONE;
-    dhi_flat_vector events = dhi_flat_items(flat, block, BLOCK_EVENTS, 4);
-    for (size_t i = 0; i < events.count && flat->cursor.status == DHM_OK; i++) {
-        dhi_flat_table profile =
-            dhi_flat_child(flat, dhi_flat_table_at(flat, events, i), EVENT_PROFILE);
-        if (profile.at) /* the others are debug and allocation events */
-            read_event(in, profile);
-    }
+static void end_block(dump *in) {
     judge_wraps(in);
     in->failed_runs += in->executing && in->run != DHI_NONE;
+    in->run = in->load = in->previous = DHI_NONE;
 }
 
 /* The runtime lays blocks out last to first and other writers first to last, so the pages to let go
- * are those between the previous block and this one. */
-static void note_progress(dump *in, const dhi_input *input, size_t *mark, size_t at,
-                          uint64_t done) {
+ * are those between the previous place and this one. */
+static void note_progress(dump *in, size_t at, uint64_t done) {
     const size_t stride = (size_t)8 << 20;
-    size_t low = at < *mark ? at : *mark;
-    size_t high = at < *mark ? *mark : at;
+    size_t low = at < in->released_at ? at : in->released_at;
+    size_t high = at < in->released_at ? in->released_at : at;
     if (high - low < stride)
         return;
-    dhi_input_release(input, low, high);
-    *mark = at;
+    dhi_input_release(in->input, low, high);
+    in->released_at = at;
     const dhm_profile_options *options = &in->trace->options;
     if (options->progress)
-        options->progress(options->progress_context, input->name, done, input->size);
+        options->progress(options->progress_context, in->input->name, done, in->input->size);
+}
+
+static bool add_batch(void *sink, const void *filled) {
+    dump *in = sink;
+    const dhi_etdump_batch *batch = filled;
+    for (size_t i = 0; i < batch->count && in->cursor.status == DHM_OK; i++) {
+        const dhi_logged *event = &batch->events[i];
+        if (event->opens != DHI_SAME_BLOCK) {
+            end_block(in);
+            in->executing = event->opens == DHI_EXECUTE_BLOCK;
+        }
+        add_event(in, event);
+    }
+    note_progress(in, batch->at, batch->done);
+    return in->cursor.status == DHM_OK;
 }
 
 static dhm_status warn_of_oddities(const dump *in, const char *file, dhm_error *error) {
-    if (in->is_damaged)
-        DHI_TRY(dhi_trace_warn(in->trace, error,
-                               "%s: " DHI_DAMAGED_DUMP "; profile with no debug buffer", file));
     if (in->backwards)
         DHI_TRY(dhi_trace_warn(in->trace, error,
                                "%s: %zu events end before they start, and count as 0", file,
@@ -219,89 +208,47 @@ static dhm_status warn_of_oddities(const dump *in, const char *file, dhm_error *
     return DHM_OK;
 }
 
-static bool has_mark(dhi_str bytes, size_t at) {
-    dhi_str mark = dhi_str_first(dhi_str_from(bytes, at), 4);
-    return mark.size == 4 && dhi_str_starts(mark, "ED") && dhi_is_digit(mark.data[2]) &&
-           dhi_is_digit(mark.data[3]) && (bytes.data[at - 1] == 0 || dhi_str_is(mark, "ED00"));
-}
-
-/* The runtime writes a dump's size before it; without that, it is taken to fill the file. */
-dhi_flat_vector dhi_etdump_blocks(dhi_flat *flat, const dhi_input *input, size_t at, size_t *end) {
-    dhi_cursor *cursor = &flat->cursor;
-    bool prefixed = !dhi_has_magic(input, at + 4, "ED");
-    size_t start = prefixed ? at + 4 : at;
-    dhi_str magic = dhi_cursor_bytes(cursor, start + 4, 4);
-    if (!dhi_str_starts(magic, "ED"))
-        dhi_cursor_fail(cursor, start + 4, DHM_ERROR_UNRECOGNISED,
-                        "not an ETDump: it lacks the mark ED00");
-    else if (!dhi_str_is(magic, "ED00"))
-        dhi_cursor_fail(cursor, start + 4, DHM_ERROR_VERSION,
-                        "ETDump format %.4s is newer than ED00, which dhmap %s reads", magic.data,
-                        dhm_version());
-    uint64_t size = prefixed ? dhi_cursor_load(cursor, at, 4) : input->size - start;
-    *end = dhi_cursor_holds(cursor, start, size) ? start + (size_t)size : input->size;
-    return dhi_flat_items(flat, dhi_flat_follow(flat, start), DUMP_BLOCKS, 4);
-}
-
-/* Reads the dump at byte `at`, and returns where it ends. */
-static size_t read_dump(dump *in, const dhi_input *input, size_t at) {
-    size_t end;
-    dhi_flat_vector blocks = dhi_etdump_blocks(&in->flat, input, at, &end);
-    size_t mark = at;
-    for (size_t i = 0; i < blocks.count && in->flat.cursor.status == DHM_OK; i++) {
-        dhi_flat_table block = dhi_flat_table_at(&in->flat, blocks, i);
-        double done = (double)at + (double)(end - at) * (double)i / (double)blocks.count;
-        note_progress(in, input, &mark, block.at, (uint64_t)done);
-        read_block(in, block);
-    }
-    dhi_etdump_explain_failure(&in->flat.cursor, blocks);
-    return end;
-}
-
-/* Zeros may pad each dump. */
-size_t dhi_etdump_next(dhi_str bytes, size_t end) {
-    enum { MARK_AT = 8 };
-    size_t at = end;
-    while (at < bytes.size && !bytes.data[at])
-        at++;
-    /* A size may itself begin with zeros. */
-    for (size_t start = at - end < 3 ? end : at - 3; at < bytes.size && start <= at; start++)
-        if (has_mark(bytes, start + MARK_AT))
-            return start;
-    return DHI_NOWHERE;
-}
-
-static dhm_status read_dumps(dump *in, const dhi_input *input, dhm_error *error) {
-    dhi_str bytes = dhi_input_text(input);
-    size_t end = 0;
-    for (size_t at = 0; at != DHI_NOWHERE; at = dhi_etdump_next(bytes, end)) {
-        end = read_dump(in, input, at);
-        DHI_TRY(in->flat.cursor.status);
-    }
+static dhm_status warn_of_losses(const dhi_etdump_scan *scan, dhi_trace *trace, dhm_error *error) {
+    dhi_str bytes = dhi_input_text(scan->input);
     size_t last = bytes.size;
-    while (last > end && !bytes.data[last - 1])
+    while (last > scan->end && !bytes.data[last - 1])
         last--;
-    if (last > end)
-        DHI_TRY(dhi_trace_warn(in->trace, error,
+    if (last > scan->end)
+        DHI_TRY(dhi_trace_warn(trace, error,
                                "%s: the %zu bytes after byte %zu are no ETDump, and are left out",
-                               input->name, bytes.size - end, end));
-    return warn_of_oddities(in, input->name, error);
+                               scan->input->name, bytes.size - scan->end, scan->end));
+    if (!scan->is_damaged)
+        return DHM_OK;
+    return dhi_trace_warn(trace, error, "%s: " DHI_DAMAGED_DUMP "; profile with no debug buffer",
+                          scan->input->name);
+}
+
+static dhm_status read_dumps(dump *in, dhm_error *error) {
+    dhm_error fault = {0}; /* the scan's own, since it may run on another thread */
+    dhi_etdump_scan scan = dhi_etdump_scan_of(in->input, &fault);
+    const dhi_relay relay = {sizeof(dhi_etdump_batch), dhi_etdump_fill, &scan, add_batch, in};
+    if (!dhi_cursor_allocated(&in->cursor, dhi_relay_run(&relay, in->input->size)))
+        return in->cursor.status;
+    dhi_etdump_explain_failure(&scan.flat.cursor, scan.blocks);
+    if (fault.status != DHM_OK && error)
+        *error = fault;
+    DHI_TRY(fault.status);
+    end_block(in);
+    DHI_TRY(warn_of_losses(&scan, in->trace, error));
+    return warn_of_oddities(in, in->input->name, error);
 }
 
 dhm_status dhi_read_etdump(const dhi_input *input, dhi_trace *trace, dhm_error *error) {
-    dump in = {.flat = dhi_flat_over(dhi_cursor_binary(input, error)), .trace = trace};
+    dump in = {
+        .cursor = dhi_cursor_binary(input, error), .input = input, .trace = trace, .run = DHI_NONE};
     in.clock = dhi_trace_clock(
         trace, (dhi_clock){.name = "platform", .unit = DHM_UNIT_NS, .assumed = true});
     trace->graph_file = "the model's ETRecord";
     trace->has_program = true;
     trace->review_clocks = dhi_review_platform_clock;
-    dhm_status status = read_dumps(&in, input, error);
+    dhm_status status = read_dumps(&in, error);
     free(in.wrapped.items);
     return status;
-}
-
-bool dhi_is_etdump(const dhi_input *input) {
-    return has_mark(dhi_input_text(input), 8) || has_mark(dhi_input_text(input), 4);
 }
 
 const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", DHI_TRY_BY_MARK, dhi_is_etdump,

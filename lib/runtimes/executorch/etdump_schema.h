@@ -1,5 +1,5 @@
 /* The layout of an ETDump, from devtools/etdump/etdump_schema_flatcc.fbs, and the way to its
- * blocks. etdump.c reads their times, and tensors/debug_events.c their tensors. */
+ * blocks. etdump_scan.c reads their times, and tensors/debug_events.c their tensors. */
 #ifndef DHI_EXECUTORCH_ETDUMP_SCHEMA_H
 #define DHI_EXECUTORCH_ETDUMP_SCHEMA_H
 

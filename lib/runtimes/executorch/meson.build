@@ -2,6 +2,7 @@ profile_sources += files(
   'etdump.c',
   'etdump_clock.c',
   'etdump_console.c',
+  'etdump_scan.c',
   'etrecord.c',
   'exported_graph.c',
   'exported_values.c',
