@@ -26,7 +26,7 @@ bool dhi_str_is_nocase(dhi_str text, const char *word) {
 
 bool dhi_str_among(dhi_str text, const char *const *words, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (dhi_str_is(text, words[i]))
+        if ((!text.size || !words[i] || words[i][0] == text.data[0]) && dhi_str_is(text, words[i]))
             return true;
     return false;
 }

@@ -313,13 +313,16 @@ static dhi_str decode(dhi_json *json, dhi_str text) {
     if (!dhi_cursor_allocated(&json->cursor, out != NULL) || !out)
         return (dhi_str){0};
     size_t used = 0;
-    while (text.size) {
-        if (text.data[0] == '\\') {
-            used += decode_escape(&text, out + used);
-        } else {
-            out[used++] = text.data[0];
-            text = dhi_str_from(text, 1);
+    for (size_t at = 0; at < text.size;) {
+        /* JSON within a string is mostly escaped quotes, which need no more than this. */
+        at += text.data[at] == '\\' && at + 1 < text.size && text.data[at + 1] == '"';
+        if (text.data[at] != '\\') {
+            out[used++] = text.data[at++];
+            continue;
         }
+        dhi_str rest = dhi_str_from(text, at);
+        used += decode_escape(&rest, out + used);
+        at = text.size - rest.size;
     }
     return (dhi_str){out, used};
 }

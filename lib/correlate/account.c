@@ -2,12 +2,23 @@
 #include "correlate/wall.h"
 
 #include "base/number.h"
+#include "trace/parallel.h"
 
-/* The events that are shorter than their children. */
-typedef struct misfits {
-    size_t count;
+typedef struct site_sums {
+    uint64_t count, total, self;
+    size_t event_count;
+} site_sums;
+
+/* What one thread finds in its half of the runs. */
+typedef struct half {
+    dhm_profile *profile;
+    size_t first_run, end_run;
+    site_sums *by_site;
+    size_t outgrown; /* events that are shorter than their children */
     const dhi_site *example;
-} misfits;
+    bool has_tracks;
+    dhm_status status; /* only memory can fail */
+} half;
 
 /* Leaves in each event's `self` the time of its children. */
 static void sum_children(dhi_trace *trace, const dhi_run *run) {
@@ -20,44 +31,82 @@ static void sum_children(dhi_trace *trace, const dhi_run *run) {
     }
 }
 
-static void subtract_children(dhi_trace *trace, const dhi_run *run, misfits *outgrown) {
+static void subtract_children(half *own, const dhi_run *run) {
+    const dhi_trace *trace = &own->profile->trace;
     for (size_t i = run->first, end = i + run->count; i < end; i++) {
         dhi_event *event = &trace->events.items[i];
-        dhi_site *site = &trace->sites.items[event->site];
+        const dhi_site *site = &trace->sites.items[event->site];
+        site_sums *sum = &own->by_site[event->site];
         uint64_t duration = event->duration;
         bool fits = event->self <= duration;
-        if (!fits && !outgrown->count++)
-            outgrown->example = site;
+        if (!fits && !own->outgrown++)
+            own->example = site;
         uint64_t self = fits && dhi_is_timed(site->what.kind) ? duration - event->self : 0;
         event->self = self;
-        site->event_count++;
-        site->count += dhi_event_weight(trace, event);
-        site->total = dhi_add_capped(site->total, duration);
-        site->self = dhi_add_capped(site->self, self);
+        sum->event_count++;
+        sum->count += dhi_event_weight(trace, event);
+        sum->total = dhi_add_capped(sum->total, duration);
+        sum->self = dhi_add_capped(sum->self, self);
         dhi_prefetch_later_event(trace, i);
     }
 }
 
 /* A run goes through every step while its events are still in the processor's cache. */
-static dhm_status account_for_runs(dhm_profile *profile, dhm_error *error) {
-    dhi_trace *trace = &profile->trace;
-    misfits outgrown = {0};
-    dhi_sweeper sweeper = {.profile = profile, .error = error};
-    dhm_status status = DHM_OK;
-    for (size_t i = 0; status == DHM_OK && i < trace->runs.count; i++) {
+static void *account_for_half(void *argument) {
+    half *own = argument;
+    dhi_trace *trace = &own->profile->trace;
+    dhi_sweeper sweeper = {.trace = trace};
+    for (size_t i = own->first_run; own->status == DHM_OK && i < own->end_run; i++) {
         dhi_run *run = &trace->runs.items[i];
         sum_children(trace, run);
-        status = dhi_measure_wall(&sweeper, run);
-        subtract_children(trace, run, &outgrown);
+        if (dhi_scope_of(own->profile, run->method))
+            own->status = dhi_measure_wall(&sweeper, run);
+        subtract_children(own, run);
     }
+    own->has_tracks = sweeper.has_tracks;
     dhi_sweeper_free(&sweeper);
-    if (status != DHM_OK || !outgrown.example)
-        return status;
+    return NULL;
+}
+
+static void take_over(const half *own) {
+    dhm_profile *profile = own->profile;
+    profile->has_tracks |= own->has_tracks;
+    for (size_t i = 0; i < profile->trace.sites.count; i++) {
+        dhi_site *site = &profile->trace.sites.items[i];
+        site->event_count += own->by_site[i].event_count;
+        site->count += own->by_site[i].count;
+        site->total = dhi_add_capped(site->total, own->by_site[i].total);
+        site->self = dhi_add_capped(site->self, own->by_site[i].self);
+    }
+    for (size_t i = own->first_run; i < own->end_run; i++) {
+        const dhi_run *run = &profile->trace.runs.items[i];
+        dhi_scope *scope = dhi_scope_of(profile, run->method);
+        for (size_t unit = 0; scope && unit < DHI_TIME_UNITS; unit++) {
+            scope->wall[unit] = dhi_add_capped(scope->wall[unit], run->wall[unit]);
+            scope->has_unit[unit] |= run->has_unit[unit];
+        }
+    }
+}
+
+static dhm_status account_for_runs(dhm_profile *profile, dhm_error *error) {
+    dhi_trace *trace = &profile->trace;
+    site_sums *by_site = dhi_calloc(trace->sites.count, 2 * sizeof *by_site);
+    DHI_TRY(dhi_allocated(by_site, error));
+    half first = {profile, 0, dhi_middle_run(trace), by_site};
+    half second = {profile, first.end_run, trace->runs.count, by_site + trace->sites.count};
+    dhi_do_halves(trace, account_for_half, &first, &second);
+    take_over(&first);
+    take_over(&second);
+    free(by_site);
+    DHI_TRY(dhi_allocated(first.status == DHM_OK && second.status == DHM_OK, error));
+    const dhi_site *example = first.example ? first.example : second.example;
+    if (!example)
+        return DHM_OK;
     return dhi_trace_warn(
         trace, error,
         "%zu events, such as %.200s, are shorter than the events inside them, which overlap or "
         "run on another clock; their self time stops at zero, so the total exceeds the wall time",
-        outgrown.count, outgrown.example->what.name);
+        first.outgrown + second.outgrown, example->what.name);
 }
 
 static dhm_status sum_sites(dhi_trace *trace, dhm_totals totals[DHI_TIME_UNITS],

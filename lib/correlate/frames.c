@@ -21,7 +21,8 @@ static bool lies_under(const char *file, const char *given) {
     dhi_str_strip_prefix(&path, "./");
     while (path.size && is_slash(path.data[path.size - 1]))
         path.size--;
-    for (const char *at = file; path.size && *at; at++)
+    const char *starts = is_slash(path.data[0]) ? "/\\" : (const char[]){path.data[0], 0};
+    for (const char *at = file; path.size && (at = strpbrk(at, starts)); at++)
         if ((at == file || is_slash(at[-1])) && starts_with_path(at, path))
             return true;
     return false;

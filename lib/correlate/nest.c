@@ -2,6 +2,7 @@
 #include "correlate/profile.h"
 
 #include "base/number.h"
+#include "trace/parallel.h"
 
 enum { PILES = 64 };
 
@@ -20,8 +21,14 @@ typedef struct nester {
     uint32_t *latest; /* by site: 1 + its last event so far */
     DHI_VEC(span) spans;
     size_t overlaps;
-    dhm_error *error;
 } nester;
+
+typedef struct half {
+    dhi_trace *trace;
+    size_t first_run, end_run;
+    size_t overlaps;
+    dhm_status status; /* only memory can fail */
+} half;
 
 static const dhi_site *site_of(const nester *self, uint32_t event) {
     return &self->trace->sites.items[self->trace->events.items[event].site];
@@ -86,7 +93,7 @@ static dhm_status nest_by_end(nester *self, const dhi_run *run) {
             adopt_loose(self, i);
         self->latest[self->trace->events.items[i].site] = i + 1;
         index_vec *waiting = is_loose ? &self->loose : &self->open;
-        DHI_TRY(dhi_allocated(dhi_vec_push(waiting, i), self->error));
+        DHI_TRY(dhi_allocated(dhi_vec_push(waiting, i), NULL));
     }
     return DHM_OK;
 }
@@ -142,7 +149,7 @@ static void deal_spans(nester *self, const dhi_run *run, size_t ends[PILES]) {
 static dhm_status sort_spans(nester *self, const dhi_run *run) {
     size_t ends[PILES] = {0};
     self->spans.count = 0;
-    DHI_TRY(dhi_allocated(dhi_vec_reserve(&self->spans, run->count + 1), self->error));
+    DHI_TRY(dhi_allocated(dhi_vec_reserve(&self->spans, run->count + 1), NULL));
     deal_spans(self, run, ends);
     for (size_t pile = 0, first = 0; pile < PILES; first = ends[pile++])
         sort_unless_sorted(self->spans.items + first, ends[pile] - first);
@@ -172,17 +179,18 @@ static dhm_status nest_by_time(nester *self, const dhi_run *run) {
         if (open->count)
             self->trace->events.items[inner->event].parent =
                 self->spans.items[open->items[open->count - 1]].event;
-        DHI_TRY(dhi_allocated(dhi_vec_push(open, i), self->error));
+        DHI_TRY(dhi_allocated(dhi_vec_push(open, i), NULL));
     }
     return DHM_OK;
 }
 
-dhm_status dhi_nest_events(dhi_trace *trace, dhm_error *error) {
-    nester self = {
-        .trace = trace, .latest = dhi_calloc(trace->sites.count, sizeof(uint32_t)), .error = error};
-    dhm_status status = dhi_allocated(self.latest, error);
-    for (size_t i = 0; status == DHM_OK && i < trace->runs.count; i++) {
-        const dhi_run *run = &trace->runs.items[i];
+static void *nest_half(void *argument) {
+    half *own = argument;
+    nester self = {.trace = own->trace,
+                   .latest = dhi_calloc(own->trace->sites.count, sizeof(uint32_t))};
+    dhm_status status = dhi_allocated(self.latest, NULL);
+    for (size_t i = own->first_run; status == DHM_OK && i < own->end_run; i++) {
+        const dhi_run *run = &self.trace->runs.items[i];
         if (run->nesting == DHI_NEST_BY_END)
             status = nest_by_end(&self, run);
         else if (run->nesting == DHI_NEST_BY_TIME)
@@ -192,10 +200,22 @@ dhm_status dhi_nest_events(dhi_trace *trace, dhm_error *error) {
     free(self.loose.items);
     free(self.latest);
     free(self.spans.items);
-    if (status != DHM_OK || !self.overlaps)
-        return status;
+    own->overlaps = self.overlaps;
+    own->status = status;
+    return NULL;
+}
+
+dhm_status dhi_nest_events(dhi_trace *trace, dhm_error *error) {
+    size_t middle = dhi_middle_run(trace);
+    half first = {trace, 0, middle};
+    half second = {trace, middle, trace->runs.count};
+    dhi_do_halves(trace, nest_half, &first, &second);
+    DHI_TRY(dhi_allocated(first.status == DHM_OK && second.status == DHM_OK, error));
+    size_t overlaps = first.overlaps + second.overlaps;
+    if (!overlaps)
+        return DHM_OK;
     return dhi_trace_warn(
         trace, error,
         "%zu spans overlap another on their track without nesting in it, and each counts in full",
-        self.overlaps);
+        overlaps);
 }

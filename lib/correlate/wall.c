@@ -20,13 +20,13 @@ typedef struct dhi_edge {
 } edge;
 
 static const dhi_site *site_of(const dhi_sweeper *self, const dhi_event *event) {
-    return &self->profile->trace.sites.items[event->site];
+    return &self->trace->sites.items[event->site];
 }
 
 /* The event's parent, where its time is a part of that one's; otherwise NULL. */
 static dhi_event *holder_of(const dhi_sweeper *self, const dhi_event *event) {
     dhi_event *parent =
-        event->parent == DHI_NONE ? NULL : &self->profile->trace.events.items[event->parent];
+        event->parent == DHI_NONE ? NULL : &self->trace->events.items[event->parent];
     return parent && dhi_comparable(site_of(self, event), site_of(self, parent)) ? parent : NULL;
 }
 
@@ -38,7 +38,7 @@ static dhm_status add_edges(dhi_sweeper *self, const dhi_event *event, int chang
     uint32_t clock = site_of(self, event)->clock;
     return dhi_allocated(dhi_vec_push(&self->edges, ((edge){event->start, clock, change})) &&
                              dhi_vec_push(&self->edges, ((edge){end_of(event), clock, -change})),
-                         self->error);
+                         NULL);
 }
 
 static int compare_edges(const void *a, const void *b) {
@@ -110,7 +110,7 @@ static dhi_wall_outline outline_of(const dhi_sweeper *self, const dhi_event *eve
 /* Events with no start may have overlapped, but nothing tells, so they count in full. */
 static dhm_status measure_wall(dhi_sweeper *self, dhi_run *run, dhm_unit unit) {
     bool by_own_span = self->outline.has_own_span[unit];
-    const dhi_event *events = &self->profile->trace.events.items[run->first];
+    const dhi_event *events = &self->trace->events.items[run->first];
     uint64_t unplaced = 0;
     self->edges.count = 0;
     for (size_t i = by_own_span ? self->outline.first_own_span : 0; i < run->count; i++) {
@@ -158,21 +158,16 @@ static dhm_status discount_waiting(dhi_sweeper *self, dhi_event *events, size_t 
 }
 
 dhm_status dhi_measure_wall(dhi_sweeper *self, dhi_run *run) {
-    dhi_scope *scope = dhi_scope_of(self->profile, run->method);
-    if (!scope)
-        return DHM_OK;
-    dhi_event *events = &self->profile->trace.events.items[run->first];
+    dhi_event *events = &self->trace->events.items[run->first];
     if (!dhi_run_repeats(run, self->outlined))
         self->outline = outline_of(self, events, run->count);
     self->outlined = run;
     const dhi_wall_outline *found = &self->outline;
-    self->profile->has_tracks |= found->has_tracks;
+    self->has_tracks |= found->has_tracks;
     for (int unit = 0; unit < DHI_TIME_UNITS; unit++) {
-        if (!found->has_unit[unit])
-            continue;
-        DHI_TRY(measure_wall(self, run, (dhm_unit)unit));
-        scope->wall[unit] = dhi_add_capped(scope->wall[unit], run->wall[unit]);
-        scope->has_unit[unit] = true;
+        run->has_unit[unit] = found->has_unit[unit];
+        if (run->has_unit[unit])
+            DHI_TRY(measure_wall(self, run, (dhm_unit)unit));
     }
     bool can_wait = found->has_tracks && found->has_waiting && run->nesting == DHI_NEST_BY_TIME;
     return can_wait ? discount_waiting(self, events, run->count) : DHM_OK;

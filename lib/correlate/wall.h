@@ -1,4 +1,4 @@
-/* Measures the wall time of one run after another. Start from the profile, the error and zeros. */
+/* Measures the wall time of one run after another. Start from the trace and zeros. */
 #ifndef DHI_CORRELATE_WALL_H
 #define DHI_CORRELATE_WALL_H
 
@@ -12,15 +12,16 @@ typedef struct dhi_wall_outline {
 } dhi_wall_outline;
 
 typedef struct dhi_sweeper {
-    dhm_profile *profile;
-    dhm_error *error;
+    dhi_trace *trace;
+    bool has_tracks; /* some run so far has events on several */
     DHI_VEC(struct dhi_edge) edges;
     const dhi_run *outlined; /* the run that `outline` is of */
     dhi_wall_outline outline;
 } dhi_sweeper;
 
 /* Call it while each event's `self` holds what is to be taken off its duration. It finds the run's
- * wall time, and adds there the time that a span only waited for other tracks. */
+ * wall time, and adds there the time that a span only waited for other tracks. Only memory can
+ * fail. */
 dhm_status dhi_measure_wall(dhi_sweeper *self, dhi_run *run);
 
 void dhi_sweeper_free(dhi_sweeper *self);

@@ -115,7 +115,12 @@ static size_t first_not_below(dhi_nodes sorted, uint64_t handle) {
 
 dhi_nodes dhi_index_with_handle(const dhi_index *index, dhm_handle handle) {
     size_t first = first_not_below(index->by_handle, handle);
-    size_t end = first_not_below(index->by_handle, (uint64_t)handle + 1);
+    /* Few nodes share a handle, so the end is looked for nearby first. */
+    enum { NEARBY = 4 };
+    dhi_nodes rest = {index->by_handle.items + first, index->by_handle.count - first};
+    if (rest.count > NEARBY && rest.items[NEARBY]->info.handle != handle)
+        rest.count = NEARBY;
+    size_t end = first + first_not_below(rest, (uint64_t)handle + 1);
     return (dhi_nodes){index->by_handle.items + first, end - first};
 }
 

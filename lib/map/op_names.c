@@ -2,16 +2,28 @@
 
 #include <strings.h>
 
+/* What follows the last "::", or NULL. */
+static const char *after_scope(const char *name) {
+    const char *found = NULL;
+    for (const char *at = name; at && (at = strchr(at, ':')); at++)
+        found = at[1] == ':' ? at + 2 : found;
+    return found;
+}
+
+static dhi_str before_overload(const char *name) {
+    const char *dot = name ? strchr(name, '.') : NULL;
+    return dot ? (dhi_str){name, (size_t)(dot - name)} : dhi_str_of(name);
+}
+
 dhi_str dhi_kernel_name(const char *kernel) {
-    dhi_str name = dhi_str_of(kernel);
-    size_t scope = dhi_str_find_last(name, "::");
-    name = dhi_str_from(name, scope == DHI_NOWHERE ? 0 : scope + 2);
-    return dhi_str_first(name, dhi_str_find(name, "."));
+    const char *name = after_scope(kernel);
+    return before_overload(name ? name : kernel);
 }
 
 dhi_str dhi_node_op_name(const char *op) {
-    const char *dot = op && !strstr(op, "::") ? strchr(op, '.') : NULL;
-    return dhi_kernel_name(dot ? dot + 1 : op);
+    const char *name = after_scope(op);
+    const char *dot = op && !name ? strchr(op, '.') : NULL;
+    return before_overload(name ? name : dot ? dot + 1 : op);
 }
 
 dhi_str dhi_op_stem(dhi_str name) {

@@ -1,6 +1,6 @@
 profile_sources += files(
+  'parallel.c',
   'readers.c',
-  'relay.c',
   'threads.c',
   'trace.c',
 )

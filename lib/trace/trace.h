@@ -126,6 +126,7 @@ typedef struct dhi_run {
     uint32_t place;      /* from 0 within its file, as the user counts runs */
     size_t first, count; /* its events, once reading is over */
     uint32_t pattern;    /* shared by runs whose events have the same sites, or 0 */
+    bool has_unit[DHI_TIME_UNITS];
     uint64_t wall[DHI_TIME_UNITS];
 } dhi_run;
 

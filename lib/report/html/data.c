@@ -32,13 +32,21 @@ void dhi_data_text(dhi_data *data, const char *text) {
     dhi_data_uint(data, text ? string_id(data, text) : 0);
 }
 
+/* A page holds a million numbers, on which printf would spend a sixth of its time. */
 void dhi_data_uint(dhi_data *data, uint64_t value) {
-    dhi_printf(data->output, ",%" PRIu64, value);
+    char text[DHI_NUMBER_SIZE];
+    size_t at = sizeof text;
+    do
+        text[--at] = (char)('0' + value % 10);
+    while (value /= 10);
+    text[--at] = ',';
+    dhm_output_write(data->output, text + at, sizeof text - at);
 }
 
 void dhi_data_real(dhi_data *data, double value) {
     char text[DHI_NUMBER_SIZE];
-    dhi_printf(data->output, ",%s", dhi_format_real(value, text));
+    dhi_puts(data->output, ",");
+    dhi_puts(data->output, dhi_format_real(value, text));
 }
 
 const char *dhi_data_backend(const dhi_data *data, size_t site) {

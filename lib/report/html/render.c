@@ -94,7 +94,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
     dhm_view *events = NULL;
     dhm_status status = dhi_sources_find(&sources, profile, options, error);
     if (status == DHM_OK)
-        status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_BACKEND), &backends, error);
+        status = dhi_view_weighed(profile, DHM_VIEW(.by = DHM_BY_BACKEND), &backends, error);
     if (status == DHM_OK && has_lone_run(profile))
         status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_EVENT), &events, error);
     dhm_explanation *explanation = NULL;

@@ -2,7 +2,7 @@
 #include "runtimes/executorch/etdump.h"
 
 #include "runtimes/executorch/etdump_scan.h"
-#include "trace/relay.h"
+#include "trace/parallel.h"
 
 typedef struct dump {
     dhi_cursor cursor;

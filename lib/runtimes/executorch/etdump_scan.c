@@ -89,20 +89,31 @@ static void read_profile_event(dhi_flat *flat, dhi_flat_table event, dhi_logged 
     read->metadata = dhi_flat_string(flat, event, METADATA);
 }
 
-static void take_event(dhi_etdump_scan *scan, dhi_etdump_batch *batch) {
-    enum { AHEAD = 2048 };
+/* Takes as many of the block's events as there is room for. They are found first and then read,
+ * since a processor overlaps the waits of a short loop better than those of a long one. */
+static size_t take_events(dhi_etdump_scan *scan, size_t room, dhi_etdump_batch *batch) {
+    enum { MOST = 32, AHEAD = 4096 };
     dhi_flat *flat = &scan->flat;
-    dhi_flat_table event = dhi_flat_table_at(flat, scan->events, scan->next_event++);
-    batch->at = event.at;
-    /* The runtime writes backwards, which a processor does not foresee. */
-    dhi_cursor_prefetch(&flat->cursor, (uint64_t)event.at - AHEAD);
-    dhi_flat_table profile = dhi_flat_child(flat, event, EVENT_PROFILE);
-    if (!profile.at) /* a debug or allocation event */
-        return;
-    dhi_logged *read = &batch->events[batch->count++];
-    read_profile_event(flat, profile, read);
-    read->opens = scan->opens;
-    scan->opens = DHI_SAME_BLOCK;
+    dhi_flat_table profiles[MOST];
+    size_t found = 0;
+    size_t count = scan->events.count - scan->next_event;
+    count = count < room ? count : room;
+    count = count < MOST ? count : MOST;
+    for (size_t i = 0; i < count; i++) {
+        dhi_flat_table event = dhi_flat_table_at(flat, scan->events, scan->next_event + i);
+        /* The runtime writes backwards, which a processor does not foresee. */
+        dhi_cursor_prefetch(&flat->cursor, (uint64_t)event.at - AHEAD);
+        profiles[found] = dhi_flat_child(flat, event, EVENT_PROFILE);
+        found += profiles[found].at != 0; /* the others are debug and allocation events */
+    }
+    scan->next_event += count;
+    for (size_t i = 0; i < found; i++) {
+        dhi_logged *read = &batch->events[batch->count++];
+        read_profile_event(flat, profiles[i], read);
+        read->opens = scan->opens;
+        scan->opens = DHI_SAME_BLOCK;
+    }
+    return count;
 }
 
 static uint64_t bytes_done(const dhi_etdump_scan *scan) {
@@ -116,13 +127,16 @@ bool dhi_etdump_fill(void *scan, void *batch) {
     dhi_etdump_batch *filled = batch;
     bool has_more = own.flat.cursor.status == DHM_OK;
     filled->count = 0;
-    for (size_t step = 0; has_more && step < DHI_COUNT(filled->events); step++) {
-        if (own.next_event < own.events.count)
-            take_event(&own, filled);
-        else
+    for (size_t room = DHI_COUNT(filled->events); has_more && room;) {
+        if (own.next_event < own.events.count) {
+            room -= take_events(&own, room, filled);
+        } else {
             has_more = advance(&own);
+            room--;
+        }
         has_more &= own.flat.cursor.status == DHM_OK;
     }
+    filled->at = own.events.at;
     filled->done = bytes_done(&own);
     *(dhi_etdump_scan *)scan = own;
     return has_more;

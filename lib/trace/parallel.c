@@ -1,10 +1,8 @@
-#include "trace/relay.h"
-
-#include "base/vec.h"
+#include "trace/parallel.h"
 
 #include <pthread.h>
 
-enum { BATCHES = 8, WORTH_A_THREAD = 1 << 20 };
+enum { BATCHES = 8, MANY_BYTES = 1 << 20, MANY_EVENTS = 1 << 15 };
 
 typedef struct ring {
     const dhi_relay *relay;
@@ -34,11 +32,16 @@ static bool hand_over(ring *self, bool has_more) {
     return has_more;
 }
 
+/* Scattered writes to memory that another core has just read halve the speed of filling, and one
+ * copy does not. */
 static void *fill_all(void *argument) {
     ring *self = argument;
-    size_t number = 0;
-    while (hand_over(self, self->relay->fill(self->relay->source, batch_at(self, number))))
-        number++;
+    void *own = self->batches + BATCHES * self->relay->batch_size;
+    for (size_t number = 0, goes_on = true; goes_on; number++) {
+        bool has_more = self->relay->fill(self->relay->source, own);
+        memcpy(batch_at(self, number), own, self->relay->batch_size);
+        goes_on = hand_over(self, has_more);
+    }
     return NULL;
 }
 
@@ -70,9 +73,9 @@ static void take_turns(const dhi_relay *relay, void *batch) {
 }
 
 bool dhi_relay_run(const dhi_relay *relay, size_t input_size) {
-    bool is_large = input_size >= WORTH_A_THREAD;
+    bool is_large = input_size >= MANY_BYTES;
     ring self = {.relay = relay,
-                 .batches = dhi_calloc(is_large ? BATCHES : 1, relay->batch_size),
+                 .batches = dhi_calloc(is_large ? BATCHES + 1 : 1, relay->batch_size),
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .changed = PTHREAD_COND_INITIALIZER};
     if (!self.batches)
@@ -88,4 +91,22 @@ bool dhi_relay_run(const dhi_relay *relay, size_t input_size) {
     pthread_mutex_destroy(&self.lock);
     free(self.batches);
     return true;
+}
+
+size_t dhi_middle_run(const dhi_trace *trace) {
+    size_t middle = 0;
+    while (middle < trace->runs.count && trace->runs.items[middle].first < trace->events.count / 2)
+        middle++;
+    return middle;
+}
+
+void dhi_do_halves(const dhi_trace *trace, void *(*task)(void *half), void *first, void *second) {
+    pthread_t helper;
+    bool has_helper =
+        trace->events.count >= MANY_EVENTS && pthread_create(&helper, NULL, task, second) == 0;
+    task(first);
+    if (has_helper)
+        pthread_join(helper, NULL);
+    else
+        task(second);
 }

@@ -1,0 +1,29 @@
+/* The two ways in which a large trace is given a second thread. Each ends its thread before it
+ * returns, does without one that it cannot start, and gives the same result either way. */
+#ifndef DHI_TRACE_PARALLEL_H
+#define DHI_TRACE_PARALLEL_H
+
+#include "trace/trace.h"
+
+/* Reading in two stages, of which the first may run ahead. Batches are drained in their order. */
+typedef struct dhi_relay {
+    size_t batch_size; /* in bytes */
+    /* Returns whether another batch follows. It shares nothing that changes with `drain`. */
+    bool (*fill)(void *source, void *batch);
+    void *source;
+    /* Runs on the caller's thread, and returns whether to go on. */
+    bool (*drain)(void *sink, const void *batch);
+    void *sink;
+} dhi_relay;
+
+/* Uses a thread where `input_size` bytes repay one. False when out of memory. */
+bool dhi_relay_run(const dhi_relay *relay, size_t input_size);
+
+/* The first run of the second half of the events. */
+size_t dhi_middle_run(const dhi_trace *trace);
+
+/* Calls `task` on each of two halves of a job that share nothing that changes, and does so side by
+ * side where the trace has enough events to repay that. */
+void dhi_do_halves(const dhi_trace *trace, void *(*task)(void *half), void *first, void *second);
+
+#endif
