@@ -53,6 +53,26 @@ static void separate_objects_work_on_separate_threads(void **state) {
     }
 }
 
+/* This is where ThreadSanitizer sees the library's own threads. */
+static void a_large_trace_gives_the_same_result_each_time(void **state) {
+    (void)state;
+    enum { COPIES = 400 };
+    test_case loaded;
+    assert_true(case_open(0, &loaded));
+    size_t size = loaded.files[TRACE].size;
+    char *joined = malloc(size * COPIES);
+    assert_non_null(joined);
+    for (size_t i = 0; i < COPIES; i++)
+        memcpy(joined + i * size, loaded.files[TRACE].data, size);
+    dhi_input_replace(&loaded.files[TRACE], joined, size * COPIES);
+    job jobs[2] = {{&loaded}, {&loaded}};
+    run_job(&jobs[0]);
+    run_job(&jobs[1]);
+    assert_same_result(&jobs[0], &jobs[1]);
+    dhm_output_free(jobs[1].output);
+    case_close(&loaded);
+}
+
 static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
     const char *german = "de_DE.UTF-8";
@@ -78,6 +98,7 @@ static void a_decimal_comma_changes_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_objects_work_on_separate_threads),
+        cmocka_unit_test(a_large_trace_gives_the_same_result_each_time),
         cmocka_unit_test(a_decimal_comma_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

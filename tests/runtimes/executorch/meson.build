@@ -3,6 +3,7 @@ python_tests += [
   'runtimes/executorch/test_control_flow',
   'runtimes/executorch/test_device_backends',
   'runtimes/executorch/test_dumps',
+  'runtimes/executorch/test_large_dumps',
   'runtimes/executorch/test_late_passes',
   'runtimes/executorch/test_other_backends',
   'runtimes/executorch/test_records',
