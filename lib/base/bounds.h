@@ -15,6 +15,11 @@
 #define DHI_MAX_INFLATED_BYTES ((size_t)256 << 20)
 #define DHI_MAX_INFLATION_RATIO 100
 
+/* A map or list is held whole, at about a hundred bytes for each key and value. A compressed one
+ * may have this many, or more while they stay within so many for each of its bytes. */
+#define DHI_MAX_PACKED_VALUES 4000000
+#define DHI_MAX_VALUES_PER_PACKED_BYTE 16
+
 /* Values, and bytes of text, that YAML aliases may stand for in one document. */
 #define DHI_MAX_ALIAS_VALUES 1000000
 #define DHI_MAX_ALIAS_BYTES ((size_t)64 << 20)

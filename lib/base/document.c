@@ -81,7 +81,7 @@ static dhm_status parse_json(dhi_document *document, const dhi_input *input, lon
     const char *end = text.data;
     document->root = parse_locked(text, &end);
     if (!document->root && errno == ENOMEM)
-        return dhi_no_memory(error);
+        return dhi_error_in(error, dhi_no_memory(error), input->name);
     dhi_cursor cursor = dhi_cursor_text(input, error);
     cursor.at = (size_t)(end - text.data);
     if (!document->root)

@@ -61,7 +61,7 @@ static dhm_status adopt(loader *load, cJSON *parent, const char *key, cJSON *ite
     if (!item || document->marks.count >= INT_MAX || !dhi_vec_push(&document->marks, mark) ||
         !(key ? cJSON_AddItemToObject(parent, key, item) : cJSON_AddItemToArray(parent, item))) {
         cJSON_Delete(item);
-        return dhi_no_memory(document->error);
+        return dhi_error_in(document->error, dhi_no_memory(document->error), document->input->name);
     }
     item->valueint = (int)document->marks.count - 1;
     return DHM_OK;

@@ -79,8 +79,10 @@ dhm_status dhi_input_open(dhi_input *input, const char *path, dhm_error *error) 
 }
 
 void dhi_input_replace(dhi_input *input, void *bytes, size_t size) {
+    size_t packed_size = input->packed_size;
     dhi_input_close(input);
     *input = dhi_input_borrow(bytes, size, input->name);
+    input->packed_size = packed_size;
     input->owned = bytes;
 }
 

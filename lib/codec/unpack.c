@@ -60,6 +60,23 @@ static dhm_status gunzip(dhi_input *input, dhm_error *error) {
     return DHM_OK;
 }
 
+/* Every key and value lies beside one of these marks, so their count is near enough to that. */
+dhm_status dhi_check_density(const dhi_input *input, dhm_error *error) {
+    static const bool is_mark[256] = {
+        [','] = true, [':'] = true, ['['] = true, ['{'] = true, ['-'] = true, ['?'] = true};
+    dhi_str text = dhi_input_text(input);
+    size_t marks = 0;
+    for (size_t i = 0; input->packed_size && i < text.size; i++)
+        marks += is_mark[(unsigned char)text.data[i]];
+    if (marks <= DHI_MAX_PACKED_VALUES ||
+        marks / DHI_MAX_VALUES_PER_PACKED_BYTE <= input->packed_size)
+        return DHM_OK;
+    dhi_error_set(error, DHM_ERROR_LIMIT,
+                  "it inflates past the limit of %d keys and values; unpack it first",
+                  DHI_MAX_PACKED_VALUES);
+    return dhi_error_in(error, DHM_ERROR_LIMIT, input->name);
+}
+
 dhm_status dhi_input_unpack(dhi_input *input, dhm_error *error) {
     /* A binary file may start with its size, which can look like any other format's mark. */
     if (dhi_kind_of_file(input).title)

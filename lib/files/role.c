@@ -21,7 +21,8 @@ static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role, dhm_
         *role = DHI_FILE_SIDECAR;
         return DHM_OK;
     }
-    if (memchr(head.data, 0, head.size) || dhi_str_find(head, "methods") == DHI_NOWHERE)
+    if (memchr(head.data, 0, head.size) || dhi_str_find(head, "methods") == DHI_NOWHERE ||
+        dhi_check_density(input, NULL) != DHM_OK)
         return DHM_OK;
     /* Other documents have that word too, so a map written by hand must read as one. */
     dhm_map *map = NULL;

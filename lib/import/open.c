@@ -66,6 +66,7 @@ static dhm_status read_source(dhi_input *input, dhm_map **map, dhm_error *error)
     dhi_str start = dhi_str_first(dhi_input_text(input), 256);
     if (memchr(start.data, 0, start.size))
         return refuse(input, "not a map", error);
+    DHI_TRY(dhi_check_density(input, error));
     dhm_status status = dhm_sidecar_parse(input->data, input->size, input->name, map, error);
     if (status == DHM_ERROR_UNRECOGNISED && error) {
         dhm_error cause = *error;

@@ -11,6 +11,8 @@
 static dhm_status holds_map(const dhi_input *input, bool *is_map, dhm_error *error) {
     dhi_str text = dhi_input_text(input);
     *is_map = dhi_importer_for(input) || dhi_kind_of_file(input).title;
+    if (!*is_map)
+        DHI_TRY(dhi_check_density(input, error));
     if (*is_map || dhi_str_find(text, "methods") == DHI_NOWHERE)
         return DHM_OK;
     dhi_document document;

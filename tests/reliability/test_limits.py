@@ -1,10 +1,12 @@
 """Within 1 GiB of memory, input past a limit is refused by name, and input just inside is read."""
 
+import base64
 import gzip
 import json
 import os
 import resource
 import struct
+import subprocess
 import unittest
 import zipfile
 
@@ -48,6 +50,22 @@ def one_tensor(shape):
     return struct.pack("<Q", len(header)) + header + struct.pack("<f", 2.5)
 
 
+def dense_map(values, opening='{"methods": [{"name": "f", "nodes": [{"name": "a"}]}], "other": ['):
+    closing = "]}" if opening[0] == "{" else "]"
+    return gzip.compress((opening + '"",' * values + '""' + closing).encode())
+
+
+def stream_of_clocks(count):
+    """A recorder's stream with one span, which is called "kept"."""
+    clocks = b"".join(b"\1" + bytes([65 + i]) + b"\0\x40\0" for i in range(count))
+    header = b"\x89DHMREC\n\1" + bytes(4) + bytes([count]) + clocks + b"\0"
+    return header + b"\x12\0\4kept\0" + b"\3\0\0\5" + b"\4\0"
+
+
+def table_of_calls(calls):
+    return f"name,total_us,calls\nkept,5,{calls}\n"
+
+
 class PastLimits(Case):
     def meets(self, limit, command, *contents):
         paths = [self.write(f"bomb{i}", content) for i, content in enumerate(contents)]
@@ -73,6 +91,18 @@ class PastLimits(Case):
     def test_gzip(self):
         self.meets("256 MiB", "report", gzip.compress(bytes(1 << 24)) * 200)
 
+    def test_values_of_a_compressed_map(self):
+        self.meets("4000000 keys and values", "show", dense_map(4_000_000))
+        in_utf16 = gzip.decompress(dense_map(4_000_000)).decode().encode("utf-16")
+        self.meets("4000000 keys and values", "show", gzip.compress(in_utf16))
+        self.refused("ops", "merge", self.write("x", dense_map(4_000_000, "[")), saying="4000000")
+
+    def test_clocks(self):
+        self.refused("report", self.write("x", stream_of_clocks(17)), saying="16")
+
+    def test_calls(self):
+        self.refused("report", self.write("x", table_of_calls(1 << 32)), saying="32 bits")
+
     def test_a_member_of_a_record(self):
         record = bytearray(archive({"ETRECORD_V0": "", "delegate_map": "{}"}, zipfile.ZIP_DEFLATED))
         struct.pack_into("<I", record, record.rindex(b"PK\x01\x02") + 24, 1 << 31)
@@ -88,6 +118,11 @@ class PastLimits(Case):
         padding = gzip.compress(bytes(1 << 24)) * 8
         for dump in (shared_etdump(20_000), shared_etdump(1000, bytes(1 << 20))):
             self.meets("64 times", "report", gzip.compress(dump) + padding)
+
+    def test_nor_does_it_in_a_console_log(self):
+        dump = shared_etdump(20_000) + bytes(1 << 27)
+        log = b'echo "' + base64.b64encode(struct.pack("<I", len(dump)) + dump) + b'"\n'
+        self.meets("64 times", "report", gzip.compress(log, 1))
 
     def test_links_that_each_copy_a_large_entry(self):
         later = stage([{"from": [0]}] * 20_000)
@@ -131,6 +166,34 @@ class InsideLimits(Case):
         self.reads(
             "kept", "report", gzip.compress(b"[" + self.SPAN) + padding + gzip.compress(b"]")
         )
+
+    def test_values_of_a_compressed_map(self):
+        self.reads("1 node", "show", dense_map(3_999_980))
+        self.reads("1 node", "show", dense_map(3_999_980, f"{self.MAP}other: ["))
+
+    def test_a_map_that_outgrows_the_memory_is_named(self):
+        path = self.write("plain", gzip.decompress(dense_map(12_000_000)))
+        done = self.dhmap("show", path, status=2, preexec_fn=cap_memory)
+        self.assertIn("plain: out of memory", done.stderr)
+
+    def test_clocks(self):
+        self.reads("kept", "report", stream_of_clocks(16))
+
+    def test_calls(self):
+        self.reads("kept", "report", table_of_calls((1 << 32) - 1))
+
+    def test_runs_of_a_capture(self):
+        words = ["capture", "--device", "local", "--repeat", "1000000", "--", "echo", "begun"]
+        with subprocess.Popen(
+            [os.environ["DHMAP"], *words],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=cap_memory,
+        ) as capture:
+            lines = [capture.stdout.readline() for _ in range(2)]
+            capture.terminate()
+        self.assertEqual(lines, [b"begun\n"] * 2)
 
     def test_a_member_of_a_record(self):
         path = self.write(

@@ -156,6 +156,7 @@ static dhm_status read_log(const dhi_input *input, dhi_trace *trace, dhm_error *
         dhi_cursor_fail(&cursor, 0, DHM_ERROR_UNRECOGNISED, "the log holds no ETDump in base64");
     dhm_status status = cursor.status;
     dhi_input decoded = dhi_input_borrow(dumps.items, dumps.count, input->name);
+    decoded.packed_size = input->packed_size;
     if (status == DHM_OK)
         status = dhi_read_etdump(&decoded, trace, error);
     trace->review_clocks = dhi_review_microcontroller_clock;
