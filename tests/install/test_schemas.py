@@ -38,8 +38,8 @@ def flags(source, program):
 
 @unittest.skipUnless(Validator, "jsonschema is not installed")
 class Schemas(Case):
-    def hold(self, schema, *words):
-        document = json.loads(self.dhmap(*words).stdout)
+    def hold(self, schema, *words, status=0):
+        document = json.loads(self.dhmap(*words, status=status).stdout)
         faults = {f"{list(e.schema_path)[-3:]}: {e.message}" for e in schema.iter_errors(document)}
         self.assertEqual(faults, set(), words)
         return document
@@ -79,6 +79,32 @@ class Schemas(Case):
         folders = [path for path in CAPTURES.iterdir() if path.is_dir()]
         found = [self.hold(schema, "explain", path, "--format", "json") for path in folders]
         self.assertTrue(any(document["findings"] for document in found))
+
+    def test_sizes(self):
+        schema = validator("size")
+        for data, source, program in cases("size"):
+            words = [program, *flags(source, None), *(["--data", data] if data else [])]
+            self.hold(schema, "size", *words, "--fold", "--format", "json")
+        words = ["--base", CAPTURES / "cnn_portable", "--fail-above", 500, "--by", "op", "--top", 3]
+        self.hold(schema, "size", CAPTURES / "cnn_xnnpack", *words, "--format", "json")
+
+    def test_memory(self):
+        schema = validator("memory")
+        for _, source, program in cases("memory"):
+            self.hold(schema, "memory", program, *flags(source, None), "--top", 1, "--format", "json")
+
+    def test_accuracy(self):
+        schema = validator("accuracy")
+        for name, status in ("clean_int8", 0), ("swapped_op", 1):
+            sides = [TESTS / "accuracy/data" / name / side for side in ("reference", "test")]
+            self.hold(schema, "accuracy", *sides, "--format", "json", status=status)
+            self.hold(schema, "accuracy", sides[1], "--format", "json")
+
+    def test_checks(self):
+        folder = CAPTURES / "mapping_demo"
+        words = [folder / "model.etrecord", "--trace", folder / "run.etdump", "--format", "json"]
+        found = self.hold(validator("check"), "check", *words, "--min-coverage", 100, status=1)
+        self.assertTrue(found["findings"] and found["coverage"])
 
     def test_the_released_sidecar_fits_and_a_spoilt_one_does_not(self):
         sidecar = json.loads((TESTS / "data/version1/cond.dhmap").read_text())
