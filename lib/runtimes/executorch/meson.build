@@ -12,6 +12,7 @@ profile_sources += files(
   'nested_modules.c',
   'provenance.c',
   'pte.c',
+  'pte_contents.c',
   'pte_flow.c',
   'pte_layout.c',
   'pte_memory.c',

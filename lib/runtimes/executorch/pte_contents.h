@@ -34,6 +34,14 @@ typedef struct dhi_contents {
     DHI_VEC(dhi_end) ends;         /* by step */
 } dhi_contents;
 
+bool dhi_payload_is_marked(const dhi_cursor *payload, const char *magic);
+
+/* Narrows the cursor to the graph, where it starts with a header of this mark. */
+void dhi_payload_skip_header(dhi_cursor *payload, const char *magic);
+
+/* The constants that the header points to. Empty where there is no header. */
+dhi_cursor dhi_payload_data(dhi_cursor *payload);
+
 /* Both payloads describe a constant by a table of its offset in `data`, its size and its key. */
 dhi_stored dhi_contents_locate(dhi_contents *contents, dhi_flat *graph, dhi_flat_table entry);
 

@@ -3,29 +3,10 @@
 #include "runtimes/executorch/vulkan/payload.h"
 #include "runtimes/executorch/xnnpack/payload.h"
 
-#include <inttypes.h>
-
-/* Byte positions in the header that XNNPACK's and Vulkan's payloads share. */
-enum { HEADER_MAGIC = 4, HEADER_DATA_AT = 18, HEADER_DATA_SIZE_AT = 22 };
-enum { ENTRY_OFFSET, ENTRY_SIZE, ENTRY_KEY };
 enum { MOVE_FROM = 0 };
 
 /* A tensor is looked at again for each use of it. */
 enum { VISITS = 4 };
-
-dhi_stored dhi_contents_locate(dhi_contents *contents, dhi_flat *graph, dhi_flat_table entry) {
-    dhi_stored stored = {.key = dhi_flat_string(graph, entry, ENTRY_KEY),
-                         .size = dhi_flat_number(graph, entry, ENTRY_SIZE, 8, 0)};
-    uint64_t offset = dhi_flat_number(graph, entry, ENTRY_OFFSET, 8, 0);
-    uint64_t room = contents->data.size;
-    if (!stored.key.size && stored.size && (offset > room || stored.size > room - offset))
-        dhi_cursor_fail(&graph->cursor, entry.at, DHM_ERROR_MALFORMED,
-                        "corrupt: a constant of %" PRIu64 " bytes at offset %" PRIu64
-                        " leaves its delegate's data, which has %" PRIu64,
-                        stored.size, offset, room);
-    stored.at = contents->data.origin + offset;
-    return stored;
-}
 
 dhi_pte_walk dhi_pte_walk_start(const dhi_input *input, const dhm_map *map, dhi_arena *arena,
                                 dhm_error *error) {
@@ -114,14 +95,6 @@ static void join_ends(dhi_pte_walk *walk) {
     }
 }
 
-static dhi_cursor data_of(dhi_cursor *payload) {
-    dhi_str magic = dhi_str_from(dhi_cursor_rest(payload), HEADER_MAGIC);
-    if (!dhi_str_starts(magic, "XH00") && !dhi_str_starts(magic, "VH00"))
-        return (dhi_cursor){0};
-    uint64_t size = dhi_cursor_load(payload, HEADER_DATA_SIZE_AT, 8);
-    return dhi_cursor_slice(payload, size ? dhi_cursor_load(payload, HEADER_DATA_AT, 4) : 0, size);
-}
-
 static void read_payload(dhi_pte_walk *walk) {
     dhi_flat *flat = &walk->in.flat;
     bool is_xnnpack = dhi_same(walk->origin.backend, DHI_XNN_BACKEND);
@@ -130,7 +103,7 @@ static void read_payload(dhi_pte_walk *walk) {
     if (flat->cursor.status != DHM_OK ||
         (!is_xnnpack && !dhi_same(walk->origin.backend, DHI_VULKAN_BACKEND)))
         return;
-    walk->contents.data = data_of(&walk->graph.cursor);
+    walk->contents.data = dhi_payload_data(&walk->graph.cursor);
     walk->has_contents = (is_xnnpack ? dhi_xnn_read_contents
                                      : dhi_vulkan_read_contents)(&walk->graph, &walk->contents);
     flat->budget = walk->graph.budget;

@@ -5,25 +5,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Byte positions in the header, and field positions in backends/vulkan/serialization/schema.fbs. */
-enum { MAGIC_AT = 4, HEADER_GRAPH_AT = 10, HEADER_GRAPH_SIZE_AT = 14 };
+/* Field positions in backends/vulkan/serialization/schema.fbs. */
 enum { GRAPH_CHAIN = 1, GRAPH_VALUES, GRAPH_INPUTS, GRAPH_OUTPUTS };
 enum { OPERATOR_NAME = 1, OPERATOR_ARGUMENTS, VALUE_TYPE = 0, VALUE_BODY };
 enum { TENSOR_SIZES = 1, LIST_ITEMS = 0 };
 enum { TYPE_TENSOR = 5, TYPE_LIST = 9 };
 
-static bool is_marked(const dhi_cursor *cursor, const char *magic) {
-    return dhi_str_starts(dhi_str_from(dhi_cursor_rest(cursor), MAGIC_AT), magic);
-}
-
 bool dhi_vulkan_open(dhi_flat *payload, dhi_vulkan_graph *graph) {
     dhi_cursor *cursor = &payload->cursor;
-    if (is_marked(cursor, "VH00")) {
-        dhi_cursor inner = dhi_cursor_slice(cursor, dhi_cursor_load(cursor, HEADER_GRAPH_AT, 4),
-                                            dhi_cursor_load(cursor, HEADER_GRAPH_SIZE_AT, 4));
-        *cursor = cursor->status == DHM_OK ? inner : *cursor;
-    }
-    if (!is_marked(cursor, "VK00"))
+    dhi_payload_skip_header(cursor, "VH00");
+    if (!dhi_payload_is_marked(cursor, "VK00"))
         return false;
     dhi_flat_table root = dhi_flat_follow(payload, 0);
     graph->flat = payload;

@@ -3,7 +3,7 @@
 
 #include "runtimes/executorch/xnnpack/payload_node.h"
 
-enum { MAGIC_AT = 4, MAGIC_SIZE = 4, HEADER_GRAPH_AT = 10, HEADER_GRAPH_SIZE_AT = 14 };
+enum { MAGIC_AT = 4, MAGIC_SIZE = 4 };
 
 /* A step and what it points to, until the map has its copy. */
 typedef struct draft {
@@ -61,8 +61,7 @@ static dhm_status keep_steps(draft_vec *drafts, dhm_map *map, dhm_instruction *c
 static dhm_status read_graph(dhi_flat *flat, dhm_map *map, dhm_instruction *call) {
     dhi_flat_table graph = dhi_flat_follow(flat, 0);
     dhi_flat_vector nodes = dhi_flat_items(flat, graph, DHI_XNN_GRAPH_NODES, 4);
-    dhi_xnn_values values =
-        dhi_xnn_read_values(flat, dhi_flat_items(flat, graph, DHI_XNN_GRAPH_VALUES, 4));
+    dhi_xnn_values values = dhi_xnn_read_values(flat, graph);
     draft_vec drafts = {0};
     if (flat->cursor.status == DHM_OK)
         add_entry_converts(flat, &values, &drafts);
@@ -80,23 +79,8 @@ static dhi_str magic_of(dhi_cursor *cursor) {
     return dhi_cursor_bytes(cursor, MAGIC_AT, MAGIC_SIZE);
 }
 
-static void skip_header(dhi_cursor *cursor) {
-    if (dhi_str_is(magic_of(cursor), "XH00")) {
-        dhi_cursor graph = dhi_cursor_slice(cursor, dhi_cursor_load(cursor, HEADER_GRAPH_AT, 4),
-                                            dhi_cursor_load(cursor, HEADER_GRAPH_SIZE_AT, 4));
-        if (cursor->status == DHM_OK)
-            *cursor = graph;
-    }
-}
-
-dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload) {
-    skip_header(&payload->cursor);
-    dhi_flat_table graph = dhi_flat_follow(payload, 0);
-    return dhi_xnn_read_values(payload, dhi_flat_items(payload, graph, DHI_XNN_GRAPH_VALUES, 4));
-}
-
 bool dhi_xnn_open(dhi_flat *payload) {
-    skip_header(&payload->cursor);
+    dhi_payload_skip_header(&payload->cursor, "XH00");
     dhi_str magic = magic_of(&payload->cursor);
     return dhi_str_is(magic, "XN00") || dhi_str_is(magic, "XN01");
 }

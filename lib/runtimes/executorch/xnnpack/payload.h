@@ -7,8 +7,8 @@
 #include "runtimes/executorch/pte_contents.h"
 #include "runtimes/executorch/xnnpack/payload_values.h"
 
-/* Field positions of the root table. */
-enum { DHI_XNN_GRAPH_NODES = 1, DHI_XNN_GRAPH_VALUES = 2 };
+/* A field position in the root table. */
+enum { DHI_XNN_GRAPH_NODES = 1 };
 
 /* Narrows the cursor to the graph. False where that is damaged, or of a format that we do not read.
  */
@@ -17,9 +17,6 @@ bool dhi_xnn_open(dhi_flat *payload);
 /* Gives `call` the payload's nodes as its steps. The budget is shared by the program's payloads, so
  * leave what remains of it in `payload`. */
 dhm_status dhi_read_xnnpack_payload(dhi_flat *payload, dhm_map *map, dhm_instruction *call);
-
-/* The tensors of a payload that has given its call steps. Failures stay in the cursor. */
-dhi_xnn_values dhi_xnn_payload_values(dhi_flat *payload);
 
 /* payload_flow.c: adds the steps of `call`, which has some, to the flow. `ends` has the flow's
  * value for each of the call's arguments. Failures stay in the cursor. */

@@ -118,8 +118,7 @@ bool dhi_xnn_read_contents(dhi_flat *payload, dhi_contents *contents) {
     reader self = {.flat = payload, .contents = contents};
     self.buffers = dhi_flat_items(payload, graph, GRAPH_BUFFERS, 4);
     self.constants = dhi_flat_items(payload, graph, GRAPH_CONSTANTS, 4);
-    self.values =
-        dhi_xnn_read_values(payload, dhi_flat_items(payload, graph, DHI_XNN_GRAPH_VALUES, 4));
+    self.values = dhi_xnn_read_values(payload, graph);
     self.is_listed = dhi_calloc(self.values.count, sizeof *self.is_listed);
     if (dhi_cursor_allocated(&payload->cursor, self.is_listed != NULL) && self.is_listed)
         read_uses(&self, dhi_flat_items(payload, graph, DHI_XNN_GRAPH_NODES, 4));

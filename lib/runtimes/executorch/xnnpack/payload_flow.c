@@ -76,7 +76,10 @@ static void add_step(joiner *self, const dhm_instruction *call, uint32_t positio
 
 void dhi_xnn_add_to_flow(dhi_flat *payload, const dhm_instruction *call, const uint32_t *ends,
                          size_t end_count, dhi_flow *flow, dhi_arena *arena) {
-    joiner self = {payload, dhi_xnn_payload_values(payload), ends, end_count, flow, arena};
+    if (!dhi_xnn_open(payload))
+        return;
+    dhi_xnn_values values = dhi_xnn_read_values(payload, dhi_flat_follow(payload, 0));
+    joiner self = {payload, values, ends, end_count, flow, arena};
     for (uint32_t i = 0; i < call->step_count && payload->cursor.status == DHM_OK; i++)
         add_step(&self, call, i);
     free(self.values.items);

@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 
+enum { GRAPH_VALUES = 2 };
 enum { VALUE_KIND, VALUE_BODY };
 enum { KIND_QUANTIZED = 2 };
 enum { QUANTIZED_TENSOR, QUANTIZED_SCHEME, QUANTIZED_PARAMETERS };
@@ -69,7 +70,8 @@ static int by_id(const void *a, const void *b) {
     return DHI_ORDER(((const dhi_xnn_value *)a)->id, ((const dhi_xnn_value *)b)->id);
 }
 
-dhi_xnn_values dhi_xnn_read_values(dhi_flat *flat, dhi_flat_vector tables) {
+dhi_xnn_values dhi_xnn_read_values(dhi_flat *flat, dhi_flat_table graph) {
+    dhi_flat_vector tables = dhi_flat_items(flat, graph, GRAPH_VALUES, 4);
     dhi_xnn_values values = {dhi_calloc(tables.count, sizeof(dhi_xnn_value)), 0};
     if (!values.items) {
         dhi_cursor_allocated(&flat->cursor, false);

@@ -26,8 +26,8 @@ typedef struct dhi_xnn_values {
     size_t count;
 } dhi_xnn_values;
 
-/* Failures stay in the cursor. */
-dhi_xnn_values dhi_xnn_read_values(dhi_flat *flat, dhi_flat_vector tables);
+/* `graph` is the root table. Failures stay in the cursor. */
+dhi_xnn_values dhi_xnn_read_values(dhi_flat *flat, dhi_flat_table graph);
 
 /* NULL where there is none. */
 dhi_xnn_value *dhi_xnn_find_value(const dhi_xnn_values *values, uint32_t id);
