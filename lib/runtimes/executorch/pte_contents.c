@@ -39,3 +39,11 @@ dhi_stored dhi_contents_locate(dhi_contents *contents, dhi_flat *graph, dhi_flat
     stored.at = contents->data.origin + offset;
     return stored;
 }
+
+dhi_shape dhi_pte_keep_shape(dhi_flat *flat, dhi_flat_vector sizes, dhi_arena *arena) {
+    int64_t *kept = dhi_arena_alloc(arena, sizes.count, sizeof *kept);
+    dhi_cursor_allocated(&flat->cursor, kept != NULL);
+    for (size_t i = 0; kept && i < sizes.count; i++)
+        kept[i] = (int64_t)dhi_flat_number_at(flat, sizes, i, 4);
+    return (dhi_shape){kept, kept ? sizes.count : 0};
+}

@@ -45,4 +45,7 @@ dhi_cursor dhi_payload_data(dhi_cursor *payload);
 /* Both payloads describe a constant by a table of its offset in `data`, its size and its key. */
 dhi_stored dhi_contents_locate(dhi_contents *contents, dhi_flat *graph, dhi_flat_table entry);
 
+/* A program, a weights file and both payloads list sizes alike, at 4 bytes each. */
+dhi_shape dhi_pte_keep_shape(dhi_flat *flat, dhi_flat_vector sizes, dhi_arena *arena);
+
 #endif

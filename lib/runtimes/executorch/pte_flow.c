@@ -4,7 +4,7 @@
  * instruction, though: it is a value of its own that nothing writes, planned at the very place of
  * the tensor that it views. Any other value that nothing writes is a weight or a buffer. */
 #include "map/op_names.h"
-#include "runtimes/executorch/pte_schema.h"
+#include "runtimes/executorch/pte_tensor.h"
 #include "runtimes/executorch/vulkan/payload.h"
 #include "runtimes/executorch/xnnpack/payload.h"
 
@@ -23,7 +23,8 @@ typedef struct tracker {
 
 /* Where a tensor is planned, and what it holds. This is a key, so it must have no padding. */
 typedef struct place {
-    uint64_t arena, offset_low, offset_high, data_type, element_count;
+    dhi_pte_place start;
+    uint64_t data_type, element_count;
 } place;
 
 static bool check_allocated(tracker *self, bool allocated) {
@@ -48,9 +49,7 @@ static bool place_of(tracker *self, dhi_flat_table tensor, place *found) {
     uint64_t count = 1;
     for (size_t i = 0; i < sizes.count; i++)
         count *= dhi_flat_number_at(flat, sizes, i, 4);
-    *found = (place){dhi_flat_number(flat, allocation, ALLOCATION_ARENA, 4, 0),
-                     dhi_flat_number(flat, allocation, ALLOCATION_LOW, 4, 0),
-                     dhi_flat_number(flat, allocation, ALLOCATION_HIGH, 4, 0),
+    *found = (place){dhi_pte_read_place(flat, allocation),
                      dhi_flat_number(flat, tensor, TENSOR_TYPE, 1, 0), count};
     return allocation.at != 0;
 }
@@ -69,11 +68,8 @@ static void bind(tracker *self, uint32_t id, uint32_t value, bool takes_place) {
 static uint32_t write_tensor(tracker *self, uint32_t id, bool takes_place) {
     dhi_flat *flat = &self->in->flat;
     dhi_flat_vector sizes = dhi_flat_items(flat, tensor_at(self, id), TENSOR_SIZES, 4);
-    int64_t *kept = dhi_arena_alloc(&self->in->map->arena, sizes.count, sizeof *kept);
-    for (size_t i = 0; kept && i < sizes.count; i++)
-        kept[i] = (int64_t)dhi_flat_number_at(flat, sizes, i, 4);
     uint32_t value =
-        kept ? dhi_flow_add_value(&self->flow, (dhi_shape){kept, sizes.count}) : DHI_FLOW_NONE;
+        dhi_flow_add_value(&self->flow, dhi_pte_keep_shape(flat, sizes, &self->in->map->arena));
     check_allocated(self, value != DHI_FLOW_NONE);
     bind(self, id, value, takes_place);
     return value;

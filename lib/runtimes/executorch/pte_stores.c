@@ -1,7 +1,8 @@
 #include "runtimes/executorch/pte_stores.h"
 
 #include "base/number.h"
-#include "import/call_check.h"
+#include "import/evidence.h"
+#include "runtimes/executorch/pte_contents.h"
 
 #include <inttypes.h>
 

@@ -86,11 +86,3 @@ dhi_pte_tensor dhi_pte_tensor_at(dhi_pte *in, uint64_t position) {
     tensor.is_external = dhi_flat_number(flat, extra, EXTRA_LOCATION, 1, 0) == 1;
     return flat->cursor.status == DHM_OK ? tensor : (dhi_pte_tensor){0};
 }
-
-dhi_shape dhi_pte_keep_shape(dhi_flat *flat, dhi_flat_vector sizes, dhi_arena *arena) {
-    int64_t *kept = dhi_arena_alloc(arena, sizes.count, sizeof *kept);
-    dhi_cursor_allocated(&flat->cursor, kept != NULL);
-    for (size_t i = 0; kept && i < sizes.count; i++)
-        kept[i] = (int64_t)dhi_flat_number_at(flat, sizes, i, 4);
-    return (dhi_shape){kept, kept ? sizes.count : 0};
-}

@@ -31,6 +31,4 @@ dhi_pte_tensor dhi_pte_read_type(dhi_flat *flat, dhi_flat_table table, unsigned 
 
 dhi_pte_place dhi_pte_read_place(dhi_flat *flat, dhi_flat_table allocation);
 
-dhi_shape dhi_pte_keep_shape(dhi_flat *flat, dhi_flat_vector sizes, dhi_arena *arena);
-
 #endif

@@ -56,11 +56,7 @@ static void add_tensors(const dhi_vulkan_graph *graph, uint64_t id, dhi_vulkan_i
 static dhi_shape shape_of(const dhi_vulkan_graph *graph, uint64_t id, dhi_arena *arena) {
     dhi_flat_vector sizes =
         dhi_flat_items(graph->flat, dhi_vulkan_tensor(graph, id), TENSOR_SIZES, 4);
-    int64_t *kept = dhi_arena_alloc(arena, sizes.count, sizeof *kept);
-    dhi_cursor_allocated(&graph->flat->cursor, kept != NULL);
-    for (size_t i = 0; kept && i < sizes.count; i++)
-        kept[i] = (int64_t)dhi_flat_number_at(graph->flat, sizes, i, 4);
-    return (dhi_shape){kept, kept ? sizes.count : 0};
+    return dhi_pte_keep_shape(graph->flat, sizes, arena);
 }
 
 static const char *spell_sizes(dhi_shape shape, dhi_arena *arena) {

@@ -38,11 +38,8 @@ static uint32_t read_value(const joiner *self, uint32_t id) {
 }
 
 static uint32_t add_value(joiner *self, dhi_flat_vector sizes) {
-    int64_t *kept = dhi_arena_alloc(self->arena, sizes.count, sizeof *kept);
-    for (size_t i = 0; kept && i < sizes.count; i++)
-        kept[i] = (int64_t)dhi_flat_number_at(self->flat, sizes, i, 4);
     uint32_t added =
-        kept ? dhi_flow_add_value(self->flow, (dhi_shape){kept, sizes.count}) : DHI_FLOW_NONE;
+        dhi_flow_add_value(self->flow, dhi_pte_keep_shape(self->flat, sizes, self->arena));
     dhi_cursor_allocated(&self->flat->cursor, added != DHI_FLOW_NONE);
     return added;
 }
