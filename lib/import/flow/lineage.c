@@ -100,11 +100,11 @@ static void trace_op(dhi_matcher *matcher, size_t at) {
     compiled_value made = {0};
     /* A step does not list its constants, so its reads are no count of its operands. */
     bool rearranges = only_rearranges(op->stem, is_step(unit) ? 0 : op->read_count);
-    if (op->read_count && rearranges) {
-        uint32_t moved = op->reads[unit->move == DHI_MOVE_COPY ? op->read_count - 1 : 0];
+    if (rearranges) {
+        uint32_t moved = dhi_moved_operand(unit);
         if (moved != DHI_FLOW_NONE)
             made = (compiled_value){values[moved].lineage, values[moved].maker};
-    } else if (op->write_count && !rearranges) {
+    } else if (op->write_count) {
         made = (compiled_value){lineage_given(matcher, unit), unit};
         matcher->lineages->given[at] = made.lineage;
     }

@@ -29,8 +29,7 @@ static uint32_t root_or_none(const dhi_matcher *matcher, uint32_t value) {
 
 static void pass_root_through_move(dhi_matcher *matcher, const dhi_unit *unit) {
     const dhi_flow_op *op = unit->op;
-    uint32_t moved = op->reads[unit->move == DHI_MOVE_COPY ? op->read_count - 1 : 0];
-    uint32_t root = root_or_none(matcher, moved);
+    uint32_t root = root_or_none(matcher, dhi_moved_operand(unit));
     /* A view of a weight is a value of its own, so that its readers can tell which weight. */
     if (root == DHI_FLOW_NONE && unit->move <= DHI_MOVE_EXPAND)
         return;

@@ -106,6 +106,13 @@ static inline const dhi_shape *dhi_slot_shape(const dhi_matcher *matcher, const 
     return &matcher->flow->values.items[unit->slots[slot]];
 }
 
+/* The flow's value that the unit re-expresses, or DHI_FLOW_NONE. */
+static inline uint32_t dhi_moved_operand(const dhi_unit *unit) {
+    const dhi_flow_op *op = unit->op;
+    return op->read_count ? op->reads[unit->move == DHI_MOVE_COPY ? op->read_count - 1 : 0]
+                          : DHI_FLOW_NONE;
+}
+
 /* Whether what the exporter said lets the unit be this node. */
 bool dhi_unit_may_be(const dhi_matcher *matcher, const dhi_unit *unit, const dhi_source_node *node);
 

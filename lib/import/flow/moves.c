@@ -111,15 +111,9 @@ static dhi_value_set find_moves(const placer *self, const dhi_unit *unit, bool g
     return agreed;
 }
 
-static uint32_t moved_operand(const dhi_unit *unit) {
-    const dhi_flow_op *op = unit->op;
-    return op->read_count ? op->reads[unit->move == DHI_MOVE_COPY ? op->read_count - 1 : 0]
-                          : DHI_FLOW_NONE;
-}
-
 static bool follows_a_view(const placer *self, const dhi_unit *unit) {
     for (int i = 0; i < MOST_MOVES; i++) {
-        uint32_t operand = moved_operand(unit);
+        uint32_t operand = dhi_moved_operand(unit);
         unit = operand == DHI_FLOW_NONE ? NULL : self->movers[operand];
         if (!unit || unit->move == DHI_MOVE_VIEW)
             return unit != NULL;
@@ -140,7 +134,7 @@ static bool has_shapes(const placer *self) {
 /* Whether the unit's operand has the value's sizes already, as where a fused op took in the view.
  */
 static bool is_given(const dhi_matcher *matcher, const dhi_unit *unit, uint32_t value) {
-    uint32_t operand = moved_operand(unit);
+    uint32_t operand = dhi_moved_operand(unit);
     return operand != DHI_FLOW_NONE && dhi_sizes_fit(matcher->source.values.items[value].shape,
                                                      &matcher->flow->values.items[operand]);
 }
@@ -179,7 +173,7 @@ static void place_move(placer *self, const dhi_unit *unit) {
         /* Lowering inserted it, so what is wanted of it is wanted of its operand. */
         for (const demand *each = self->demands[unit->op->writes[0]];
              each && dhi_matcher_spend(matcher, 1); each = each->next)
-            add_demand(self, moved_operand(unit), each->values);
+            add_demand(self, dhi_moved_operand(unit), each->values);
         return;
     }
     const dhi_source_node *first = matcher->source.values.items[results.items[0]].producer;
@@ -189,7 +183,7 @@ static void place_move(placer *self, const dhi_unit *unit) {
         is_one_source &= node->node->info.handle == first->node->info.handle;
         dhi_gather(matcher, dhi_moved_value(node));
     }
-    add_demand(self, moved_operand(unit), dhi_take_gathered(matcher));
+    add_demand(self, dhi_moved_operand(unit), dhi_take_gathered(matcher));
     if (results.count == 1)
         place_with_merged_views(self, unit, first);
     else if (is_one_source)
