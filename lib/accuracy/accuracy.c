@@ -1,6 +1,6 @@
 #include "accuracy/accuracy.h"
 
-#include "tensors/real.h"
+#include "base/number.h"
 
 dhm_status dhi_accuracy_say(dhm_accuracy *accuracy, dhi_texts *list, dhm_error *error,
                             const char *format, ...) {

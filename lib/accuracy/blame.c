@@ -1,7 +1,7 @@
 /* Error flows downstream and often grows there, so the worst point is seldom the one at fault. A
  * point is blamed where it is much worse than all that it was computed from. */
 #include "accuracy/accuracy.h"
-#include "tensors/real.h"
+#include "base/number.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -141,8 +141,8 @@ static dhm_status list_singles(dhi_comparison *self, size_t side) {
 
 /* A fault after the last point would go unseen. */
 static dhm_status check_ends(dhi_comparison *self) {
-    const dhi_results *results = self->pairing.sides[self->pairing.sides[DHI_TEST]->has_edges];
-    size_t side = results == self->pairing.sides[DHI_TEST] ? DHI_TEST : DHI_REFERENCE;
+    size_t side = self->pairing.sides[DHI_TEST]->has_edges ? DHI_TEST : DHI_REFERENCE;
+    const dhi_results *results = self->pairing.sides[side];
     size_t count = results->has_edges && !is_listing(self) ? results->list.count : 0;
     bool *is_read = dhi_arena_alloc(&self->accuracy->arena, count, sizeof *is_read);
     DHI_TRY(dhi_allocated(is_read, self->error));

@@ -47,13 +47,19 @@ static void add_name(draft *node, name_vec *names) {
         dhi_cursor_allocated(&node->json->cursor, dhi_vec_push(names, name));
 }
 
+/* Moves to the value of each key called `wanted` in the object that has been entered. */
+static bool seek_key(dhi_json *json, const char *wanted) {
+    for (dhi_str key; dhi_json_key(json, &key); dhi_json_skip(json))
+        if (dhi_str_is(key, wanted))
+            return true;
+    return false;
+}
+
 static void note_subgraph(draft *node) {
     dhi_json *json = node->json;
-    dhi_str key;
-    for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);
+    for (bool entered = dhi_json_object(json); entered && seek_key(json, "graph");
          dhi_json_skip(json))
-        if (dhi_str_is(key, "graph"))
-            dhi_cursor_allocated(&json->cursor, dhi_vec_push(&node->subgraphs, json->cursor.at));
+        dhi_cursor_allocated(&json->cursor, dhi_vec_push(&node->subgraphs, json->cursor.at));
 }
 
 static void note_string(draft *node) {
@@ -112,13 +118,9 @@ static void read_argument(draft *node, name_vec *names) {
 
 static void read_inputs(draft *node) {
     dhi_json *json = node->json;
-    dhi_str key;
     for (bool listed = dhi_json_array(json); listed && dhi_json_item(json);)
-        for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);)
-            if (dhi_str_is(key, "arg"))
-                read_argument(node, &node->inputs);
-            else
-                dhi_json_skip(json);
+        for (bool entered = dhi_json_object(json); entered && seek_key(json, "arg");)
+            read_argument(node, &node->inputs);
 }
 
 static void read_stack_trace(draft *node) {
@@ -194,14 +196,6 @@ static void complete_info(draft *node, dhi_str graph_id) {
     info->output_count = named_alike ? 0 : node->outputs.count;
     info->frames = node->frames.items;
     info->frame_count = node->frames.count;
-}
-
-/* Moves to the value of each key called `wanted` in the object that has been entered. */
-static bool seek_key(dhi_json *json, const char *wanted) {
-    for (dhi_str key; dhi_json_key(json, &key); dhi_json_skip(json))
-        if (dhi_str_is(key, wanted))
-            return true;
-    return false;
 }
 
 static void read_graph(dhi_json *json, place into);

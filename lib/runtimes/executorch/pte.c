@@ -1,4 +1,5 @@
 /* ExecuTorch programs, plain or bundled. Weights are never touched. */
+#include "base/number.h"
 #include "import/importer.h"
 #include "runtimes/executorch/merge.h"
 #include "runtimes/executorch/pte_schema.h"
@@ -87,8 +88,8 @@ dhi_cursor dhi_pte_segment(dhi_pte *in, uint64_t position) {
     dhi_flat_table segment = dhi_flat_table_at(flat, in->segments, position);
     uint64_t offset = dhi_flat_number(flat, segment, SEGMENT_OFFSET, 8, 0);
     uint64_t size = dhi_flat_number(flat, segment, SEGMENT_SIZE, 8, 0);
-    uint64_t start = in->segment_base + offset < offset ? UINT64_MAX : in->segment_base + offset;
-    return dhi_cursor_slice(&flat->cursor, size ? start : 0, size);
+    return dhi_cursor_slice(&flat->cursor, size ? dhi_add_capped(in->segment_base, offset) : 0,
+                            size);
 }
 
 static dhi_cursor payload_of(dhi_pte *in, dhi_flat_table delegate) {

@@ -61,9 +61,7 @@ static void trace_steps(dhi_pte_walk *walk) {
 /* The module of one of the partition's ops, or NULL. A quantize node's own says little. */
 static const char *module_at(const dhi_pte_walk *walk, size_t position) {
     const dhm_node *node = node_of(walk, walk->call->handles[position]);
-    return node && !dhi_node_is_quantization(node) && !dhi_node_is_bookkeeping(node)
-               ? node->info.module
-               : NULL;
+    return node && !dhi_node_rides_along(node) ? node->info.module : NULL;
 }
 
 static bool holds_module(dhi_str outer, const char *module) {

@@ -58,7 +58,7 @@ static dhm_status read_file(dhi_stores *stores, size_t file, dhm_error *error) {
             dhi_flat_table_at(&flat, segments, dhi_flat_number(&flat, named, NAMED_SEGMENT, 4, 0));
         uint64_t size = dhi_flat_number(&flat, segment, SEGMENT_SIZE, 8, 0);
         uint64_t offset = dhi_flat_number(&flat, segment, SEGMENT_OFFSET, 8, 0);
-        uint64_t at = !size ? 0 : base + offset < base ? UINT64_MAX : base + offset;
+        uint64_t at = size ? dhi_add_capped(base, offset) : 0;
         if (dhi_cursor_holds(cursor, at, size))
             read_entry(stores, &flat, named, (dhi_piece){.file = file, .at = at, .size = size});
     }

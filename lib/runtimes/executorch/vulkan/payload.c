@@ -3,7 +3,6 @@
 #include "runtimes/executorch/vulkan/fusions.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* Field positions in backends/vulkan/serialization/schema.fbs. */
 enum { GRAPH_CHAIN = 1, GRAPH_VALUES, GRAPH_INPUTS, GRAPH_OUTPUTS };
