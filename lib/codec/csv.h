@@ -27,6 +27,10 @@ static inline dhi_str dhi_csv_cell(const dhi_csv *csv, size_t column) {
     return column < csv->cells.count ? csv->cells.items[column] : (dhi_str){0};
 }
 
+/* Stops the cursor at the current record, as malformed. */
+#define dhi_csv_fail(csv, ...)                                                                     \
+    dhi_cursor_fail((csv)->cursor, (csv)->record_at, DHM_ERROR_MALFORMED, __VA_ARGS__)
+
 /* The first cell of the current record that is `title`, in any case; or DHI_NOWHERE. */
 size_t dhi_csv_column(const dhi_csv *csv, const char *title);
 

@@ -112,11 +112,9 @@ static void read_header(dhm_records *records, dhi_csv *csv) {
     for (size_t i = 0; i < csv->cells.count && csv->cursor->status == DHM_OK; i++) {
         dhi_str name = csv->cells.items[i];
         if (!name.size)
-            dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                            "column %zu has no name", i + 1);
+            dhi_csv_fail(csv, "column %zu has no name", i + 1);
         else if (position_of(records, name) != DHI_NOWHERE)
-            dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                            "two columns are called %.*s", DHI_STR_ARGS(name));
+            dhi_csv_fail(csv, "two columns are called %.*s", DHI_STR_ARGS(name));
         else
             dhi_cursor_check(csv->cursor, add_column(records, name, csv->cursor->error));
     }
@@ -137,9 +135,8 @@ static void read_row(dhm_records *records, dhi_csv *csv) {
     if (repeats_header(records, csv))
         return;
     if (csv->cells.count < width || dhi_csv_has_surplus(csv, width)) {
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                        "this record has %zu cells, but the header has %zu", csv->cells.count,
-                        records->columns.count);
+        dhi_csv_fail(csv, "this record has %zu cells, but the header has %zu", csv->cells.count,
+                     records->columns.count);
         return;
     }
     bool stored = dhi_vec_push(&records->rows, (row_cells){0});

@@ -93,9 +93,9 @@ bool dhi_sheet_next(dhi_sheet *sheet) {
             continue;
         if (!dhi_csv_has_surplus(csv, sheet->width))
             return true;
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                        "this row has %zu cells, but the header has %zu; is a separator unquoted?",
-                        csv->cells.count, sheet->width);
+        dhi_csv_fail(csv,
+                     "this row has %zu cells, but the header has %zu; is a separator unquoted?",
+                     csv->cells.count, sheet->width);
     }
     return false;
 }
@@ -135,8 +135,7 @@ uint64_t dhi_sheet_number(dhi_sheet *sheet, size_t column, int shift) {
     if (dhi_csv_number(cell, sheet->decimal_mark, shift, &number, &negative) &&
         !(negative && number))
         return number;
-    dhi_cursor_fail(sheet->csv.cursor, sheet->csv.record_at, DHM_ERROR_MALFORMED,
-                    "%s must be a number from 0, not '%.*s'", sheet->layout->titles[column],
-                    DHI_STR_ARGS(cell));
+    dhi_csv_fail(&sheet->csv, "%s must be a number from 0, not '%.*s'",
+                 sheet->layout->titles[column], DHI_STR_ARGS(cell));
     return 0;
 }

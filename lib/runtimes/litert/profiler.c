@@ -76,8 +76,7 @@ static void read_header(event_reader *self) {
     for (size_t i = 0; i < COLUMNS; i++) {
         self->columns[i] = dhi_csv_column(&self->csv, titles[i]);
         if (self->columns[i] == DHI_NOWHERE)
-            dhi_cursor_fail(&self->cursor, self->csv.record_at, DHM_ERROR_MALFORMED,
-                            "LiteRT's events lack the column %s", titles[i]);
+            dhi_csv_fail(&self->csv, "LiteRT's events lack the column %s", titles[i]);
     }
 }
 
@@ -94,9 +93,8 @@ static uint64_t number_of(event_reader *self, size_t column, int shift, uint64_t
     bool negative;
     if (dhi_csv_number(cell, mark, shift, &value, &negative) && !negative && value <= most)
         return value;
-    dhi_cursor_fail(&self->cursor, self->csv.record_at, DHM_ERROR_MALFORMED,
-                    "cut off or corrupt: %s is \"%.*s\", which is no number in its range",
-                    titles[column], DHI_STR_ARGS(cell));
+    dhi_csv_fail(&self->csv, "cut off or corrupt: %s is \"%.*s\", which is no number in its range",
+                 titles[column], DHI_STR_ARGS(cell));
     return 0;
 }
 
@@ -105,8 +103,8 @@ static bool read_record(event_reader *self, record *read) {
     if (dhi_str_is_nocase(cell_of(self, TYPE), titles[TYPE])) /* where files were joined */
         return false;
     if (dhi_csv_has_surplus(&self->csv, self->width))
-        dhi_cursor_fail(&self->cursor, self->csv.record_at, DHM_ERROR_MALFORMED,
-                        "this row has more cells than the header; is a tag's comma not quoted?");
+        dhi_csv_fail(&self->csv,
+                     "this row has more cells than the header; is a tag's comma not quoted?");
     *read = (record){.tag = cell_of(self, TAG), .type = number_of(self, TYPE, 0, UINT32_MAX)};
     if (read->type == STATUS && dhi_str_is(read->tag, "Invoke") && self->has_invoked &&
         number_of(self, SUBGRAPH, 0, DHI_NONE - 1) == self->frames[0].subgraph)
@@ -119,8 +117,7 @@ static bool read_record(event_reader *self, record *read) {
     bool is_numbered = read->type == OPERATOR || read->type == DELEGATE_OPERATOR;
     read->index = is_numbered ? (uint32_t)number_of(self, INDEX, 0, DHI_NONE - 1) : DHI_NONE;
     if (!read->tag.size)
-        dhi_cursor_fail(&self->cursor, self->csv.record_at, DHM_ERROR_MALFORMED,
-                        "this event has no tag");
+        dhi_csv_fail(&self->csv, "this event has no tag");
     return self->cursor.status == DHM_OK;
 }
 
@@ -211,9 +208,9 @@ static void add_operator(event_reader *self, const record *read) {
     while (self->depth && !is_in_node && self->frames[self->depth - 1].subgraph != read->subgraph)
         self->depth--;
     if (!self->depth) {
-        dhi_cursor_fail(&self->cursor, self->csv.record_at, DHM_ERROR_MALFORMED,
-                        "no Invoke of this operator's subgraph comes before it; were the rows "
-                        "sorted or filtered?");
+        dhi_csv_fail(&self->csv,
+                     "no Invoke of this operator's subgraph comes before it; were the rows "
+                     "sorted or filtered?");
         return;
     }
     frame *own = &self->frames[self->depth - 1];

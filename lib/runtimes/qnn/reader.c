@@ -71,8 +71,8 @@ static const struct unit *unit_of(dhi_sheet *sheet) {
         if (dhi_str_is_nocase(name, units[i].name))
             return &units[i];
     if (is_node(sheet))
-        dhi_cursor_fail(sheet->csv.cursor, sheet->csv.record_at, DHM_ERROR_MALFORMED,
-                        "a node's unit must be CYCLES or US, not '%.*s'", DHI_STR_ARGS(name));
+        dhi_csv_fail(&sheet->csv, "a node's unit must be CYCLES or US, not '%.*s'",
+                     DHI_STR_ARGS(name));
     return NULL;
 }
 
@@ -96,7 +96,7 @@ static void read_row(table_reader *self) {
         return;
     dhi_str name = dhi_sheet_cell(sheet, NAME);
     if (!name.size && is_node(sheet))
-        dhi_cursor_fail(cursor, sheet->csv.record_at, DHM_ERROR_MALFORMED, "this node has no name");
+        dhi_csv_fail(&sheet->csv, "this node has no name");
     uint64_t value = dhi_sheet_number(sheet, TIME, unit->shift);
     uint32_t clock = dhi_trace_clock(trace, (dhi_clock){.name = DHI_QNN, .unit = unit->unit});
     dhi_site_key key =

@@ -85,19 +85,17 @@ static bool read_call(dhi_csv *csv, const columns *at, char mark, dhi_tvm_call *
     dhi_str duration = dhi_csv_cell(csv, at->duration);
     bool negative;
     if (dhi_csv_has_surplus(csv, at->width))
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                        "this row has %zu cells, but the header has %zu; is a separator unquoted?",
-                        csv->cells.count, at->width);
+        dhi_csv_fail(csv,
+                     "this row has %zu cells, but the header has %zu; is a separator unquoted?",
+                     csv->cells.count, at->width);
     else if (!call->name.size)
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED, "this row has no Name");
+        dhi_csv_fail(csv, "this row has no Name");
     else if (!dhi_csv_number(duration, mark, 3, &call->ns, &negative) || (negative && call->ns))
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                        "the duration must be microseconds such as 12%c5, not '%.*s'", mark,
-                        DHI_STR_ARGS(duration));
+        dhi_csv_fail(csv, "the duration must be microseconds such as 12%c5, not '%.*s'", mark,
+                     DHI_STR_ARGS(duration));
     else if (!read_count(dhi_csv_cell(csv, at->count), mark, &call->count))
-        dhi_cursor_fail(csv->cursor, csv->record_at, DHM_ERROR_MALFORMED,
-                        "the count must be a whole number from 1, not '%.*s'",
-                        DHI_STR_ARGS(dhi_csv_cell(csv, at->count)));
+        dhi_csv_fail(csv, "the count must be a whole number from 1, not '%.*s'",
+                     DHI_STR_ARGS(dhi_csv_cell(csv, at->count)));
     return csv->cursor->status == DHM_OK;
 }
 

@@ -75,12 +75,12 @@ static uint64_t read_number(table_reader *table, dhi_column_role role) {
     if (!fault && number.unit && number.unit->unit != table->layout.unit->unit)
         fault = "counts in a unit that cannot be added to the other rows'";
     if (fault && is_header(table))
-        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-                        "a table with other columns starts here; give each table its own file");
+        dhi_csv_fail(&table->csv,
+                     "a table with other columns starts here; give each table its own file");
     else if (fault)
-        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-                        "\"%.*s\" in column \"%.*s\" %s", DHI_STR_ARGS(cell_of(table, role)),
-                        DHI_STR_ARGS(table->layout.header.columns[role].title), fault);
+        dhi_csv_fail(&table->csv, "\"%.*s\" in column \"%.*s\" %s",
+                     DHI_STR_ARGS(cell_of(table, role)),
+                     DHI_STR_ARGS(table->layout.header.columns[role].title), fault);
     uint64_t fine;
     bool negative;
     if (!fault && number.unit && number.unit->unit != DHM_UNIT_NS && !table->rounded)
@@ -95,16 +95,14 @@ static uint64_t read_duration(table_reader *table, uint64_t start) {
         return read_number(table, DHI_COLUMN_DURATION);
     uint64_t end = read_number(table, DHI_COLUMN_END);
     if (end == start && dhi_cell_is_rounded(&table->layout, &table->csv, DHI_COLUMN_END))
-        dhi_cursor_fail(
-            &table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-            "this row starts and ends at %.*s, as a spreadsheet rounded them; save them "
-            "with all their digits",
-            DHI_STR_ARGS(cell_of(table, DHI_COLUMN_END)));
+        dhi_csv_fail(&table->csv,
+                     "this row starts and ends at %.*s, as a spreadsheet rounded them; save them "
+                     "with all their digits",
+                     DHI_STR_ARGS(cell_of(table, DHI_COLUMN_END)));
     if (end < start)
-        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-                        "this row ends at %.*s, before its start at %.*s",
-                        DHI_STR_ARGS(cell_of(table, DHI_COLUMN_END)),
-                        DHI_STR_ARGS(cell_of(table, DHI_COLUMN_START)));
+        dhi_csv_fail(&table->csv, "this row ends at %.*s, before its start at %.*s",
+                     DHI_STR_ARGS(cell_of(table, DHI_COLUMN_END)),
+                     DHI_STR_ARGS(cell_of(table, DHI_COLUMN_START)));
     return end - start;
 }
 
@@ -319,10 +317,10 @@ static bool is_event(table_reader *table) {
 
 static void check_width(table_reader *table) {
     if (dhi_csv_has_surplus(&table->csv, table->layout.width))
-        dhi_cursor_fail(&table->cursor, table->csv.record_at, DHM_ERROR_MALFORMED,
-                        "this row has %zu cells, but the header has %zu; a name or number "
-                        "that holds the separator needs quotes",
-                        table->csv.cells.count, table->layout.width);
+        dhi_csv_fail(&table->csv,
+                     "this row has %zu cells, but the header has %zu; a name or number "
+                     "that holds the separator needs quotes",
+                     table->csv.cells.count, table->layout.width);
 }
 
 static void read_row(table_reader *table) {
