@@ -139,6 +139,15 @@ dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format
     return status;
 }
 
+void dhi_warn_while_reading(dhi_trace *trace, dhi_cursor *cursor, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (cursor->status == DHM_OK)
+        dhi_cursor_check(cursor,
+                         add_remark(trace, &trace->warnings, cursor->error, format, arguments));
+    va_end(arguments);
+}
+
 void dhi_trace_progress(dhi_trace *trace, const dhi_input *input, size_t done) {
     const size_t stride = (size_t)8 << 20;
     if (done < trace->released + stride)

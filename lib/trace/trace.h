@@ -253,6 +253,10 @@ dhm_status dhi_trace_warn(dhi_trace *trace, dhm_error *error, const char *format
 dhm_status dhi_trace_note(dhi_trace *trace, dhm_error *error, const char *format, ...)
     DHI_PRINTF(3, 4);
 
+/* Warns unless the cursor has stopped. A failure stops it. */
+void dhi_warn_while_reading(dhi_trace *trace, dhi_cursor *cursor, const char *format, ...)
+    DHI_PRINTF(3, 4);
+
 /* Call it often in a large file, with the number of bytes read from its start. It tells the user
  * and lets go of those pages. */
 void dhi_trace_progress(dhi_trace *trace, const dhi_input *input, size_t done);

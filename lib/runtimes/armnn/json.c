@@ -125,12 +125,11 @@ static void check_counts(json_reader *reading, const dhi_armnn_node *node) {
                             DHI_STR_ARGS(child->label), child->durations.count,
                             node->durations.count);
         else if (i && child->durations.count < most && !child->is_kernel && !reading->loading)
-            dhi_cursor_check(
-                cursor, dhi_trace_warn(reading->trace, cursor->error,
-                                       "%s: the inferences differ in their events, so Arm NN may "
-                                       "have listed later times under the wrong labels; its text "
-                                       "event log keeps them apart",
-                                       cursor->file));
+            dhi_warn_while_reading(reading->trace, cursor,
+                                   "%s: the inferences differ in their events, so Arm NN may "
+                                   "have listed later times under the wrong labels; its text "
+                                   "event log keeps them apart",
+                                   cursor->file);
         most = child->is_kernel ? 0 : child->durations.count;
     }
 }
@@ -192,11 +191,11 @@ static void add_root(json_reader *reading, const dhi_armnn_node *root) {
     reading->gpu_timed = reading->gpu_busy = false;
     survey_gpu(&reading->tree, root, &uses_gpu, &reading->gpu_timed);
     if (uses_gpu && !reading->gpu_timed && !reading->loading)
-        dhi_cursor_check(cursor, dhi_trace_warn(reading->trace, cursor->error,
-                                                "%s: the OpenCL kernel timers are absent or zero, "
-                                                "so GpuAcc's layers show only the time to queue "
-                                                "them; turn on GPU profiling",
-                                                cursor->file));
+        dhi_warn_while_reading(reading->trace, cursor,
+                               "%s: the OpenCL kernel timers are absent or zero, "
+                               "so GpuAcc's layers show only the time to queue "
+                               "them; turn on GPU profiling",
+                               cursor->file);
     dhi_armnn_start_run(&reading->sites);
     add_node(reading, root, &outside, &outside);
 }

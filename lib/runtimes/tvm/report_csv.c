@@ -62,11 +62,10 @@ static char choose_mark(dhi_trace *trace, dhi_csv *csv) {
     if (marks & DHI_MARK_POINT || !(marks & (DHI_MARK_COMMA | DHI_MARK_MAYBE_COMMA)))
         return '.';
     if (!(marks & DHI_MARK_COMMA))
-        dhi_cursor_check(csv->cursor,
-                         dhi_trace_warn(trace, csv->cursor->error,
-                                        "%s: commas in numbers are taken as decimal marks; "
-                                        "--decimal-mark . makes them group thousands",
-                                        csv->cursor->file));
+        dhi_warn_while_reading(trace, csv->cursor,
+                               "%s: commas in numbers are taken as decimal marks; "
+                               "--decimal-mark . makes them group thousands",
+                               csv->cursor->file);
     return ',';
 }
 
@@ -125,10 +124,9 @@ static void read_rows(dhi_trace *trace, dhi_csv *csv, char mark) {
             dhi_tvm_add_call(trace, cursor, run, &call);
         }
     }
-    if (passed && cursor->status == DHM_OK)
-        dhi_cursor_check(cursor, dhi_trace_warn(trace, cursor->error,
-                                                "%s: rows left out as totals or plain text: %zu",
-                                                cursor->file, passed));
+    if (passed)
+        dhi_warn_while_reading(trace, cursor, "%s: rows left out as totals or plain text: %zu",
+                               cursor->file, passed);
 }
 
 static dhm_status read_file(const dhi_input *input, dhi_trace *trace, dhm_error *error) {

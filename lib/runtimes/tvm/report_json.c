@@ -52,11 +52,9 @@ static void read_call(dhi_json *json, dhi_trace *trace, uint32_t run) {
     dhi_cursor *cursor = &json->cursor;
     size_t at = cursor->at;
     dhi_str metrics[METRICS] = {0};
-    if (read_metrics(json, metrics) && cursor->status == DHM_OK)
-        dhi_cursor_check(cursor,
-                         dhi_trace_warn(trace, cursor->error,
-                                        "%s: a call repeats a key, whose last value is used",
-                                        cursor->file));
+    if (read_metrics(json, metrics))
+        dhi_warn_while_reading(trace, cursor, "%s: a call repeats a key, whose last value is used",
+                               cursor->file);
     dhi_tvm_call call = {.name = metrics[NAME], .device = metrics[DEVICE]};
     bool negative;
     int64_t count = 1;

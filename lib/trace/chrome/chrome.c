@@ -30,10 +30,8 @@ static bool recognises(const dhi_input *input) {
 }
 
 static void warn_of(dhi_chrome *reading, const char *what) {
-    dhi_cursor *cursor = &reading->json.cursor;
-    if (cursor->status == DHM_OK)
-        dhi_cursor_check(cursor, dhi_trace_warn(reading->trace, cursor->error, "%s: %s",
-                                                reading->input->name, what));
+    dhi_warn_while_reading(reading->trace, &reading->json.cursor, "%s: %s", reading->input->name,
+                           what);
 }
 
 /* Damage in mid-file, such as a lost bracket, can also look like an early end. */
@@ -134,11 +132,10 @@ static void warn_of_oddities(dhi_chrome *reading) {
         [DHI_CHROME_REPEATED_KEY] = "events that repeat a key, whose last value is used",
     };
     dhi_cursor *cursor = &reading->json.cursor;
-    for (size_t i = 0; i < DHI_CHROME_ODDITIES && cursor->status == DHM_OK; i++)
+    for (size_t i = 0; i < DHI_CHROME_ODDITIES; i++)
         if (reading->oddities[i])
-            dhi_cursor_check(cursor, dhi_trace_warn(reading->trace, cursor->error, "%s: %s: %zu",
-                                                    reading->input->name, meanings[i],
-                                                    reading->oddities[i]));
+            dhi_warn_while_reading(reading->trace, cursor, "%s: %s: %zu", reading->input->name,
+                                   meanings[i], reading->oddities[i]);
 }
 
 static void warn_of_all(dhi_chrome *reading) {
@@ -148,10 +145,9 @@ static void warn_of_all(dhi_chrome *reading) {
     if (reading->wrapped)
         warn_of(reading, "some timestamps are negative or beyond 2^64 ns, so starts count from "
                          "the earliest event");
-    if (argument && !reading->any_identifier && cursor->status == DHM_OK)
-        dhi_cursor_check(cursor, dhi_trace_warn(reading->trace, cursor->error,
-                                                "%s: no span has an argument called %s",
-                                                reading->input->name, argument));
+    if (argument && !reading->any_identifier)
+        dhi_warn_while_reading(reading->trace, cursor, "%s: no span has an argument called %s",
+                               reading->input->name, argument);
     dhi_warn_of_repairs(reading->trace, &reading->json);
 }
 

@@ -305,13 +305,11 @@ static bool is_event(table_reader *table) {
                                                 "%s: the rows that sum up others are left out",
                                                 cursor->file));
     else if (verdict != DHI_ROW_EVENT && !table->doubts++)
-        dhi_cursor_check(
-            cursor, dhi_trace_warn(
-                        table->trace, cursor->error,
-                        "%s: the row \"%.*s\" does not agree with the other rows, but %s",
-                        cursor->file, DHI_STR_ARGS(name),
-                        verdict == DHI_ROW_DOUBTFUL_TOTAL ? "is taken for a total, and is left out"
-                                                          : "may be a total; it is read as an op"));
+        dhi_warn_while_reading(
+            table->trace, cursor, "%s: the row \"%.*s\" does not agree with the other rows, but %s",
+            cursor->file, DHI_STR_ARGS(name),
+            verdict == DHI_ROW_DOUBTFUL_TOTAL ? "is taken for a total, and is left out"
+                                              : "may be a total; it is read as an op");
     return verdict == DHI_ROW_EVENT || verdict == DHI_ROW_DOUBTFUL_EVENT;
 }
 
