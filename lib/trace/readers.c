@@ -44,11 +44,6 @@ static const dhi_reader *reader_named(const char *name) {
     return dhi_reader_at(i);
 }
 
-static bool describes_a_table(const dhm_profile_options *options) {
-    return options->id_column || options->duration_column || options->start_column ||
-           options->end_column || options->separator;
-}
-
 static dhm_status choose_reader(const dhi_input *input, const dhm_profile_options *options,
                                 const dhi_reader **chosen, dhm_error *error) {
     const char *forced = options->format;
@@ -67,7 +62,7 @@ static dhm_status choose_reader(const dhi_input *input, const dhm_profile_option
     if (*chosen)
         return DHM_OK;
     *chosen = &dhi_csv_reader;
-    if (!forced && !mistaken && describes_a_table(options))
+    if (!forced && !mistaken && (is_plain || options->separator))
         return DHM_OK;
     char formats[1024] = "";
     list_formats(formats, sizeof formats);

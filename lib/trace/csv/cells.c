@@ -17,7 +17,7 @@ static dhi_cell_fault find_unit(const dhi_csv_layout *layout, const dhi_csv *row
     /* A column of units speaks of the durations, unless the starts' title says nothing either. */
     if (!own && dhi_header_has(&layout->header, DHI_COLUMN_UNIT) &&
         (role == DHI_COLUMN_DURATION || !is_stated))
-        own = dhi_time_unit_in(dhi_csv_cell(row, columns[DHI_COLUMN_UNIT].position));
+        own = dhi_time_unit_in(dhi_cell_of(layout, row, DHI_COLUMN_UNIT));
     number->unit = own ? own : columns[role].unit;
     if (own && is_stated && own != columns[role].unit)
         return DHI_CELL_TWO_UNITS;
@@ -28,7 +28,7 @@ static dhi_cell_fault find_unit(const dhi_csv_layout *layout, const dhi_csv *row
 
 dhi_cell_number dhi_read_cell(const dhi_csv_layout *layout, const dhi_csv *row,
                               dhi_column_role role) {
-    dhi_cell_number number = {.digits = dhi_csv_cell(row, layout->header.columns[role].position)};
+    dhi_cell_number number = {.digits = dhi_cell_of(layout, row, role)};
     if (role != DHI_COLUMN_CALLS)
         number.fault = find_unit(layout, row, role, &number);
     bool negative = false;

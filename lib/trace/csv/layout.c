@@ -133,21 +133,20 @@ typedef struct survey {
 
 /* Looks over the rows, and puts the cursor back. */
 static survey survey_rows(const dhi_csv_layout *layout, dhi_csv *csv) {
-    const dhi_header_column *columns = layout->header.columns;
     survey seen = {0};
     size_t first_row_at = csv->cursor->at;
     while (dhi_csv_next(csv)) {
-        for (size_t role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
-            dhi_str cell = dhi_csv_cell(csv, columns[role].position);
+        for (dhi_column_role role = DHI_COLUMN_DURATION; role <= DHI_COLUMN_END; role++) {
+            dhi_str cell = dhi_cell_of(layout, csv, role);
             const dhi_time_unit *unit = dhi_take_time_unit(&cell);
             seen.marks |= dhi_csv_marks(cell);
             seen.row_unit = seen.row_unit ? seen.row_unit : unit;
         }
         if (!seen.row_unit && dhi_header_has(&layout->header, DHI_COLUMN_UNIT))
-            seen.row_unit = dhi_time_unit_in(dhi_csv_cell(csv, columns[DHI_COLUMN_UNIT].position));
+            seen.row_unit = dhi_time_unit_in(dhi_cell_of(layout, csv, DHI_COLUMN_UNIT));
         if (!seen.doubt_at && seen.marks & (DHI_MARK_COMMA | DHI_MARK_MAYBE_COMMA))
             seen.doubt_at = csv->record_at;
-        dhi_str start = dhi_csv_cell(csv, columns[DHI_COLUMN_START].position);
+        dhi_str start = dhi_cell_of(layout, csv, DHI_COLUMN_START);
         dhi_take_time_unit(&start);
         uint64_t magnitude;
         bool negative;
@@ -243,8 +242,8 @@ bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trac
     bool detected = cursor->status == DHM_OK &&
                     dhi_cursor_check(cursor, check_choices(header, cursor, trace)) &&
                     dhi_cursor_check(cursor, choose_units(layout, seen.row_unit, cursor, trace)) &&
-                    dhi_cursor_check(cursor, choose_decimal_mark(layout, seen, cursor, trace));
-    detected = detected && dhi_cursor_check(cursor, dhi_drop_rounded_starts(layout, csv, trace));
+                    dhi_cursor_check(cursor, choose_decimal_mark(layout, seen, cursor, trace)) &&
+                    dhi_cursor_check(cursor, dhi_drop_rounded_starts(layout, csv, trace));
     layout->kind = kind_of(header);
     return detected;
 }

@@ -30,6 +30,11 @@ typedef struct dhi_csv_layout {
  * change a number is a warning. */
 bool dhi_csv_layout_detect(dhi_csv_layout *layout, dhi_csv *csv, dhi_trace *trace);
 
+static inline dhi_str dhi_cell_of(const dhi_csv_layout *layout, const dhi_csv *row,
+                                  dhi_column_role role) {
+    return dhi_csv_cell(row, layout->header.columns[role].position);
+}
+
 /* The rest is in cells.c. */
 
 typedef enum dhi_cell_fault {

@@ -48,7 +48,7 @@ static bool recognises(const dhi_input *input) {
 }
 
 static dhi_str cell_of(const table_reader *table, dhi_column_role role) {
-    return dhi_csv_cell(&table->csv, table->layout.header.columns[role].position);
+    return dhi_cell_of(&table->layout, &table->csv, role);
 }
 
 static bool has_column(const table_reader *table, dhi_column_role role) {
@@ -255,7 +255,6 @@ static void notice_appended_table(table_reader *table) {
     table->after_header = false;
     if (starts_over) {
         dhi_table_free(&table->runs);
-        table->runs = (dhi_table){0};
         table->run = DHI_NONE;
         table->has_left_first_run = false;
         table->is_appended = true;

@@ -49,17 +49,13 @@ static total_word word_of(dhi_str name) {
     return mentions_total ? (total_word){"total", SUM, true} : (total_word){0};
 }
 
-static dhi_str cell_of(const dhi_csv_layout *layout, const dhi_csv *row, dhi_column_role role) {
-    return dhi_csv_cell(row, layout->header.columns[role].position);
-}
-
 /* The word may stand in the column of runs, or of names beside the identifiers. */
 static total_word word_of_row(const dhi_csv_layout *layout, const dhi_csv *row) {
-    dhi_str run = cell_of(layout, row, DHI_COLUMN_RUN);
-    dhi_str id = cell_of(layout, row, DHI_COLUMN_ID);
+    dhi_str run = dhi_cell_of(layout, row, DHI_COLUMN_RUN);
+    dhi_str id = dhi_cell_of(layout, row, DHI_COLUMN_ID);
     total_word word = run.size && !dhi_is_digit(run.data[0]) ? word_of(run) : (total_word){0};
     word.is_op = false;
-    return word.is ? word : word_of(id.size ? id : cell_of(layout, row, DHI_COLUMN_LABEL));
+    return word.is ? word : word_of(id.size ? id : dhi_cell_of(layout, row, DHI_COLUMN_LABEL));
 }
 
 static dhi_cell_number time_of(const dhi_csv_layout *layout, const dhi_csv *row) {
@@ -103,12 +99,12 @@ static bool agrees(const dhi_row_tally *tally, total_word word, double time, dou
 static dhi_row_tally tally_ahead(const dhi_csv_layout *layout, const dhi_csv *row, bool *is_last) {
     dhi_cursor cursor = *row->cursor;
     dhi_csv ahead = {.cursor = &cursor, .separator = row->separator};
-    dhi_str run = cell_of(layout, row, DHI_COLUMN_RUN);
+    dhi_str run = dhi_cell_of(layout, row, DHI_COLUMN_RUN);
     dhi_row_tally tally = {0};
     *is_last = true;
     while (dhi_csv_next(&ahead)) {
         dhi_cell_number time = time_of(layout, &ahead);
-        dhi_str its_run = cell_of(layout, &ahead, DHI_COLUMN_RUN);
+        dhi_str its_run = dhi_cell_of(layout, &ahead, DHI_COLUMN_RUN);
         if (time.fault && dhi_cell_is_missing(time.digits))
             continue;
         if (time.fault || (its_run.size && !dhi_str_equal(its_run, run)))
@@ -136,7 +132,7 @@ static dhi_row_verdict judge_word(const dhi_totals_finder *finder, const dhi_csv
                 agrees(&finder->table, word, time, precision) ||
                 (word.is == SUM && !finder->section.count && agrees(&ahead, word, time, precision));
     /* A span with a start is an event that holds the others, and so is not counted twice. */
-    if (cell_of(layout, row, DHI_COLUMN_START).size && !is_last)
+    if (dhi_cell_of(layout, row, DHI_COLUMN_START).size && !is_last)
         return DHI_ROW_EVENT;
     if (!word.is_op)
         return fits || (word.is != SUM && finder->after_total) ? DHI_ROW_TOTAL
@@ -179,7 +175,7 @@ static void remember_event(dhi_totals_finder *finder, dhi_str name, double time,
 
 dhi_row_verdict dhi_judge_row(dhi_totals_finder *finder, const dhi_csv_layout *layout,
                               const dhi_csv *row) {
-    dhi_str name = cell_of(layout, row, DHI_COLUMN_ID);
+    dhi_str name = dhi_cell_of(layout, row, DHI_COLUMN_ID);
     if (restates_stem(finder, name))
         return DHI_ROW_TOTAL;
     dhi_cell_number time = time_of(layout, row);
