@@ -207,25 +207,32 @@ static dhm_status decide(reading *self, const dhi_vela_layer *layer, dhi_site *s
                            error);
 }
 
-static dhm_status add_layer(reading *self, compiled *own, const dhi_vela_layer *layer) {
-    dhi_trace *trace = self->trace;
-    dhi_site_key key = dhi_site_named(dhi_str_of(layer->name), DHM_ID_NONE,
-                                      dhi_trace_clock(trace, DHI_VELA_CLOCK));
+dhi_site *dhi_vela_add_estimate(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, dhi_str name,
+                                dhi_str type, uint64_t cycles, uint64_t *end) {
+    uint32_t clock = dhi_trace_clock(trace, (dhi_clock){.name = "vela", .unit = DHM_UNIT_CYCLES});
+    dhi_site_key key = dhi_site_named(name, DHM_ID_NONE, clock);
     key.ordinal = (uint32_t)trace->events.count;
     bool added;
     uint32_t number = dhi_trace_site(trace, &key, &added);
-    if (!dhi_trace_add_event(trace, &self->cursor, own->run, number, own->end, layer->cycles))
-        return self->cursor.status;
-    own->end = dhi_add_capped(own->end, layer->cycles);
+    if (!dhi_trace_add_event(trace, cursor, run, number, *end, cycles))
+        return NULL;
+    *end = dhi_add_capped(*end, cycles);
     dhi_site *site = &trace->sites.items[number];
-    site->handler = DHI_VELA;
-    site->detail = own;
-    site->type = dhi_trace_keep(trace, dhi_str_of(layer->type));
-    DHI_TRY(dhi_allocated(site->type, self->cursor.error));
-    site->what.label = site->type;
+    site->handler = site->what.backend = DHI_VELA;
     site->what.kind = DHM_EVENT_DURATION;
     site->what.estimate = true;
-    site->what.backend = DHI_VELA;
+    site->type = dhi_trace_keep(trace, type);
+    return dhi_cursor_allocated(cursor, site->type != NULL) ? site : NULL;
+}
+
+static dhm_status add_layer(reading *self, compiled *own, const dhi_vela_layer *layer) {
+    dhi_site *site =
+        dhi_vela_add_estimate(self->trace, &self->cursor, own->run, dhi_str_of(layer->name),
+                              dhi_str_of(layer->type), layer->cycles, &own->end);
+    if (!site)
+        return self->cursor.status;
+    site->detail = own;
+    site->what.label = site->type;
     site->what.instruction = own->call ? (int64_t)own->call->index : -1;
     return decide(self, layer, site);
 }

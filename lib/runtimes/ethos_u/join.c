@@ -7,6 +7,7 @@
  *     TOSA:    CONV2D (handle 12) ► RESCALE ► TABLE (b_aten_sigmoid_default_table_constant)
  *     record:  convolution (12) ► quantize ► dequantize ► aten_sigmoid_default_3 (13)
  */
+#include "map/handles.h"
 #include "map/op_names.h"
 #include "runtimes/ethos_u/vela.h"
 
@@ -159,15 +160,6 @@ static place *place_of(joiner *self, const char *name, dhm_handle feeder) {
     return slot ? slot->pointer : NULL;
 }
 
-static int compare_handles(const void *a, const void *b) {
-    return DHI_ORDER(*(const dhm_handle *)a, *(const dhm_handle *)b);
-}
-
-static bool is_in_call(const dhm_instruction *call, const dhm_node *node) {
-    return call->handle_count && bsearch(&node->info.handle, call->handles, call->handle_count,
-                                         sizeof *call->handles, compare_handles);
-}
-
 /* Both graphs are looked at without what lowering may add, drop or merge. */
 static bool is_passed_over(const dhm_node *node) {
     return dhi_node_is_quantization(node) || is_view(node) || is_clamp(node) ||
@@ -199,10 +191,11 @@ static dhm_handle feeder_of_op(const joiner *self, const dhi_tosa_op *op) {
 
 static dhm_status place_nodes(joiner *self) {
     const dhi_node_vec *nodes = &self->partition->method->nodes;
+    const dhm_instruction *call = self->partition->call;
     for (size_t i = 0; i < nodes->count; i++) {
         const dhm_node *node = nodes->items[i];
         self->node_feeders[i] = feeder_of_node(self, node);
-        if (!is_in_call(self->partition->call, node))
+        if (!dhi_handles_contain(call->handles, call->handle_count, node->info.handle))
             continue;
         place *spot = place_of(self, node->info.name, self->node_feeders[i]);
         DHI_TRY(dhi_allocated(spot, self->error));

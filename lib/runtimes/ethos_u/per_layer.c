@@ -16,20 +16,10 @@ static void add_layer(dhi_trace *trace, dhi_sheet *sheet, uint32_t run, uint64_t
     dhi_cursor *cursor = sheet->csv.cursor;
     uint64_t cycles = dhi_sheet_number(sheet, CYCLES, 0);
     dhi_str name = dhi_sheet_cell(sheet, NAME);
-    dhi_site_key key = dhi_site_named(name.size ? name : dhi_sheet_cell(sheet, OPERATOR),
-                                      DHM_ID_NONE, dhi_trace_clock(trace, DHI_VELA_CLOCK));
-    key.ordinal = (uint32_t)trace->events.count;
-    bool added;
-    uint32_t number = dhi_trace_site(trace, &key, &added);
-    if (!dhi_trace_add_event(trace, cursor, run, number, *start, cycles))
-        return;
-    *start = dhi_add_capped(*start, cycles);
-    dhi_site *site = &trace->sites.items[number];
-    site->handler = site->what.backend = DHI_VELA;
-    site->what.kind = DHM_EVENT_DURATION;
-    site->what.estimate = true;
-    site->type = dhi_trace_keep(trace, dhi_sheet_cell(sheet, OPERATOR));
-    if (dhi_cursor_allocated(cursor, site->type != NULL))
+    dhi_str type = dhi_sheet_cell(sheet, OPERATOR);
+    dhi_site *site =
+        dhi_vela_add_estimate(trace, cursor, run, name.size ? name : type, type, cycles, start);
+    if (site)
         dhi_cursor_check(cursor,
                          dhi_site_decide(trace, site, DHM_MATCH_UNKNOWN, NULL, 0, cursor->error));
 }

@@ -15,7 +15,6 @@
 #include "correlate/backend.h"
 
 #define DHI_VELA "Vela"
-#define DHI_VELA_CLOCK ((dhi_clock){.name = "vela", .unit = DHM_UNIT_CYCLES})
 #define DHI_VELA_ORIGIN "exported:" /* then "<name>@<graph id>", as a record's nodes have it */
 
 /* TOSA's numbers for the operators that matter here, from version 1.0 on. */
@@ -88,6 +87,11 @@ dhm_status dhi_vela_read_origins(const dhi_input *input, dhi_vela_partition *par
 dhm_status dhi_vela_join(dhi_vela_partition *partition, const dhm_map *map, dhm_error *error);
 
 void dhi_vela_free(dhi_vela_partition *partition);
+
+/* Adds a layer's cycles at `*end`, and moves that past them. Returns the layer's own site, or NULL
+ * once the cursor has stopped. */
+dhi_site *dhi_vela_add_estimate(dhi_trace *trace, dhi_cursor *cursor, uint32_t run, dhi_str name,
+                                dhi_str type, uint64_t cycles, uint64_t *end);
 
 static inline bool dhi_is_ethos_u_call(const dhm_instruction *call) {
     return dhi_same(call->backend, "EthosUBackend");
