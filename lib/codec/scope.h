@@ -15,4 +15,13 @@ static inline const char *dhi_module_of_path(dhi_arena *arena, dhi_str path) {
     return module;
 }
 
+/* The deepest module that holds both. */
+static inline dhi_str dhi_common_module(dhi_str a, dhi_str b) {
+    dhi_str common = {a.data, 0};
+    for (dhi_str left, right; dhi_str_split(&a, '.', &left) && dhi_str_split(&b, '.', &right) &&
+                              dhi_str_equal(left, right);)
+        common.size = (size_t)(left.data - common.data) + left.size;
+    return common;
+}
+
 #endif

@@ -72,17 +72,7 @@ static bool is_own_layer(dhi_str path, const char *op, bool is_torch) {
 
 /* Cuts `*shared`, if there is one yet, to the module that also holds `module`. */
 static void narrow(dhi_str *shared, const char *module) {
-    if (!shared->data) {
-        *shared = dhi_str_of(module);
-        return;
-    }
-    size_t same = 0;
-    while (same < shared->size && shared->data[same] == module[same])
-        same++;
-    bool is_whole = (same == shared->size || shared->data[same] == '.') &&
-                    (!module[same] || module[same] == '.');
-    size_t end = is_whole ? same : dhi_str_find_last(dhi_str_first(*shared, same), ".");
-    shared->size = end == DHI_NOWHERE ? 0 : end;
+    *shared = shared->data ? dhi_common_module(*shared, dhi_str_of(module)) : dhi_str_of(module);
 }
 
 const char *dhi_litert_module(dhi_arena *arena, dhi_str tensor, const char *op) {

@@ -1,5 +1,6 @@
 #include "runtimes/onnxruntime/sources.h"
 
+#include "codec/scope.h"
 #include "map/index.h"
 #include "map/op_names.h"
 #include "runtimes/onnxruntime/rules.h"
@@ -112,15 +113,6 @@ static dhi_str module_of_weight(const restorer *self, const dhm_node *node) {
     return (dhi_str){0};
 }
 
-/* The deepest module that holds both. */
-static dhi_str common_module(dhi_str a, dhi_str b) {
-    dhi_str common = {a.data, 0};
-    for (dhi_str left, right; dhi_str_split(&a, '.', &left) && dhi_str_split(&b, '.', &right) &&
-                              dhi_str_equal(left, right);)
-        common.size = (size_t)(left.data - common.data) + left.size;
-    return common;
-}
-
 static dhm_status set_module(restorer *self, const dhm_node *node, dhi_str module) {
     if (!module.data)
         return DHM_OK;
@@ -177,7 +169,7 @@ static bool has_neighbours_module(const dhm_node *node, dhi_str weights_module) 
     dhi_str own = dhi_str_of(node->info.module);
     return dhi_same(node->info.op, "Conv") && weights_module.size &&
            dhi_str_starts(dhi_str_of(node->info.name), "node_Conv") &&
-           common_module(own, weights_module).size < own.size;
+           dhi_common_module(own, weights_module).size < own.size;
 }
 
 static dhm_status restore_layer(restorer *self, const dhm_node *node) {
@@ -220,8 +212,8 @@ static void place_between(restorer *self, const dhm_node *node) {
                             nearest_module(node, self->index.consumers)};
     if (!around[0] || !around[1] || !around[2])
         return;
-    dhi_str common = common_module(common_module(dhi_str_of(around[0]), dhi_str_of(around[1])),
-                                   dhi_str_of(around[2]));
+    dhi_str common = dhi_common_module(
+        dhi_common_module(dhi_str_of(around[0]), dhi_str_of(around[1])), dhi_str_of(around[2]));
     for (size_t i = 0; i < DHI_COUNT(around); i++)
         if (dhi_str_is(common, around[i]))
             info_of(self, node)->module = around[i];
@@ -238,7 +230,7 @@ static dhm_status place_quantization(restorer *self, const dhm_node *node) {
         dhi_str own = dhi_str_of(consumers.items[i]->info.module);
         if (!own.data)
             return DHM_OK;
-        module = i ? common_module(module, own) : own;
+        module = i ? dhi_common_module(module, own) : own;
     }
     return set_module(self, node, module);
 }
