@@ -95,7 +95,7 @@ static inline dhi_str dhi_flat_string(dhi_flat *flat, dhi_flat_table table, unsi
     return bytes.at ? dhi_cursor_bytes(&flat->cursor, bytes.at, bytes.count) : (dhi_str){0};
 }
 
-/* Fails the cursor for a position past the end, as a corrupt index gives. It is always true. */
+/* Fails the cursor for a position past the end, as a corrupt index gives. */
 void dhi_flat_out_of_range(dhi_flat *flat, dhi_flat_vector vector, uint64_t position) DHI_COLD;
 
 static inline dhi_flat_table dhi_flat_table_at(dhi_flat *flat, dhi_flat_vector vector,

@@ -1,6 +1,5 @@
 #include "codec/zip.h"
 
-#include "base/cursor.h"
 #include "codec/unpack.h"
 
 #include <errno.h>

@@ -14,7 +14,7 @@ static bool is_debug_buffer(const char *path) {
     return dhi_str_starts(name, "debug") && dhi_str_ends(name, ".bin");
 }
 
-static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role, dhm_error *error) {
+static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role) {
     enum { HEAD = 4096 };
     dhi_str head = dhi_str_first(dhi_input_text(input), HEAD);
     if (dhi_str_find(head, "\"format\": \"dhmap\"") != DHI_NOWHERE) {
@@ -31,10 +31,10 @@ static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role, dhm_
         if (map->methods.items[i]->nodes.count || map->methods.items[i]->instructions.count)
             *role = map->has_fingerprint ? DHI_FILE_SIDECAR : DHI_FILE_RECORD;
     dhm_map_free(map);
-    return status == DHM_ERROR_MEMORY ? dhi_no_memory(error) : DHM_OK;
+    return status == DHM_ERROR_MEMORY ? status : DHM_OK;
 }
 
-static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role, dhm_error *error) {
+static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role) {
     const dhi_importer *importer = dhi_importer_for(input);
     if (importer && (!importer->is_surely || importer->is_surely(input))) {
         *role = importer->join ? DHI_FILE_PROGRAM : DHI_FILE_RECORD;
@@ -44,7 +44,7 @@ static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role, d
         *role = DHI_FILE_DATA;
         return DHM_OK;
     }
-    DHI_TRY(role_of_text(input, role, error));
+    DHI_TRY(role_of_text(input, role));
     const dhi_reader *reader = *role == DHI_FILE_OTHER ? dhi_reader_for(input) : NULL;
     if (reader == &dhi_csv_reader && dhi_explain_unread(input))
         return DHM_OK;
@@ -66,7 +66,7 @@ dhm_status dhi_role_of_file(const char *path, dhi_file_role *role, dhm_error *er
     if (is_debug_buffer(path) && !is_dump)
         *role = DHI_FILE_DATA;
     else if (status == DHM_OK)
-        status = role_of_content(&input, role, NULL);
+        status = role_of_content(&input, role);
     dhi_input_close(&input);
     return status == DHM_ERROR_MEMORY ? dhi_no_memory(error) : DHM_OK;
 }

@@ -5,7 +5,6 @@
  * as a new run. */
 #include "runtimes/litert/reader.h"
 
-#include "base/number.h"
 #include "codec/csv.h"
 #include "runtimes/litert/schema.h"
 #include "trace/reader.h"

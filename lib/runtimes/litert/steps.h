@@ -22,10 +22,8 @@
 
 /* Traits beside XNNPACK's own. */
 #define DHI_LITERT_OPTIONAL "optional" /* some releases make no such step */
-#define DHI_LITERT_ORDERED                                                                         \
-    "ordered"                        /* has side effects, so it keeps its place among such steps   \
-                                      */
-#define DHI_LITERT_INLINED "inlined" /* is of such a copy */
+#define DHI_LITERT_ORDERED "ordered"   /* has side effects, so keeps its place among such steps */
+#define DHI_LITERT_INLINED "inlined"   /* is of a copy that follows a composite */
 
 typedef struct dhi_tflite_tensor {
     dhi_flat_table table;

@@ -161,8 +161,6 @@ static void give_to_node(dhi_chrome *reading, const dhi_chrome_record *record, d
 }
 
 static void review_event(dhi_chrome *reading, const dhi_chrome_record *record, dhi_event *event) {
-    if (!event)
-        return;
     const dhi_site *site = &reading->trace->sites.items[event->site];
     dhi_onnxruntime_node *node =
         dhi_same(site->handler, DHI_ONNXRUNTIME) ? (dhi_onnxruntime_node *)site->detail : NULL;

@@ -64,15 +64,17 @@ bool dhi_chrome_read_record(dhi_json *json, dhi_chrome_layout *layout, dhi_chrom
     return json->cursor.status == DHM_OK;
 }
 
+static dhi_json open_arguments(dhi_cursor *outer, const dhi_chrome_record *record) {
+    dhi_str text = record->fields[DHI_CHROME_ARGUMENTS];
+    return dhi_json_lenient(dhi_cursor_slice(outer, dhi_cursor_place(outer, text), text.size));
+}
+
 dhi_str dhi_chrome_argument(dhi_json *json, const dhi_chrome_record *record, const char *name,
                             bool *is_string) {
-    dhi_str text = record->fields[DHI_CHROME_ARGUMENTS];
-    dhi_cursor *outer = &json->cursor;
     dhi_str value = {0};
-    if (!text.size)
+    if (!record->fields[DHI_CHROME_ARGUMENTS].size)
         return value;
-    dhi_json inner =
-        dhi_json_lenient(dhi_cursor_slice(outer, dhi_cursor_place(outer, text), text.size));
+    dhi_json inner = open_arguments(&json->cursor, record);
     inner.decoded = json->decoded;
     if (dhi_json_peek(&inner) == DHI_JSON_OBJECT && dhi_json_object(&inner))
         for (dhi_str key; dhi_json_key(&inner, &key);) {
@@ -86,16 +88,13 @@ dhi_str dhi_chrome_argument(dhi_json *json, const dhi_chrome_record *record, con
                 *is_string = type == DHI_JSON_STRING;
         }
     json->decoded = inner.decoded;
-    dhi_cursor_check(outer, inner.cursor.status);
+    dhi_cursor_check(&json->cursor, inner.cursor.status);
     return value;
 }
 
 dhi_json dhi_chrome_seek_argument(dhi_json *json, const dhi_chrome_record *record,
                                   const char *name) {
-    dhi_str text = record->fields[DHI_CHROME_ARGUMENTS];
-    dhi_cursor *outer = &json->cursor;
-    dhi_json inner =
-        dhi_json_lenient(dhi_cursor_slice(outer, dhi_cursor_place(outer, text), text.size));
+    dhi_json inner = open_arguments(&json->cursor, record);
     inner.cursor.error = NULL;
     bool entered = dhi_json_object(&inner);
     for (dhi_str key; entered && dhi_json_key(&inner, &key) && !dhi_str_is(key, name);)
