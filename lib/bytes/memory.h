@@ -21,8 +21,6 @@ struct dhm_memory {
     const char *notes[DHI_MEMORY_NOTES + 1]; /* they end in NULL */
 };
 
-const char *dhi_tensor_role_name(dhi_tensor_role role);
-
 /* What to call the tensor: its own name, or its maker's op, or its role. */
 const char *dhi_tensor_name(const dhi_planned_tensor *tensor);
 

@@ -10,7 +10,7 @@ typedef struct lister {
     dhm_error *error;
 } lister;
 
-const char *dhi_tensor_role_name(dhi_tensor_role role) {
+static const char *role_name(dhi_tensor_role role) {
     static const char *const names[] = {"temporary", "input", "output", "state", "scratch"};
     return names[role];
 }
@@ -64,7 +64,7 @@ static dhm_status add_tensor(lister *self, const dhi_planned_tensor *tensor) {
     DHI_TRY(dhi_select_module(self->selection, self->arena, maker->module, &cut, &maker->module,
                               self->error));
     dhm_memory_row row = {.name = dhi_tensor_name(tensor),
-                          .kind = dhi_tensor_role_name(tensor->role),
+                          .kind = role_name(tensor->role),
                           .maker = maker,
                           .dtype = tensor->dtype,
                           .shape = tensor->shape.sizes,

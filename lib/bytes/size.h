@@ -63,9 +63,6 @@ const dhi_origin *dhi_piece_origin(const dhi_piece *piece);
  */
 const char *dhi_piece_label(const dhi_piece *piece, dhi_arena *arena);
 
-/* The backend that reads the piece, or a label as above. */
-const char *dhi_piece_backend(const dhi_piece *piece, dhi_arena *arena);
-
 /* Whether it is a constant whose first reader is a source op. */
 static inline bool dhi_piece_has_source(const dhi_piece *piece) {
     return dhi_piece_is_constant(piece) && dhi_piece_origin(piece)->node;

@@ -57,7 +57,7 @@ const char *dhi_piece_label(const dhi_piece *piece, dhi_arena *arena) {
     return piece->readers ? "(no module)" : "(unread constants)";
 }
 
-const char *dhi_piece_backend(const dhi_piece *piece, dhi_arena *arena) {
+static const char *label_of_backend(const dhi_piece *piece, dhi_arena *arena) {
     const char *backend = dhi_piece_origin(piece)->backend;
     return backend ? backend : piece->readers ? "(kernels)" : dhi_piece_label(piece, arena);
 }
@@ -89,7 +89,7 @@ static dhm_status label(grouper *self, const dhi_piece *piece, dhm_size_row *row
     if (by == DHI_SIZE_BY_KIND)
         row->name = dhi_byte_kind_name(piece->kind);
     else if (by == DHI_SIZE_BY_BACKEND)
-        row->name = dhi_piece_backend(piece, &self->scratch);
+        row->name = label_of_backend(piece, &self->scratch);
     else if (by == DHI_SIZE_BY_DTYPE && dhi_piece_is_constant(piece))
         row->name = piece->dtype ? piece->dtype : "(no type)";
     else if (by == DHI_SIZE_BY_DTYPE)

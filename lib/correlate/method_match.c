@@ -1,7 +1,6 @@
 #include "correlate/method_match.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 typedef struct candidate {
     dhi_scope *scope;

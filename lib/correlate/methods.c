@@ -2,8 +2,6 @@
 #include "correlate/run_choice.h"
 #include "correlate/tie.h"
 
-#include <stdio.h>
-
 typedef struct sorter {
     dhm_profile *profile;
     dhi_trace *trace;

@@ -15,10 +15,9 @@ typedef struct value_list {
 
 typedef struct lister {
     dhi_scope *scope;
-    const dhm_node *
-        *op_of; /* by node number: the first of its op, or NULL for one that rides along */
-    const dhm_node **next; /* by node number: the next node of its op */
-    const dhm_node **head; /* by the number of the first of an op: its earliest node */
+    const dhm_node **op_of; /* by node number: the first of its op; NULL where it rides along */
+    const dhm_node **next;  /* by node number: the next node of its op */
+    const dhm_node **head;  /* by the number of the first of an op: its earliest node */
 } lister;
 
 static void add_value(value_list *list, const dhm_value *value) {

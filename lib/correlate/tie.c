@@ -4,8 +4,6 @@
 
 #include "correlate/run_kinds.h"
 
-#include <stdio.h>
-
 /* Its longest event spans the whole run where any does. Wall times are not known yet. */
 static uint64_t length_of(const dhi_trace *trace, const dhi_run *run) {
     uint64_t longest = 0;

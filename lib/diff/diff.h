@@ -41,12 +41,6 @@ static inline const char *dhi_diff_method_name(const dhm_diff *diff, const char 
     return diff->only_method ? diff->only_method : method;
 }
 
-static inline const dhi_timing_vec *dhi_diff_rows(const dhm_diff *diff, int side) {
-    const dhm_timings *timings = diff->sides[side];
-    return diff->options.by == DHM_BY_KERNEL && timings->kernels.count ? &timings->kernels
-                                                                       : &timings->rows;
-}
-
 static inline bool dhi_is_on_both_sides(const dhi_change *made) {
     return made->sides[DHI_OLD].terms && made->sides[DHI_NEW].terms;
 }

@@ -203,6 +203,12 @@ static dhm_status list_members(grouper *self, dhm_error *error) {
     return DHM_OK;
 }
 
+static const dhi_timing_vec *rows_of(const dhm_diff *diff, int side) {
+    const dhm_timings *timings = diff->sides[side];
+    return diff->options.by == DHM_BY_KERNEL && timings->kernels.count ? &timings->kernels
+                                                                       : &timings->rows;
+}
+
 static dhm_status group(grouper *self, dhm_error *error) {
     bool by_kernel = self->diff->options.by == DHM_BY_KERNEL;
     /* The new side goes first, so that its order and its source lines are the ones shown. */
@@ -211,7 +217,7 @@ static dhm_status group(grouper *self, dhm_error *error) {
         tie_partitions(self, side);
     }
     for (int side = DHI_NEW; side >= DHI_OLD; side--) {
-        const dhi_timing_vec *rows = dhi_diff_rows(self->diff, side);
+        const dhi_timing_vec *rows = rows_of(self->diff, side);
         for (size_t i = 0; !self->failed && i < rows->count; i++)
             add_to_group(self, side, &rows->items[i],
                          by_kernel ? DHI_NOWHERE : self->atom_of[side][i]);

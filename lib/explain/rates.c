@@ -17,7 +17,6 @@ enum { LEAST_PEERS = 2, MOST_PEERS = 255 };
 
 /* The kernels of one source op that compute its products or convolutions. */
 typedef struct heavy_op {
-    const dhm_node *first;
     dhi_family family;
     const char *dtype;
     double flops, bytes; /* in a run */
@@ -28,7 +27,7 @@ typedef struct heavy_op {
 typedef struct comparison {
     dhi_inquiry *inquiry;
     DHI_VEC(heavy_op) ops;
-    size_t *op_of_node;    /* by the number of its first node: 1 + its place in `ops` */
+    size_t *op_of_node;    /* by the number of its lead node: 1 + its place in `ops` */
     size_t *op_of_suspect; /* likewise */
     bool *is_counted;      /* by node number */
 } comparison;
@@ -57,7 +56,7 @@ static dhm_status list_heavy_ops(comparison *self) {
         const dhm_node *lead = dhi_lead_node(inquiry->scope, &site->what);
         size_t *place = &self->op_of_node[lead->number];
         if (!*place) {
-            heavy_op op = {.first = lead, .dtype = site->dtype};
+            heavy_op op = {.dtype = site->dtype};
             DHI_TRY(dhi_allocated(dhi_vec_push(&self->ops, op), inquiry->error));
             *place = self->ops.count;
         }

@@ -10,7 +10,7 @@
 /* The number where it is `known`, and otherwise null. */
 void dhi_emit_if(dhi_emit *emit, cJSON *parent, const char *key, bool known, uint64_t value);
 
-/* These add the keys `accounted` and `members`. */
+/* Each adds the key that it is named after. */
 void dhi_emit_accounted(dhi_emit *emit, cJSON *parent, const uint64_t accounted[DHM_MATCH_COUNT]);
 /* `operands` is NULL, or has one for each member. */
 void dhi_emit_members(dhi_emit *emit, cJSON *parent, const dhm_member *members,

@@ -21,8 +21,9 @@ static const char *whole_characters(char *text) {
     return text;
 }
 
-const char *dhi_spell_value(const dhm_value *value, const char *dtype,
-                            char text[DHI_SPELLING_SIZE]) {
+/* `dtype`, unless NULL, stands for the value's own. */
+static const char *spell_value(const dhm_value *value, const char *dtype,
+                               char text[DHI_SPELLING_SIZE]) {
     static const char times[] = "\xc3\x97";
     text[0] = '\0';
     if (value)
@@ -41,7 +42,7 @@ const char *dhi_spell_shape(const dhi_row *row, char text[DHI_SPELLING_SIZE]) {
     bool is_float = strstr(row->shown && row->shown->dtype ? row->shown->dtype : "", "float");
     bool is_narrowed =
         is_float && (!isnan(row->row.flops) || !dhi_is_integer_dtype(row->row.dtype));
-    return dhi_spell_value(row->shown, is_narrowed ? row->row.dtype : NULL, text);
+    return spell_value(row->shown, is_narrowed ? row->row.dtype : NULL, text);
 }
 
 /* A name such as "Convolution (NHWC, QC8) IGEMM" starts with the op, and then the layout. */

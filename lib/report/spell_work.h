@@ -6,12 +6,8 @@
 
 enum { DHI_SPELLING_SIZE = 120 };
 
-/* Such as "i8 1x3x224x224". `dtype`, unless NULL, stands for the value's own. Empty for a
- * value that is NULL. */
-const char *dhi_spell_value(const dhm_value *value, const char *dtype,
-                            char text[DHI_SPELLING_SIZE]);
-
-/* The row's tensor, with the type that its kernels computed in where it was quantized for them. */
+/* The row's tensor, as in "i8 1x3x224x224", with the type that its kernels computed in where it was
+ * quantized for them. Empty where it has none. */
 const char *dhi_spell_shape(const dhi_row *row, char text[DHI_SPELLING_SIZE]);
 
 /* What the costliest kernel adds to the op's name, such as "QC8 IGEMM", and how many more ran. */

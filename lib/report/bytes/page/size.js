@@ -9,8 +9,8 @@ const SIZE_DEEPEST = 64;
 const sizeColour = (kind) =>
   SIZE_HUES.has(kind) ? `hsl(${SIZE_HUES.get(kind)} var(--fill))` : "var(--neutral)";
 
-const sizeBranch = (parent, name, path) =>
-  ({ parent, name, path, length: 0, copied: 0, kinds: new Map(), children: new Map() });
+const sizeBranch = (name, path) =>
+  ({ name, path, length: 0, copied: 0, kinds: new Map(), children: new Map() });
 
 class SizePane {
   constructor(size) {
@@ -46,11 +46,11 @@ class SizePane {
   }
 
   buildTree() {
-    const root = sizeBranch(null, this.size.program, this.size.program);
+    const root = sizeBranch(this.size.program, this.size.program);
     for (const piece of this.size.pieces) {
       const chain = [root];
       for (const [name, path] of this.pathOf(piece))
-        chain.push(obtain(chain.at(-1).children, name, () => sizeBranch(chain.at(-1), name, path)));
+        chain.push(obtain(chain.at(-1).children, name, () => sizeBranch(name, path)));
       if (piece.type || !piece.label)
         chain.push(obtain(chain.at(-1).children, piece, () => ({ ...sizeBranch(), piece })));
       for (const box of chain) {
