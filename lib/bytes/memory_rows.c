@@ -76,8 +76,7 @@ static dhm_status add_tensor(lister *self, const dhi_planned_tensor *tensor) {
     if (keeps && self->selection->fold) {
         /* A buffer's own name is a path too. */
         if (tensor->name)
-            DHI_TRY(dhi_select_module(&(dhi_selection){.fold = true}, self->arena, tensor->name,
-                                      &cut, &row.name, self->error));
+            DHI_TRY(dhi_fold_module(true, self->arena, tensor->name, &row.name, self->error));
         DHI_TRY(find_alike(self, &row, &slot));
     }
     if (!keeps || (slot && slot->pointer)) {

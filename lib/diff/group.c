@@ -144,11 +144,10 @@ static const char *lasting_name(grouper *self, const dhi_timing *row) {
 
 static bool is_selected(grouper *self, const dhi_timing *row) {
     const dhi_selection *selection = &self->diff->selection;
-    const dhi_selection uncut = {.fold = selection->fold};
-    const char *texts[] = {row->op ? row->op : row->name, row->file, NULL, NULL};
+    const char *texts[] = {row->op ? row->op : row->name, row->file, row->module, NULL};
     bool keeps = false;
     self->failed |=
-        dhi_select_module(&uncut, &self->scratch, row->module, &texts[2], &texts[3], NULL) ||
+        dhi_fold_module(selection->fold, &self->scratch, row->module, &texts[3], NULL) ||
         dhi_selection_keeps(selection, texts, DHI_COUNT(texts), &keeps, NULL);
     return keeps;
 }

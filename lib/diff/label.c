@@ -36,9 +36,8 @@ static const char *name_ops(dhi_arena *arena, const dhm_change *change) {
  */
 static dhm_status label_ops(dhm_diff *diff, dhm_change *change, const char *module,
                             const char **distinction, dhm_error *error) {
-    const dhi_selection uncut = {.fold = diff->selection.fold};
     const char *folded;
-    DHI_TRY(dhi_select_module(&uncut, &diff->arena, module, &module, &folded, error));
+    DHI_TRY(dhi_fold_module(diff->selection.fold, &diff->arena, module, &folded, error));
     *distinction = NULL;
     if (dhi_same(module, folded))
         return DHM_OK;

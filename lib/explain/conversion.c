@@ -67,10 +67,8 @@ static dhm_status note_need(dhi_inquiry *inquiry, const dhi_site *site, dhi_word
                                : NULL;
     if (!node || needs->has_more)
         return DHM_OK;
-    const char *whole;
     const char *module;
-    DHI_TRY(dhi_select_module(&(dhi_selection){.fold = true}, inquiry->arena, node->info.module,
-                              &whole, &module, inquiry->error));
+    DHI_TRY(dhi_fold_module(true, inquiry->arena, node->info.module, &module, inquiry->error));
     bool has_module = module && module[0];
     const char *need =
         dhi_arena_printf(inquiry->arena, "%s%s%s", dhi_brief_op(dhi_written_op(node)),

@@ -59,10 +59,8 @@ static dhm_status gather_member(dhi_inquiry *inquiry, gathering *all, const dhm_
                           inquiry->error));
     if (!added)
         return DHM_OK;
-    const char *whole;
     const char *folded;
-    DHI_TRY(dhi_select_module(&(dhi_selection){.fold = true}, inquiry->arena, member->module,
-                              &whole, &folded, inquiry->error));
+    DHI_TRY(dhi_fold_module(true, inquiry->arena, member->module, &folded, inquiry->error));
     dhi_word_list_add(&all->ops, dhi_brief_op(member->op));
     dhi_word_list_add(&all->modules, folded && !folded[0] ? root_name : folded);
     return dhi_allocated(dhi_vec_push(&all->members, *member), inquiry->error);

@@ -24,11 +24,10 @@ typedef struct measured_site {
 } measured_site;
 
 static dhm_status offer_module(grouper *self, const char *module) {
-    const dhi_selection uncut = {.fold = self->view->selection.fold};
-    const char *whole;
     const char *folded;
-    DHI_TRY(dhi_select_module(&uncut, &self->view->arena, module, &whole, &folded, self->error));
-    return dhi_allocated(dhi_vec_push(&self->texts, whole) && dhi_vec_push(&self->texts, folded),
+    DHI_TRY(dhi_fold_module(self->view->selection.fold, &self->view->arena, module, &folded,
+                            self->error));
+    return dhi_allocated(dhi_vec_push(&self->texts, module) && dhi_vec_push(&self->texts, folded),
                          self->error);
 }
 
@@ -58,11 +57,9 @@ static dhm_status select_site(grouper *self, measured_site *measured, dhi_site *
     *shown = *measured->site;
     DHI_TRY(dhi_select_module(selection, arena, what->module, &measured->layer, &shown->what.module,
                               self->error));
-    const dhi_selection uncut = {.fold = selection->fold};
-    const char *whole;
     const char *folded;
-    DHI_TRY(dhi_select_module(&uncut, arena, what->module, &whole, &folded, self->error));
-    self->key.folded = dhi_same(whole, folded) ? NULL : folded;
+    DHI_TRY(dhi_fold_module(selection->fold, arena, what->module, &folded, self->error));
+    self->key.folded = dhi_same(what->module, folded) ? NULL : folded;
     const dhi_scope *scope = dhi_scope_of(self->view->profile, shown->method);
     const dhm_node *first = self->key.folded && dhi_is_claim(what->match) && what->handle_count
                                 ? dhi_member_node(scope, what, what->handles[0])

@@ -76,11 +76,17 @@ static const char *fold_layers(dhi_arena *arena, const char *path) {
     return folded;
 }
 
+dhm_status dhi_fold_module(bool folds, dhi_arena *arena, const char *path, const char **folded,
+                           dhm_error *error) {
+    *folded = path && folds ? fold_layers(arena, path) : path;
+    return dhi_allocated(!path || *folded, error);
+}
+
 dhm_status dhi_select_module(const dhi_selection *selection, dhi_arena *arena, const char *path,
                              const char **cut, const char **folded, dhm_error *error) {
     *cut = path ? cut_to_depth(arena, path, selection->depth) : NULL;
-    *folded = *cut && selection->fold ? fold_layers(arena, *cut) : *cut;
-    return dhi_allocated(!path || *folded, error);
+    DHI_TRY(dhi_allocated(!path || *cut, error));
+    return dhi_fold_module(selection->fold, arena, *cut, folded, error);
 }
 
 static dhm_status search(const dhi_pattern *pattern, const char *const *texts, size_t count,

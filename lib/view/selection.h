@@ -29,6 +29,10 @@ dhm_status dhi_selection_read(dhi_selection *selection, const dhm_selection *giv
                               dhm_error *error);
 void dhi_selection_free(dhi_selection *selection);
 
+/* Stores the path with its layers' numbers folded if `folds`, or else the path. NULL gives NULL. */
+dhm_status dhi_fold_module(bool folds, dhi_arena *arena, const char *path, const char **folded,
+                           dhm_error *error);
+
 /* Stores the module's path cut to the selection's depth, and in `folded` that with its layers'
  * numbers folded where it asks for that. Both are NULL for NULL, and may be `path` itself. */
 dhm_status dhi_select_module(const dhi_selection *selection, dhi_arena *arena, const char *path,

@@ -93,10 +93,8 @@ static void write_work(dhi_data *data, const dhi_row *whole) {
     const dhm_row *row = &whole->row;
     char text[DHI_SPELLING_SIZE];
     dhi_arena arena = {0};
-    const char *path;
-    const char *folded = NULL;
-    if (dhi_select_module(&(dhi_selection){.fold = true}, &arena, whole->what.module, &path,
-                          &folded, NULL) != DHM_OK)
+    const char *folded;
+    if (dhi_fold_module(true, &arena, whole->what.module, &folded, NULL) != DHM_OK)
         dhi_output_no_memory(data->output);
     dhi_printf(data->output, ",[%" PRIu32,
                row->member_count && dhi_is_claim(whole->what.match) ? row->members[0].occurrence
