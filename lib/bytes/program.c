@@ -1,6 +1,6 @@
 #include "bytes/program.h"
 
-#include "correlate/frames.h"
+#include "correlate/profile.h"
 #include "runtimes/registry.h"
 
 #include <inttypes.h>
@@ -48,11 +48,7 @@ bool dhi_map_has_sources(const dhm_map *map) {
 }
 
 const char *dhi_origin_op(const dhi_origin *origin) {
-    const dhm_node_info *info = origin->node ? &origin->node->info : NULL;
-    return !info             ? origin->op
-           : info->source_op ? info->source_op
-           : info->op        ? info->op
-                             : info->name;
+    return origin->node ? dhi_written_op(origin->node) : origin->op;
 }
 
 const dhm_frame *dhi_origin_frame(const dhi_origin *origin) {

@@ -82,6 +82,10 @@ static int compare_by_number(const void *a, const void *b) {
     return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
 }
 
+void dhi_sort_nodes(const dhm_node **nodes, size_t count) {
+    dhi_sort((void *)nodes, count, sizeof *nodes, compare_by_number);
+}
+
 dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
                           dhm_error *error) {
     size_t count = 0;
@@ -96,7 +100,7 @@ dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribut
         for (size_t j = 0; j < some.count; j++)
             nodes[what->node_count++] = some.items[j];
     }
-    dhi_sort((void *)nodes, count, sizeof *nodes, compare_by_number);
+    dhi_sort_nodes(nodes, count);
     return DHM_OK;
 }
 

@@ -114,17 +114,13 @@ const dhm_node *dhi_naming_mention(dhi_naming *naming, dhi_str name) {
     return node;
 }
 
-static int compare_nodes(const void *a, const void *b) {
-    return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
-}
-
 dhm_status dhi_naming_claim(dhi_naming *naming, dhi_site *site, dhm_match match, dhi_nodes nodes) {
     dhi_trace *trace = naming->partition->trace;
     const dhm_node **kept =
         dhi_arena_copy(&trace->arena, (const void *)nodes.items, nodes.count, sizeof(dhm_node *));
     dhm_handle *handles = dhi_arena_alloc(&trace->arena, nodes.count, sizeof *handles);
     DHI_TRY(dhi_allocated(kept && handles, naming->error));
-    dhi_sort((void *)kept, nodes.count, sizeof(dhm_node *), compare_nodes);
+    dhi_sort_nodes(kept, nodes.count);
     size_t count = 0;
     for (size_t i = 0; i < nodes.count; i++)
         if (!count || kept[i] != kept[count - 1]) {

@@ -151,6 +151,9 @@ const char *dhi_written_op(const dhm_node *node);
 dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
                               dhm_error *error);
 
+/* Puts nodes of one method in the graph's order. */
+void dhi_sort_nodes(const dhm_node **nodes, size_t count);
+
 /* Fills `nodes` from `handles`. */
 dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
                           dhm_error *error);

@@ -113,9 +113,8 @@ static void summarise(const dhm_view *view, dhi_row *made, uint64_t *scratch) {
         row->mean = (double)row->self / (double)row->runs;
     if (made->has_aggregates)
         return;
-    memcpy(scratch, row->samples, row->sample_count * sizeof *scratch);
-    size_t zeros = each_event || row->runs < row->sample_count ? 0 : row->runs - row->sample_count;
-    dhi_spread(scratch, row->sample_count, zeros, row);
+    dhi_ranking samples = dhi_rank_runs(row, scratch);
+    dhi_spread(samples.values, samples.count, each_event ? 0 : samples.zeros, row);
 }
 
 static void *summarise_half(void *argument) {

@@ -33,10 +33,6 @@ static int compare_parts(const void *a, const void *b) {
     return order ? order : DHI_ORDER(left->site, right->site);
 }
 
-static int compare_by_number(const void *a, const void *b) {
-    return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
-}
-
 static dhm_status list_kernels(summer *self, dhm_row *row, parts sites) {
     self->kernels.count = 0;
     for (size_t i = 0; i < sites.count && self->kernels.count < MOST_KERNELS; i++) {
@@ -78,7 +74,7 @@ static dhm_status sum_work(summer *self, const dhi_scope *scope, dhm_row *row, p
             DHI_TRY(dhi_allocated(dhi_vec_push(&self->nodes, site->what.nodes[j]), self->error));
     }
     const dhm_node **nodes = self->nodes.items;
-    dhi_sort((void *)nodes, self->nodes.count, sizeof *nodes, compare_by_number);
+    dhi_sort_nodes(nodes, self->nodes.count);
     double flops = 0;
     double bytes = 0;
     bool has_heavy = false;
@@ -159,12 +155,10 @@ static dhm_status describe_row(summer *self, dhi_row *row, parts sites) {
     if (!scope || !scope->work)
         return DHM_OK;
     DHI_TRY(sum_work(self, scope, &row->row, sites));
-    if (dhi_view_has(self->view, DHI_VIEW_OF_EVENTS))
+    bool has_members = dhi_view_has(self->view, DHI_VIEW_OF_MEMBERS);
+    if (has_members || dhi_view_has(self->view, DHI_VIEW_OF_EVENTS))
         row->shown = agreed_value(scope, row, sites);
-    if (!dhi_view_has(self->view, DHI_VIEW_OF_MEMBERS))
-        return DHM_OK;
-    row->shown = agreed_value(scope, row, sites);
-    return list_members(self, scope, row, sites);
+    return has_members ? list_members(self, scope, row, sites) : DHM_OK;
 }
 
 dhm_status dhi_view_add_work(dhm_view *view, dhm_error *error) {
