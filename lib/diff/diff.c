@@ -20,11 +20,6 @@ static const char *only_method_of(const dhm_timings *timings) {
     return timings->paces.items[0].method;
 }
 
-static dhi_slot *slot_of(dhi_table *methods, const char *method, dhm_unit unit) {
-    const char *key = dhi_arena_printf(&methods->arena, "%d%s", (int)unit, method);
-    return key ? dhi_table_put(methods, key, strlen(key), NULL) : NULL;
-}
-
 /* `methods` gets 1 + the position of each. */
 static dhm_status pair_methods(dhm_diff *diff, dhi_table *methods, dhm_error *error) {
     for (int side = 0; side < DHI_SIDES; side++)
@@ -32,7 +27,7 @@ static dhm_status pair_methods(dhm_diff *diff, dhi_table *methods, dhm_error *er
             const dhi_pace *pace = &diff->sides[side]->paces.items[i];
             const char *name = dhi_diff_method_name(diff, pace->method);
             dhi_change fresh = {.change = {.method = name, .name = name, .unit = pace->unit}};
-            dhi_slot *slot = slot_of(methods, name, pace->unit);
+            dhi_slot *slot = dhi_pace_slot(methods, name, pace->unit);
             if (!slot || (!slot->number && !dhi_vec_push(&diff->methods, fresh)))
                 return dhi_no_memory(error);
             slot->number = slot->number ? slot->number : diff->methods.count;
@@ -46,7 +41,7 @@ static dhm_status pair_methods(dhm_diff *diff, dhi_table *methods, dhm_error *er
 static dhm_status count_runs(dhm_diff *diff, dhi_table *methods, dhm_error *error) {
     for (size_t i = 0; i < diff->rows.count; i++) {
         dhm_change *row = &diff->rows.items[i].change;
-        const dhi_slot *slot = slot_of(methods, row->method, row->unit);
+        const dhi_slot *slot = dhi_pace_slot(methods, row->method, row->unit);
         if (!slot)
             return dhi_no_memory(error);
         const dhm_change *method =

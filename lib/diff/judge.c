@@ -45,10 +45,6 @@ static dhi_contest contest_of(const dhi_change *made) {
                                made->sides[DHI_NEW].noise.quantiles);
 }
 
-static double median_of(dhi_quantiles runs) {
-    return (runs.items[(runs.count - 1) / 2] + runs.items[runs.count / 2]) / 2;
-}
-
 void dhi_change_judge(const dhm_diff *diff, dhi_change *made) {
     const dhi_amount *sides = made->sides;
     dhm_change *change = &made->change;
@@ -61,7 +57,7 @@ void dhi_change_judge(const dhm_diff *diff, dhi_change *made) {
     if (growth_of(sides, diff->selection.stat) == 0)
         change->old_time = change->new_time;
     dhi_contest contest = contest_of(made);
-    double growth = median_of(contest.new_runs) - median_of(contest.old_runs);
+    double growth = dhi_median_of(contest.new_runs) - dhi_median_of(contest.old_runs);
     change->has_noise =
         sides[DHI_OLD].noise.quantiles.count + sides[DHI_NEW].noise.quantiles.count > 2;
     change->noise = dhi_contest_noise(contest, growth);

@@ -98,7 +98,7 @@ static void read_quantiles(reader *in, dhi_noise *noise) {
         return;
     noise->quantiles = (dhi_quantiles){items, count};
     noise->stats[DHI_STAT_MIN] = items[0];
-    noise->stats[DHI_STAT_MEDIAN] = (items[(count - 1) / 2] + items[count / 2]) / 2;
+    noise->stats[DHI_STAT_MEDIAN] = dhi_median_of(noise->quantiles);
 }
 
 static void read_noise_or_skip(reader *in, dhi_str key, dhi_noise *noise) {

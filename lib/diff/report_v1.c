@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static dhi_slot *slot_of(dhi_table *paces, const char *method, dhm_unit unit) {
-    const char *key = dhi_arena_printf(&paces->arena, "%d%s", (int)unit, method);
-    return key ? dhi_table_put(paces, key, strlen(key), NULL) : NULL;
-}
-
 /* With up to ten runs the 90th percentile is a blend of the slowest two. The slowest is known, so
  * the other can be taken out again, and a warm-up does not seem to spread over several runs. */
 static double quantile_at(dhi_percentiles known, size_t runs, double share) {
@@ -71,13 +66,13 @@ static dhm_status estimate_all(dhm_timings *timings, const dhi_percentiles *rows
     DHI_TRY(dhi_allocated(sums, error));
     for (size_t i = 0; i < timings->paces.count; i++) {
         dhi_slot *slot =
-            slot_of(paces, timings->paces.items[i].method, timings->paces.items[i].unit);
+            dhi_pace_slot(paces, timings->paces.items[i].method, timings->paces.items[i].unit);
         DHI_TRY(dhi_allocated(slot, error));
         slot->number = i + 1;
     }
     for (size_t i = 0; i < timings->rows.count; i++) {
         dhi_timing *row = &timings->rows.items[i];
-        const dhi_slot *slot = slot_of(paces, row->method, row->unit);
+        const dhi_slot *slot = dhi_pace_slot(paces, row->method, row->unit);
         DHI_TRY(dhi_allocated(slot, error));
         size_t runs = slot->number ? timings->paces.items[slot->number - 1].runs : 1;
         if (!row->noise.quantiles.count)

@@ -2,6 +2,11 @@
 
 #include "codec/unpack.h"
 
+dhi_slot *dhi_pace_slot(dhi_table *paces, const char *method, dhm_unit unit) {
+    const char *key = dhi_arena_printf(&paces->arena, "%d%s", (int)unit, method);
+    return key ? dhi_table_put(paces, key, strlen(key), NULL) : NULL;
+}
+
 dhm_status dhi_noise_add(dhi_noise *sum, const dhi_noise *part, dhi_arena *arena,
                          dhm_error *error) {
     dhi_quantiles *ours = &sum->quantiles;

@@ -36,6 +36,9 @@ struct dhm_timings {
     dhi_arena arena;
 };
 
+/* Finds or adds the slot of a method in one unit. NULL when out of memory. */
+dhi_slot *dhi_pace_slot(dhi_table *paces, const char *method, dhm_unit unit);
+
 /* Adds `part` to `sum`, rank by rank: a run that is slow in one row tends to be slow in all. `sum`
  * starts as all zero, and its quantiles live in `arena`. */
 dhm_status dhi_noise_add(dhi_noise *sum, const dhi_noise *part, dhi_arena *arena, dhm_error *error);

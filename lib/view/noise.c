@@ -28,7 +28,7 @@ static dhm_status measure(dhi_ranking runs, size_t most, dhi_arena *arena, dhi_n
                                 : dhi_quantile(&runs, (double)i / (double)(count - 1));
     noise->quantiles = (dhi_quantiles){items, count};
     noise->stats[DHI_STAT_MIN] = items[0];
-    noise->stats[DHI_STAT_MEDIAN] = (items[(count - 1) / 2] + items[count / 2]) / 2;
+    noise->stats[DHI_STAT_MEDIAN] = dhi_median_of(noise->quantiles);
     return DHM_OK;
 }
 

@@ -17,6 +17,10 @@ typedef struct dhi_quantiles {
     size_t count;
 } dhi_quantiles;
 
+static inline double dhi_median_of(dhi_quantiles runs) {
+    return (runs.items[(runs.count - 1) / 2] + runs.items[runs.count / 2]) / 2;
+}
+
 typedef struct dhi_noise {
     double stats[DHI_STATS]; /* the time per run, by each statistic */
     dhi_quantiles quantiles;
