@@ -1,11 +1,6 @@
 #include "report/bytes/print.h"
-#include "report/grid.h"
 
 #include <inttypes.h>
-
-static const char *spell_bytes(uint64_t bytes, char text[DHI_AMOUNT_SIZE]) {
-    return dhi_format_amount((double)bytes, DHM_UNIT_BYTES, text);
-}
 
 static void print_figures(const dhm_method_memory *method, dhm_output *output) {
     char amount[DHI_AMOUNT_SIZE];
@@ -15,15 +10,15 @@ static void print_figures(const dhm_method_memory *method, dhm_output *output) {
         if (!method->arenas[i])
             continue;
         dhi_append(arenas, sizeof arenas, ", ", "%s in arena %zu",
-                   spell_bytes(method->arenas[i], amount), i);
+                   dhi_spell_bytes(method->arenas[i], amount), i);
         count++;
     }
     dhi_print_paragraph(output, "%s: %s planned%s%s%s", method->method,
-                        spell_bytes(method->planned, amount), count > 1 ? " (" : "",
+                        dhi_spell_bytes(method->planned, amount), count > 1 ? " (" : "",
                         count > 1 ? arenas : "", count > 1 ? ")" : "");
-    dhi_printf(output, "Live at the peak: %s", spell_bytes(method->peak_live, amount));
+    dhi_printf(output, "Live at the peak: %s", dhi_spell_bytes(method->peak_live, amount));
     if (method->state)
-        dhi_printf(output, ", of which %s is state", spell_bytes(method->state, amount));
+        dhi_printf(output, ", of which %s is state", dhi_spell_bytes(method->state, amount));
     double gap = (double)method->planned - (double)method->peak_live;
     char share[DHI_AMOUNT_SIZE];
     dhi_printf(output, "; the gap to the plan is %s (%s)\n",

@@ -13,7 +13,6 @@ typedef struct writer {
     dhm_output *output;
     dhi_table numbers; /* text -> its position in `texts`, from 1 */
     DHI_VEC(const char *) texts;
-    dhi_table files; /* path -> its position among the sources, from 1 */
     dhi_sources sources;
     dhi_arena scratch;
 } writer;
@@ -92,16 +91,8 @@ static void write_size(writer *self, const dhm_size *size) {
 }
 
 static void note_source(writer *self, const dhi_origin *origin) {
-    const dhm_frame *frame = dhi_origin_frame(origin);
-    if (!frame)
-        return;
-    dhi_slot *slot = dhi_table_put(&self->files, frame->file, strlen(frame->file), NULL);
-    if (slot && !slot->number && dhi_vec_push(&self->sources.files, (dhi_source){frame->file}))
-        slot->number = self->sources.files.count;
-    if (!slot || !slot->number)
+    if (dhi_sources_add(&self->sources, dhi_origin_frame(origin), NULL) != DHM_OK)
         dhi_output_no_memory(self->output);
-    else if (frame->line > self->sources.files.items[slot->number - 1].last_line)
-        self->sources.files.items[slot->number - 1].last_line = frame->line;
 }
 
 /* An instruction is its live bytes and origin; a tensor its bytes, life, name, type and origin. */
@@ -180,7 +171,6 @@ dhm_status dhi_write_byte_panes(const dhm_size *size, const dhm_memory *memory,
     dhm_status status = dhi_sources_read(&self.sources, &quiet, error);
     write_sources(&self);
     dhi_sources_free(&self.sources);
-    dhi_table_free(&self.files);
     dhi_table_free(&self.numbers);
     free((void *)self.texts.items);
     return status == DHM_OK ? dhi_output_status(output, error) : status;

@@ -5,6 +5,7 @@
 #include "base/emit.h"
 #include "bytes/memory.h"
 #include "bytes/size.h"
+#include "report/grid.h"
 
 typedef dhm_status dhi_size_renderer(const dhm_size_view *view,
                                      const dhm_bytes_print_options *options, dhm_output *output,
@@ -15,6 +16,10 @@ typedef dhm_status dhi_memory_renderer(const dhm_memory *memory,
 
 dhi_size_renderer dhi_size_table, dhi_size_json, dhi_size_page, dhi_size_pprof;
 dhi_memory_renderer dhi_memory_table, dhi_memory_json, dhi_memory_page;
+
+static inline const char *dhi_spell_bytes(uint64_t bytes, char text[DHI_AMOUNT_SIZE]) {
+    return dhi_format_amount((double)bytes, DHM_UNIT_BYTES, text);
+}
 
 /* size_findings.c: a sentence about the finding, or NULL when out of memory. */
 const char *dhi_spell_finding(const dhi_size_finding *finding, dhi_arena *arena);

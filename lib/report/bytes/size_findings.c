@@ -1,6 +1,5 @@
 /* Says in a sentence what could be saved, and where. */
 #include "report/bytes/print.h"
-#include "report/grid.h"
 
 #include <inttypes.h>
 
@@ -53,7 +52,7 @@ const char *dhi_spell_finding(const dhi_size_finding *finding, dhi_arena *arena)
     if (piece->dtype)
         dhi_append(what, sizeof what, ", ", "%s", dhi_spell_type(piece->dtype, piece->shape, type));
     dhi_append(what, sizeof what, "", "%s (%s)", what[0] ? "" : "a constant",
-               dhi_format_amount((double)piece->size, DHM_UNIT_BYTES, amount));
+               dhi_spell_bytes(piece->size, amount));
     const char *sentence =
         finding->waste == DHI_DUPLICATE ? spell_copies(piece, what, arena)
         : finding->waste == DHI_UNREAD

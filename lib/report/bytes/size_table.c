@@ -1,6 +1,5 @@
 #include "base/number.h"
 #include "report/bytes/print.h"
-#include "report/grid.h"
 
 #include <inttypes.h>
 
@@ -8,10 +7,6 @@ enum { FINDINGS_SHOWN = 3, OTHER_LINES = 12 };
 
 /* A finding below this share of the total is left to the JSON. */
 #define LEAST_SHARE 0.001
-
-static const char *spell_bytes(uint64_t bytes, char text[DHI_AMOUNT_SIZE]) {
-    return dhi_format_amount((double)bytes, DHM_UNIT_BYTES, text);
-}
 
 static void print_heading(const dhm_size *size, const char *lead, dhm_output *output) {
     char names[512] = "";
@@ -21,7 +16,7 @@ static void print_heading(const dhm_size *size, const char *lead, dhm_output *ou
     if (dhm_size_file(size, FINDINGS_SHOWN))
         dhi_append(names, sizeof names, " + ", "more");
     dhi_print_paragraph(output, "%s%s: %s (%" PRIu64 " bytes)", lead, names,
-                        spell_bytes(size->total, amount), size->total);
+                        dhi_spell_bytes(size->total, amount), size->total);
 }
 
 static const char *sign_of(double change) {
@@ -112,7 +107,7 @@ static void print_findings_of(const dhm_size *size, dhi_waste waste, dhm_output 
     char amount[DHI_AMOUNT_SIZE];
     char share[DHI_AMOUNT_SIZE];
     dhi_arena arena = {0};
-    dhi_printf(output, "\n%s: %s (%s)\n", titles[waste], spell_bytes(bytes, amount),
+    dhi_printf(output, "\n%s: %s (%s)\n", titles[waste], dhi_spell_bytes(bytes, amount),
                dhi_format_share((double)bytes, (double)size->total, share));
     for (size_t i = 0; i < count && i < FINDINGS_SHOWN; i++) {
         const char *sentence = dhi_spell_finding(&first[i], &arena);

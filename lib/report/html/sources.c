@@ -16,27 +16,21 @@ typedef struct finder {
     bool failed;
 } finder;
 
-static dhm_status list_files(dhi_sources *sources, const dhi_trace *trace, dhm_error *error) {
-    dhi_table seen = {0};
-    bool listed = true;
-    for (size_t i = 0; listed && i < trace->sites.count; i++) {
-        const dhm_frame *frame = trace->sites.items[i].what.frame;
-        if (!frame)
-            continue;
-        bool added;
-        dhi_slot *slot = dhi_table_put(&seen, frame->file, strlen(frame->file), &added);
-        if (slot && added)
-            slot->number = sources->files.count;
-        listed = slot && (!added || dhi_vec_push(&sources->files, (dhi_source){frame->file}));
-        if (listed && frame->line > sources->files.items[slot->number].last_line)
-            sources->files.items[slot->number].last_line = frame->line;
-    }
-    dhi_table_free(&seen);
-    return dhi_allocated(listed, error);
+dhm_status dhi_sources_add(dhi_sources *sources, const dhm_frame *frame, dhm_error *error) {
+    if (!frame)
+        return DHM_OK;
+    dhi_slot *slot = dhi_table_put(&sources->by_path, frame->file, strlen(frame->file), NULL);
+    if (slot && !slot->number && dhi_vec_push(&sources->files, (dhi_source){frame->file}))
+        slot->number = sources->files.count;
+    if (!slot || !slot->number)
+        return dhi_no_memory(error);
+    dhi_source *file = &sources->files.items[slot->number - 1];
+    file->last_line = frame->line > file->last_line ? frame->line : file->last_line;
+    return DHM_OK;
 }
 
-static const char *keep_path(finder *self, const char *path) {
-    const char *copy = dhi_arena_copy(&self->sources->arena, path, strlen(path) + 1, 1);
+static char *keep_path(finder *self, const char *path) {
+    char *copy = dhi_arena_copy(&self->sources->arena, path, strlen(path) + 1, 1);
     self->failed |= !copy;
     return copy;
 }
@@ -99,8 +93,7 @@ static const char *file_in(finder *self, const char *folder, const char *rest) {
 
 /* Paths recorded on Windows have backslashes. NULL when out of memory. */
 static const char *with_slashes(finder *self, const char *path) {
-    char *copy = dhi_arena_copy(&self->sources->arena, path, strlen(path) + 1, 1);
-    self->failed |= !copy;
+    char *copy = keep_path(self, path);
     for (char *at = copy; at && (at = strchr(at, '\\'));)
         *at = '/';
     return copy;
@@ -203,7 +196,8 @@ static void warn_of(finder *self, const dhi_source *file) {
 
 dhm_status dhi_sources_find(dhi_sources *sources, const dhm_profile *profile,
                             const dhm_report_options *options, dhm_error *error) {
-    DHI_TRY(list_files(sources, &profile->trace, error));
+    for (size_t i = 0; i < profile->trace.sites.count; i++)
+        DHI_TRY(dhi_sources_add(sources, profile->trace.sites.items[i].what.frame, error));
     return dhi_sources_read(sources, options, error);
 }
 
@@ -228,5 +222,6 @@ dhm_status dhi_sources_read(dhi_sources *sources, const dhm_report_options *opti
 
 void dhi_sources_free(dhi_sources *sources) {
     free(sources->files.items);
+    dhi_table_free(&sources->by_path);
     dhi_arena_free(&sources->arena);
 }

@@ -16,6 +16,7 @@ typedef struct dhi_source {
 
 typedef struct dhi_sources {
     DHI_VEC(dhi_source) files;
+    dhi_table by_path; /* recorded path -> 1 + its position in `files` */
     dhi_arena arena;
 } dhi_sources;
 
@@ -24,7 +25,10 @@ typedef struct dhi_sources {
 dhm_status dhi_sources_find(dhi_sources *sources, const dhm_profile *profile,
                             const dhm_report_options *options, dhm_error *error);
 
-/* Likewise, for files that the caller has listed. */
+/* Lists the file of a frame, which may be NULL, for dhi_sources_read. */
+dhm_status dhi_sources_add(dhi_sources *sources, const dhm_frame *frame, dhm_error *error);
+
+/* Reads the listed files, if the options ask for that. */
 dhm_status dhi_sources_read(dhi_sources *sources, const dhm_report_options *options,
                             dhm_error *error);
 void dhi_sources_free(dhi_sources *sources);
