@@ -20,6 +20,6 @@ profile_sources += custom_target(
     bytes_pane_scripts,
     files('page/main.js'),
   ],
-  output: 'page_text.h',
-  command: [find_program('python3'), files('../html/embed.py'), '@OUTPUT@', '@INPUT@'],
+  output: 'bytes_page.c',
+  command: [find_program('python3'), files('../html/embed.py'), '--name=dhi_bytes_page', '@OUTPUT@', '@INPUT@'],
 )

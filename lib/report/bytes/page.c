@@ -2,10 +2,7 @@
 #include "report/bytes/panes.h"
 #include "report/bytes/print.h"
 
-/* The build names every page's text alike. */
-#define dhi_page_before dhi_bytes_page_before
-#define dhi_page_after dhi_bytes_page_after
-#include "report/bytes/page_text.h"
+extern const unsigned char dhi_bytes_page_before[], dhi_bytes_page_after[];
 
 static dhm_status write_page(const dhm_size *size, const dhm_memory *memory,
                              const char *source_root, dhm_output *output, dhm_error *error) {

@@ -1,6 +1,6 @@
 """Joins the page's sources, and writes the text before and after its data as C arrays.
 
-usage: embed.py [--name=PREFIX] OUTPUT.c PAGE.html STYLE.css SCRIPT.js...
+usage: embed.py --name=PREFIX OUTPUT.c PAGE.html STYLE.css SCRIPT.js...
 """
 
 import sys
@@ -14,17 +14,14 @@ def c_array(name: str, text: str) -> str:
     return f"const unsigned char {name}[] = {{\n" + ",\n".join(rows) + "};\n"
 
 
-def main(name: str, output: str, *inputs: str) -> None:
+def main(option: str, output: str, *inputs: str) -> None:
+    name = option.partition("=")[2]
     page, style, *scripts = (Path(path).read_text(encoding="utf-8") for path in inputs)
     before, after = page.split("@DATA@")
-    code = (
-        '#include "report/html/page.h"\n'
-        + c_array(f"{name}_before", before.replace("@STYLE@", style))
-        + c_array(f"{name}_after", after.replace("@SCRIPT@", "\n".join(scripts)))
-    )
+    code = c_array(f"{name}_before", before.replace("@STYLE@", style))
+    code += c_array(f"{name}_after", after.replace("@SCRIPT@", "\n".join(scripts)))
     Path(output).write_text(code, encoding="ascii")
 
 
 if __name__ == "__main__":
-    words = sys.argv[1:]
-    main(words.pop(0).partition("=")[2] if words[0].startswith("--name=") else "dhi_page", *words)
+    main(*sys.argv[1:])

@@ -29,5 +29,5 @@ profile_sources += custom_target(
     'page/main.js',
   ) + bytes_pane_scripts,
   output: 'page.c',
-  command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@'],
+  command: [find_program('python3'), files('embed.py'), '--name=dhi_page', '@OUTPUT@', '@INPUT@'],
 )

@@ -1,8 +1,9 @@
 /* One page that needs nothing else: the embedded sources of page/, around the profile as JSON. */
 #include "report/bytes/panes.h"
 #include "report/html/data.h"
-#include "report/html/page.h"
 #include "report/html/sources.h"
+
+extern const unsigned char dhi_page_before[], dhi_page_after[];
 
 /* The profile's part of a page. Source text comes on top, since it is asked for. */
 enum { LARGEST_DATA = 8000000 };
