@@ -1,5 +1,4 @@
 /* Answers "what is this identifier?" and "what runs this op, module or line?". */
-#include "base/number.h"
 #include "correlate/profile.h"
 
 #include <dhmap/inspect.h>
@@ -84,19 +83,11 @@ static dhm_status add_entry(finder *find, const dhm_instruction *call, size_t po
     return entry.handle_count ? DHM_OK : add_hits(find, call, entry.id, DHM_NO_HANDLE);
 }
 
-/* 3 for "3" and the reverse; the identifier itself where it has no other type. */
-static dhm_id as_other_type(dhm_id id, char spelling[DHI_ID_TEXT_SIZE]) {
-    int64_t number;
-    if (id.kind == DHM_ID_INTEGER)
-        return dhm_id_string(dhi_id_spell(id, spelling));
-    return dhi_parse_canonical(dhi_str_of(id.text), &number) ? dhm_id_integer(number) : id;
-}
-
 /* One call may have an entry of each type. A step's name serves as an identifier too. */
 static dhm_status search_by_id(finder *find, const dhm_instruction *call) {
     const dhm_query *query = &find->query;
     char spelling[DHI_ID_TEXT_SIZE];
-    dhm_id twin = query->any_id_type ? as_other_type(query->id, spelling) : query->id;
+    dhm_id twin = query->any_id_type ? dhi_id_as_other_type(query->id, spelling) : query->id;
     size_t first = dhi_entries_match(call->entries, query->id, false);
     size_t second = dhi_entries_match(call->entries, twin, false);
     DHI_TRY(add_entry(find, call, first));

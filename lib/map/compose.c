@@ -187,5 +187,5 @@ dhm_status dhm_map_compose(const dhm_map *first, const dhm_map *second, dhm_map 
         return DHM_OK;
     }
     dhm_map_free(self.map);
-    return second->file ? dhi_error_in(error, status, second->file) : status;
+    return dhi_error_in(error, status, second->file);
 }

@@ -13,6 +13,13 @@ const char *dhi_id_spell(dhm_id id, char text[DHI_ID_TEXT_SIZE]) {
     return text;
 }
 
+dhm_id dhi_id_as_other_type(dhm_id id, char text[DHI_ID_TEXT_SIZE]) {
+    int64_t number;
+    if (id.kind == DHM_ID_INTEGER)
+        return dhm_id_string(dhi_id_spell(id, text));
+    return dhi_parse_canonical(dhi_str_of(id.text), &number) ? dhm_id_integer(number) : id;
+}
+
 void dhi_emit_id(dhi_emit *emit, cJSON *parent, const char *key, dhm_id id) {
     if (id.kind == DHM_ID_INTEGER)
         dhi_emit_int(emit, parent, key, id.number);
@@ -158,12 +165,7 @@ size_t dhi_entries_match(const dhm_entries *entries, dhm_id id, bool untyped) {
     if (position != DHI_NOWHERE || !entries || !(untyped || entries->untyped))
         return position;
     char spelling[DHI_ID_TEXT_SIZE];
-    int64_t number;
-    if (id.kind == DHM_ID_INTEGER)
-        return position_of(entries, dhm_id_string(dhi_id_spell(id, spelling)));
-    if (dhi_parse_canonical(dhi_str_of(id.text), &number))
-        return position_of(entries, dhm_id_integer(number));
-    return DHI_NOWHERE;
+    return position_of(entries, dhi_id_as_other_type(id, spelling));
 }
 
 dhm_status dhi_entries_copy(dhm_entries *into, const dhm_entries *from, dhm_error *error) {

@@ -67,6 +67,9 @@ void dhi_entries_free(dhm_entries *entries);
 enum { DHI_ID_TEXT_SIZE = 208 };
 const char *dhi_id_spell(dhm_id id, char text[DHI_ID_TEXT_SIZE]);
 
+/* 3 for "3" and the reverse; the identifier itself where it has no other type. */
+dhm_id dhi_id_as_other_type(dhm_id id, char text[DHI_ID_TEXT_SIZE]);
+
 /* Adds an identifier to a JSON document; null for none. */
 void dhi_emit_id(dhi_emit *emit, cJSON *parent, const char *key, dhm_id id);
 

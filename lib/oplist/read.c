@@ -17,15 +17,13 @@ typedef dhm_status pair_reader(reader *in, const cJSON *pair, void *context);
 
 static dhm_status warn_of_repeat(reader *in, const cJSON *pair) {
     enum { MOST_NAMED = 3 };
-    dhm_oplist *list = in->list;
-    if (list->warnings.count >= MOST_NAMED)
+    if (in->list->warnings.count >= MOST_NAMED)
         return DHM_OK;
-    const char *warning = dhi_arena_printf(
-        &list->arena,
+    return dhi_oplist_warn(
+        in->list, in->error,
         "%s: the key `%.200s` is repeated, and only its last value is read; join lists with "
         "'dhmap ops merge'",
         in->document.input->name, pair->string);
-    return dhi_allocated(warning && dhi_vec_push(&list->warnings, warning), in->error);
 }
 
 static dhm_status read_last_pairs(reader *in, const cJSON *mapping, dhi_table *last,
