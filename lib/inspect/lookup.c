@@ -165,17 +165,17 @@ static dhm_status search_method(finder *find, const dhm_method *method) {
     return status;
 }
 
-static dhm_status search_map(finder *find, const dhm_map *map, dhm_error *error) {
+static dhm_status search_map(finder *find, const dhm_map *map) {
     const dhm_query *query = &find->query;
     int subjects = count_subjects(query);
     if (subjects > 1 || (!subjects && !query->has_instruction))
         return dhi_fail(
-            error, DHM_ERROR_ARGUMENT,
+            find->error, DHM_ERROR_ARGUMENT,
             "look up one thing: an identifier, a handle, a module, a line or an instruction");
     if (query->id.kind == DHM_ID_STRING && !query->id.text)
-        return dhi_fail(error, DHM_ERROR_ARGUMENT, "the identifier's text is NULL");
+        return dhi_fail(find->error, DHM_ERROR_ARGUMENT, "the identifier's text is NULL");
     if (query->method && !dhm_map_find_method(map, query->method))
-        return dhi_fail(error, DHM_ERROR_NOT_FOUND, "%s has no method %s", dhi_map_label(map),
+        return dhi_fail(find->error, DHM_ERROR_NOT_FOUND, "%s has no method %s", dhi_map_label(map),
                         query->method);
     for (size_t i = 0; i < map->methods.count; i++)
         if (!query->method || dhi_same(query->method, map->methods.items[i]->name))
@@ -190,7 +190,7 @@ dhm_status dhm_map_find(const dhm_map *map, const dhm_query *query, dhm_hits **h
     finder find = {.error = error};
     DHI_TRY(dhi_copy_options(&find.query, sizeof find.query, query, error));
     find.hits = calloc(1, sizeof *find.hits);
-    dhm_status status = find.hits ? search_map(&find, map, error) : dhi_no_memory(error);
+    dhm_status status = find.hits ? search_map(&find, map) : dhi_no_memory(error);
     if (status == DHM_OK)
         *hits = find.hits;
     else

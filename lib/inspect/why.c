@@ -95,18 +95,18 @@ static dhm_status search_placed(finder *find, const dhi_placement *placements) {
     return DHM_OK;
 }
 
-static dhm_status search_method(finder *find, const dhm_method *method, dhm_error *error) {
+static dhm_status search_method(finder *find, const dhm_method *method) {
     find->scope = (dhi_scope){.method = method};
-    dhm_status status = dhi_index_build(&find->scope.index, method, error);
+    dhm_status status = dhi_index_build(&find->scope.index, method, find->error);
     dhi_placement *placements = status == DHM_OK ? dhi_place_nodes(&find->scope.index) : NULL;
     if (status == DHM_OK)
-        status = placements ? search_placed(find, placements) : dhi_no_memory(error);
+        status = placements ? search_placed(find, placements) : dhi_no_memory(find->error);
     free(placements);
     dhi_index_free(&find->scope.index);
     return status;
 }
 
-static dhm_status print_table(const finder *find, dhm_output *output, dhm_error *error) {
+static dhm_status print_table(const finder *find, dhm_output *output) {
     static const dhi_column columns[] = {{"METHOD", DHI_CUT_END},   {"AT", DHI_RIGHT},
                                          {"KERNEL", DHI_CUT_END},   {"SOURCE OP", DHI_CUT_END},
                                          {"MODULE", DHI_CUT_START}, {"SOURCE", DHI_CUT_START}};
@@ -124,7 +124,7 @@ static dhm_status print_table(const finder *find, dhm_output *output, dhm_error 
         dhi_grid_text(&grid, one->what.source);
     }
     dhi_grid_flush(&grid);
-    return dhi_output_status(output, error);
+    return dhi_output_status(output, find->error);
 }
 
 static void emit_use(dhi_emit *emit, cJSON *object, const use *one) {
@@ -142,25 +142,24 @@ static void emit_use(dhi_emit *emit, cJSON *object, const use *one) {
     dhi_emit_if(emit, object, "line", frame != NULL, frame ? frame->line : 0);
 }
 
-static dhm_status print_json(const finder *find, dhm_output *output, dhm_error *error) {
+static dhm_status print_json(const finder *find, dhm_output *output) {
     dhi_emit emit = dhi_emit_start();
     dhi_emit_string(&emit, emit.root, "format", "dhmap-ops-why");
     dhi_emit_int(&emit, emit.root, "version", 1);
     cJSON *uses = dhi_emit_array(&emit, emit.root, "uses");
     for (size_t i = 0; i < find->uses.count; i++)
         emit_use(&emit, dhi_emit_object(&emit, uses, NULL), &find->uses.items[i]);
-    return dhi_emit_finish(&emit, 2, output, error);
+    return dhi_emit_finish(&emit, 2, output, find->error);
 }
 
-static dhm_status explain(finder *find, const dhm_map *map, bool json, dhm_output *output,
-                          dhm_error *error) {
+static dhm_status explain(finder *find, const dhm_map *map, bool json, dhm_output *output) {
     /* Reports spell an op "aten.add", which would otherwise read as an overload of "aten". */
     if (dhi_str_starts(dhi_str_of(find->op), "aten."))
         find->op = dhi_operator_name(&find->arena, find->op);
-    DHI_TRY(dhi_allocated(find->op, error));
+    DHI_TRY(dhi_allocated(find->op, find->error));
     for (size_t i = 0; i < map->methods.count; i++)
-        DHI_TRY(search_method(find, map->methods.items[i], error));
-    return json ? print_json(find, output, error) : print_table(find, output, error);
+        DHI_TRY(search_method(find, map->methods.items[i]));
+    return json ? print_json(find, output) : print_table(find, output);
 }
 
 dhm_status dhm_map_why_operator(const dhm_map *map, const char *op, const char *format,
@@ -170,7 +169,7 @@ dhm_status dhm_map_why_operator(const dhm_map *map, const char *op, const char *
     bool json;
     DHI_TRY(dhi_wants_json(format, &json, error));
     finder find = {.op = op, .error = error};
-    dhm_status status = explain(&find, map, json, output, error);
+    dhm_status status = explain(&find, map, json, output);
     if (status == DHM_OK && found)
         *found = find.uses.count;
     free(find.uses.items);
