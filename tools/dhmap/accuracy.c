@@ -3,7 +3,6 @@
 #include <dhmap/accuracy.h>
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { REFERENCE, TEST, SIDES, FILES_OF_A_SIDE = 4 };
 
@@ -19,15 +18,6 @@ static const char *precision_name(size_t position) {
     return dhm_precision_name((dhm_precision)(position + 1));
 }
 
-static void print_warning(void *context, const char *message) {
-    (void)context;
-    cli_note("warning: %s", message);
-}
-
-static bool is_format(const request *wanted, const char *format) {
-    return wanted->print.format && strcmp(wanted->print.format, format) == 0;
-}
-
 static int read_options(request *wanted, const cli_words *paths) {
     const dhm_tensors_options *reference = &wanted->files[REFERENCE];
     size_t precision = 0;
@@ -36,9 +26,9 @@ static int read_options(request *wanted, const cli_words *paths) {
         !cli_number("--width", wanted->width, UINT16_MAX, &width) ||
         !cli_choice("--format", wanted->print.format, dhm_accuracy_format, NULL))
         return CLI_BAD;
-    if (wanted->print.source_root && !is_format(wanted, "html"))
+    if (wanted->print.source_root && !cli_is(wanted->print.format, "html"))
         return cli_refuse("--source-root is for --format html");
-    if (is_format(wanted, "safetensors") && (!wanted->path || strcmp(wanted->path, "-") == 0))
+    if (cli_is(wanted->print.format, "safetensors") && (!wanted->path || cli_is(wanted->path, "-")))
         return cli_refuse("safetensors is a binary format; give -o FILE");
     if (paths->count == 1 && (reference->map || reference->program || reference->buffer))
         return cli_refuse("the --reference options need a REFERENCE before the TEST");
@@ -47,7 +37,7 @@ static int read_options(request *wanted, const cli_words *paths) {
     wanted->files[TEST].path = paths->items[paths->count - 1];
     wanted->options.precision = (dhm_precision)(wanted->precision ? precision + 1 : 0);
     wanted->print.colour = !wanted->path && cli_wants_colour();
-    wanted->print.warn = print_warning;
+    wanted->print.warn = cli_warn;
     return CLI_GO_ON;
 }
 
@@ -69,7 +59,7 @@ static int print(const request *wanted, const dhm_accuracy *accuracy) {
     for (size_t i = 0; i < CLI_COUNT(inputs); i++)
         inputs[i] = dhm_tensors_file(wanted->sides[i / FILES_OF_A_SIDE], i % FILES_OF_A_SIDE);
     for (size_t i = 0; dhm_accuracy_warning(accuracy, i); i++)
-        print_warning(NULL, dhm_accuracy_warning(accuracy, i));
+        cli_note("warning: %s", dhm_accuracy_warning(accuracy, i));
     dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
     dhm_error error;
     if (!output ||

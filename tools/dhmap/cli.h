@@ -58,11 +58,17 @@ bool cli_percentage(const char *option, const char *text, double *value);
 bool cli_choice(const char *option, const char *text, const char *(*name_at)(size_t),
                 size_t *position);
 
-/* "table" and "json", for cli_choice. */
+/* Lists of names for cli_choice. A view's position is its dhm_by. */
 const char *cli_table_or_json(size_t position);
+const char *cli_view_name(size_t position);
 
-/* Each prints one escaped line to standard error. The last two return CLI_BAD. */
+/* Whether `text`, which may be NULL, is this word. */
+bool cli_is(const char *text, const char *word);
+
+/* Each wipes the progress line, and prints one escaped line to standard error. cli_warn fits
+ * dhm_report_options.warn, and the last two return CLI_BAD. */
 void cli_note(const char *format, ...) CLI_PRINTF(1);
+void cli_warn(void *context, const char *message);
 int cli_refuse(const char *format, ...) CLI_PRINTF(1);
 int cli_fail(const dhm_error *error);
 
@@ -76,8 +82,10 @@ void cli_set_width(size_t columns);
 /* Lets those tables run past a screenful, as when the user has said how many rows to keep. */
 void cli_keep_all_rows(void);
 
-/* Whether both lead to one plain file; "-" is what standard input reads. Either may be NULL. */
+/* Whether both lead to one plain file, or to one of any other kind. "-" is what standard input
+ * reads. Either may be NULL. */
 bool cli_same_file(const char *a, const char *b);
+bool cli_same_stream(const char *a, const char *b);
 
 /* The sidecar that `program` alone finds, to list among the inputs; NULL where that is NULL. */
 enum { CLI_PATH_SIZE = 4096 };
@@ -95,8 +103,8 @@ bool cli_wants_colour(void);
 /* As dhm_files_find. NULL after printing why. */
 dhm_files *cli_find_files(const dhm_files_options *options);
 
-/* Opens a map as dhm_map_open does, but either path may be a folder. It also
- * prints its warnings unless `quiet`. NULL after an error. */
+/* Opens a map as dhm_map_open does, but either path may be a folder. It also prints its warnings
+ * unless `quiet`. NULL after an error. */
 dhm_map *cli_open_map(const char *source, const char *program, bool force, bool quiet);
 
 /* Likewise, for files that have been found already, or read. */

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct side {
     const char *path, *map_path, *program;
@@ -83,24 +82,15 @@ static bool find_side(side *one, const cli_traces *traces) {
     return true;
 }
 
-static bool look_up(const char *path, struct stat *about) {
-    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, about) : stat(path, about)) == 0;
-}
-
 /* One stream may go by two names, as "-" and /dev/stdin. Plain files go by their names, since a
  * sidecar is found beside its program's. */
 static bool same_path(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    if (!a || !b || strcmp(a, b) == 0)
-        return !a == !b;
-    return look_up(a, &first) && look_up(b, &second) && !S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return !a || !b || strcmp(a, b) == 0 ? !a == !b : cli_same_stream(a, b);
 }
 
 static bool hold_if_shared(const char *path, const char *other, held *content) {
     struct stat about;
-    bool is_standard = path && strcmp(path, "-") == 0;
+    bool is_standard = cli_is(path, "-");
     if (!path || !same_path(path, other) ||
         (!is_standard && (stat(path, &about) != 0 || S_ISREG(about.st_mode))))
         return true;

@@ -3,7 +3,6 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static void print_line(const char *line) {
@@ -33,6 +32,11 @@ void cli_note(const char *format, ...) {
     va_end(arguments);
 }
 
+void cli_warn(void *context, const char *message) {
+    (void)context;
+    cli_note("warning: %s", message);
+}
+
 int cli_refuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -49,9 +53,7 @@ int cli_fail(const dhm_error *error) {
 
 bool cli_wants_colour(void) {
     const char *refusal = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(refusal && refusal[0]) &&
-           !(terminal && strcmp(terminal, "dumb") == 0);
+    return isatty(STDOUT_FILENO) && !(refusal && refusal[0]) && !cli_is(getenv("TERM"), "dumb");
 }
 
 dhm_files *cli_find_files(const dhm_files_options *options) {

@@ -2,8 +2,6 @@
 
 #include <dhmap/memory.h>
 
-#include <string.h>
-
 typedef struct request {
     cli_program program;
     const char *top, *path;
@@ -20,7 +18,7 @@ static bool read_options(request *wanted) {
         !cli_choice("--format", format, dhm_memory_format, NULL) ||
         !(wanted->options.selection = cli_read_selection(&wanted->selection)))
         return false;
-    if (wanted->print.source_root && !(format && strcmp(format, "html") == 0)) {
+    if (wanted->print.source_root && !cli_is(format, "html")) {
         cli_refuse("--source-root is for --format html");
         return false;
     }

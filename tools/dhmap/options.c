@@ -151,3 +151,11 @@ bool cli_choice(const char *option, const char *text, const char *(*name_at)(siz
 const char *cli_table_or_json(size_t position) {
     return position == 0 ? "table" : position == 1 ? "json" : NULL;
 }
+
+const char *cli_view_name(size_t position) {
+    return dhm_by_name((dhm_by)position);
+}
+
+bool cli_is(const char *text, const char *word) {
+    return text && strcmp(text, word) == 0;
+}

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -54,11 +53,19 @@ static bool look_up(const char *path, struct stat *about) {
     return path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, about) : stat(path, about)) == 0;
 }
 
-bool cli_same_file(const char *a, const char *b) {
+static bool are_one(const char *a, const char *b, bool is_plain) {
     struct stat first;
     struct stat second;
-    return look_up(a, &first) && look_up(b, &second) && S_ISREG(first.st_mode) &&
+    return look_up(a, &first) && look_up(b, &second) && !S_ISREG(first.st_mode) == !is_plain &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool cli_same_file(const char *a, const char *b) {
+    return are_one(a, b, true);
+}
+
+bool cli_same_stream(const char *a, const char *b) {
+    return are_one(a, b, false);
 }
 
 const char *cli_sidecar_of(const char *program, char path[CLI_PATH_SIZE]) {

@@ -41,8 +41,8 @@ void cli_read_panes(cli_panes *panes, const cli_traces *traces, dhm_report_optio
     const char *program = files->program ? files->program : files->map; /* it may be a model */
     const dhm_map *map = files->program ? traces->map : NULL;
     /* A pipe has been read already. */
-    if (!options->format || strcmp(options->format, "html") != 0 || !program ||
-        strcmp(program, "-") == 0 || !cli_same_file(program, program))
+    if (!cli_is(options->format, "html") || !program || strcmp(program, "-") == 0 ||
+        !cli_same_file(program, program))
         return;
     dhm_error error;
     dhm_status status = dhm_size_read(DHM_SIZE(.program = program, .map = map, .data = files->data,

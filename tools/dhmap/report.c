@@ -14,20 +14,10 @@ typedef struct request {
     dhm_report_options options;
 } request;
 
-static const char *view_name(size_t position) {
-    return dhm_by_name((dhm_by)position);
-}
-
-static void print_warning(void *context, const char *message) {
-    (void)context;
-    cli_note("warning: %s", message);
-}
-
 static int read_source_options(request *wanted) {
     dhm_report_options *options = &wanted->options;
     size_t count = wanted->prefix_words.count;
-    if ((count || options->source_root) &&
-        !(options->format && strcmp(options->format, "html") == 0))
+    if ((count || options->source_root) && !cli_is(options->format, "html"))
         return cli_refuse("--source-root and --source-prefix are for --format html");
     options->source_prefixes = wanted->prefixes = calloc(count + 1, sizeof *wanted->prefixes);
     if (!wanted->prefixes)
@@ -50,7 +40,7 @@ static int read_source_options(request *wanted) {
 static int read_options(request *wanted) {
     size_t by = wanted->selection.depth ? DHM_BY_MODULE : DHM_BY_OP;
     uint64_t top = 0;
-    if (!cli_choice("--by", wanted->by, view_name, &by) ||
+    if (!cli_choice("--by", wanted->by, cli_view_name, &by) ||
         !cli_number("--top", wanted->top, UINT32_MAX, &top) ||
         !cli_choice("--format", wanted->options.format, dhm_report_format, NULL) ||
         !(wanted->options.selection = cli_read_selection(&wanted->selection)))
@@ -62,7 +52,7 @@ static int read_options(request *wanted) {
     if (wanted->top)
         cli_keep_all_rows();
     wanted->options.colour = !wanted->path && cli_wants_colour();
-    wanted->options.warn = print_warning;
+    wanted->options.warn = cli_warn;
     return read_source_options(wanted);
 }
 

@@ -219,10 +219,6 @@ static void note_unused_names(const plan *whole) {
     }
 }
 
-static const char *view_name(size_t position) {
-    return dhm_by_name((dhm_by)position);
-}
-
 static const char *measure_name(size_t position) {
     return position == 0 ? "power" : NULL;
 }
@@ -231,7 +227,7 @@ static const char *measure_name(size_t position) {
 static bool check_map(const plan *whole) {
     const cli_traces *traces = whole->traces;
     if ((!traces->map_path && !traces->program) || varies(whole, traces->map_path) ||
-        varies(whole, traces->program) || (traces->map_path && strcmp(traces->map_path, "-") == 0))
+        varies(whole, traces->program) || cli_is(traces->map_path, "-"))
         return true;
     dhm_map *map = cli_open_map(traces->map_path, traces->program, traces->options.force, true);
     dhm_map_free(map);
@@ -243,7 +239,7 @@ static bool plan_report(plan *made) {
     cli_traces *traces = made->traces;
     size_t by = DHM_BY_OP;
     uint64_t top = 0;
-    if (!cli_choice("--by", asked->by, view_name, &by) ||
+    if (!cli_choice("--by", asked->by, cli_view_name, &by) ||
         !cli_number("--top", asked->top, UINT32_MAX, &top) ||
         !cli_choice("--format", asked->format, dhm_report_format, NULL) ||
         !cli_read_trace_options(traces))
