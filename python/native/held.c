@@ -24,19 +24,16 @@ static void free_capsule(PyObject *capsule) {
     free_held(PyCapsule_GetPointer(capsule, capsule_name));
 }
 
-const held *held_value(arguments *all, PyObject *value, const char *name) {
+const held *held_argument(arguments *all, const char *name) {
     static const held nothing;
-    if (all->failed || !value)
+    PyObject *value = argument(all, name);
+    if (!value)
         return &nothing;
     if (PyCapsule_IsValid(value, capsule_name))
         return PyCapsule_GetPointer(value, capsule_name);
     raise_wrong_type(name, "what dhmap opened", value);
     all->failed = true;
     return &nothing;
-}
-
-const held *held_argument(arguments *all, const char *name) {
-    return held_value(all, argument(all, name), name);
 }
 
 PyObject *run_opening(arguments *all, opening_job *job, const void *request) {

@@ -95,7 +95,6 @@ typedef struct held {
 
 /* Borrowed. It is an empty one where the argument is absent. */
 const held *held_argument(arguments *all, const char *name);
-const held *held_value(arguments *all, PyObject *value, const char *name);
 
 /* A job reads nothing of Python's, since it runs without the interpreter's lock. */
 typedef dhm_status opening_job(const void *request, held *into, dhm_error *error);

@@ -1,5 +1,4 @@
-tool_sources = []
-tool_sources += files(
+tool_sources = files(
   'accuracy.c',
   'check.c',
   'compose.c',

@@ -1,4 +1,4 @@
-/* The files of the commands that read a program and no trace: `size` and `memory`. */
+/* A program's files, for `size` and `memory`, and for their panes in the page of a time report. */
 #ifndef CLI_PROGRAM_H
 #define CLI_PROGRAM_H
 

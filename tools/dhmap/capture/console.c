@@ -1,7 +1,6 @@
 #include "console.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,13 +10,11 @@ bool say(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    cli_progress_end();
     cli_note("%s", line);
     return false;
 }
 
 bool say_error(const dhm_error *error) {
-    cli_progress_end();
     cli_fail(error);
     return false;
 }

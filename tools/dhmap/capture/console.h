@@ -5,7 +5,7 @@
 
 #include "cli.h"
 
-/* As cli_note, in place of the progress line. Returns false, for the sake of callers that fail. */
+/* As cli_note and cli_fail, but they return false, for the sake of callers that fail. */
 bool say(const char *format, ...) CLI_PRINTF(1);
 bool say_error(const dhm_error *error);
 

@@ -73,11 +73,11 @@ const char *sweep_value(const sweep *varied, size_t combination, size_t name) {
     return dhm_records_cell(varied->file, combination, varied->names.items[name]);
 }
 
-/* The length of "{name}" where `at` starts with it, in any case unless `exact`; or 0. */
-static size_t place_for(const char *name, const char *at, bool exact) {
+/* Whether `at` starts with "{name}", in any case unless `exact`. */
+static bool is_place_for(const char *name, const char *at, bool exact) {
     size_t size = strlen(name);
-    bool is_there = at[0] == '{' && (exact ? strncmp : strncasecmp)(at + 1, name, size) == 0;
-    return is_there && at[1 + size] == '}' ? size + 2 : 0;
+    return at[0] == '{' && (exact ? strncmp : strncasecmp)(at + 1, name, size) == 0 &&
+           at[1 + size] == '}';
 }
 
 /* The length of the place that `at` starts with, or 0. `*name` gets what fills it. A spreadsheet's
@@ -86,7 +86,7 @@ static size_t find_place(const sweep *varied, const char *pattern, const char *a
     bool is_shells = at > pattern && at[-1] == '$';
     for (int exact = true; exact >= is_shells; exact--)
         for (*name = 0; *name < varied->names.count; ++*name)
-            if (place_for(varied->names.items[*name], at, exact))
+            if (is_place_for(varied->names.items[*name], at, exact))
                 return strlen(varied->names.items[*name]) + 2;
     return 0;
 }
