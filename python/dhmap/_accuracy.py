@@ -95,7 +95,15 @@ def accuracy(
     method: str | None = None,
     force: bool = False,
 ) -> Accuracy:
-    """Compares two sides, as `dhmap accuracy` does. With no reference, lists the test's tensors."""
+    """Compares two sides, as `dhmap accuracy` does. With no reference, lists the test's tensors.
+
+    `reference` and `test` are each a run's folder, an ETDump with logged tensors, or a safetensors
+    file. `map`, `program` and `buffer` are the test's record, program and debug buffer, where those
+    are not beside it; `reference_map`, `reference_program` and `reference_buffer` are the
+    reference's. `precision` says how much error to expect, where the files do not show it. `method`
+    compares only that method. `force` goes on where the inputs differ, or files do not belong
+    together.
+    """
     made = compare_files(
         reference=reference,
         test=test,

@@ -141,7 +141,10 @@ def check_accuracy(
     quantized module or program. `lower` is a partitioner, a list of them, or a function from an
     ExportedProgram to a program manager that was made with generate_etrecord=True.
     `dtype` casts the module and its inputs first, and `test_model` is lowered in the model's stead.
-    The files are kept in `folder`, where one is given.
+
+    `tap` shows the inside of delegates, and `replay` each op's own error, as the functions of those
+    names do. After a replay, the result's `end_to_end` is the comparison with the plain model.
+    `precision` is as for `accuracy`. The files are kept in `folder`, where one is given.
     """
     runs = eager.list_runs(inputs)
     reference = eager.export(model, runs[0])

@@ -145,7 +145,7 @@ class _Recorder:
 
 
 def save_reference(model: Any, inputs: Inputs, path: FilePath, *, method: str = "forward") -> None:
-    """Saves the model's inputs and intermediate values, as a reference for `accuracy`.
+    """Saves the model's inputs and intermediate values to `path`, as a reference for `accuracy`.
 
     `model` is a Module or an ExportedProgram, and is left as it is. `inputs` is a tuple of its
     arguments, or a list of those for several runs. `method` is its name in the lowered program.
@@ -169,8 +169,9 @@ def replay(
 ) -> None:
     """Saves a reference in which each op has been given the test's values as its inputs.
 
-    A comparison with it shows each op's own error, and so finds several faults at once. `test` and
-    the files after it are as for `accuracy`, and the rest as for `save_reference`.
+    A comparison with it shows each op's own error, and so finds several faults at once. `test`,
+    `map`, `program` and `buffer` are as for `accuracy`. `model`, `inputs`, `path` and `method` are
+    as for `save_reference`.
     """
     runs = list_runs(inputs)
     exported = export(model, runs[0])

@@ -109,7 +109,7 @@ def copy_of(model: Any, shared: Iterable[Any] = ()) -> Any:
 
 
 def tap(exported: Any) -> Any:
-    """A copy of an ExportedProgram that also returns its intermediate values.
+    """A copy of the ExportedProgram `exported` that also returns its intermediate values.
 
     A stock runtime then shows the inside of a delegate. A quantized value is taken after its
     quantize node, and no value is taken from inside a fusion. The copy returns one flat tuple, in

@@ -62,7 +62,16 @@ def size(
     force: bool = False,
     **grouping: Unpack[Grouping],
 ) -> Size:
-    """Says what fills a program, as `dhmap size` does. A limit that is passed sets `exceeds`."""
+    """Says what fills a program, as `dhmap size` does.
+
+    `program` is a path, a folder or a list of its files, `map` its sidecar or record, and `data`
+    its files of weights. `force` uses a map even where it does not belong. The view `by` is by
+    module where there is a map. `top`, and the `grouping` options `fold`, `depth`, `focus` and
+    `ignore`, are as for `report`.
+
+    With `base`, an older program that may have a `base_map` and `base_data`, the rows are the
+    changes. Growth of more than `fail_above` percent raises nothing, but sets `exceeds`.
+    """
     refuse_others(grouping, Grouping)
     if base is None and (fail_above is not None or base_map is not None or base_data):
         raise from_status(Status.ARGUMENT, "fail_above, base_map and base_data need a base")
@@ -87,7 +96,11 @@ def memory(
     force: bool = False,
     **grouping: Unpack[Grouping],
 ) -> Memory:
-    """Says what fills a program's planned memory, as `dhmap memory` does."""
+    """Says what fills a program's planned memory, as `dhmap memory` does.
+
+    `method` keeps only that method, and `top` that many rows of each. `program`, `map`, `force` and
+    `grouping` are as for `size`.
+    """
     refuse_others(grouping, Grouping)
     wanted = {"map": map, "method": method, "top": top, "force": force, **grouping}
     made = Memory(

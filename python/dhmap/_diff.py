@@ -56,8 +56,11 @@ def diff(
 ) -> Diff:
     """Compares two sides, as `dhmap diff` does.
 
-    Each is a `Report`, a JSON report, or files as `report` takes them. A gate that fails raises
-    nothing: see the result's `regressed` and `gate`.
+    `old` and `new` are each a `Report`, a JSON report, or files as `report` takes them. `map` and
+    the `options`, which are those of `report`, serve both; `old_map`, `new_map`, `old_program` and
+    `new_program` serve one. `by` groups the rows, and `top` keeps that many of the largest changes.
+    `fail_above` is the percentage by which a run may grow. A gate that fails raises nothing: see
+    the result's `regressed` and `gate`.
     """
     refuse_others(options, Options)
     sides = {

@@ -59,7 +59,11 @@ def open_map(map: Input | None, program: Input | None) -> _native.Held:
 
 
 def show(map: Input | None = None, *, program: Input | None = None) -> Summary:
-    """What a map holds, as `dhmap show` lists it."""
+    """What a map holds, as `dhmap show` lists it.
+
+    `map` is a sidecar, a record or a model graph, as a path or as its bytes. It is joined with
+    `program`, which alone finds "<program>.dhmap".
+    """
     return Summary(partial(_native.show, held=open_map(map, program)))
 
 
@@ -74,7 +78,12 @@ def lookup(
     instruction: int | None = None,
     program: Input | None = None,
 ) -> Listing:
-    """Finds source ops, as `dhmap lookup` does. `line` is as "model.py:15"."""
+    """Finds source ops, as `dhmap lookup` does.
+
+    Give one of a delegate's `id`, a debug `handle`, a `module` (a path or a pattern, with its
+    submodules) and a `line` such as "model.py:15". `method` and `instruction` narrow the search,
+    and `instruction` alone lists its source ops. `map` and `program` are as for `show`.
+    """
     query: dict[str, object] = {"id": id, "handle": handle, "module": module}
     if line is not None:
         if not isinstance(line, str):
@@ -97,7 +106,12 @@ def check(
     ignore: str | Sequence[str] = (),
     **options: Unpack[Reading],
 ) -> Check:
-    """Lints a map, as `dhmap check` does. `min_coverage` is a percentage, and needs traces."""
+    """Lints a map, as `dhmap check` does.
+
+    `map`, `traces` and the `options` are as for `events`. `min_coverage` is the percentage of the
+    traces' time that must be attributed. `ignore` leaves out the findings of those codes, and with
+    `strict` a warning fails the check too.
+    """
     refuse_others(options, Reading)
     if min_coverage is not None and not traces:
         raise from_status(Status.ARGUMENT, "min_coverage needs traces")
@@ -118,7 +132,8 @@ def _content(stage: Stage) -> Input:
 def compose(first: Stage, second: Stage, *later: Stage, output: FilePath) -> Path:
     """Joins the maps of successive stages into the sidecar `output`, as `dhmap compose` does.
 
-    A stage may also be a dict with the keys of a hand-written map.
+    `first`, `second` and each `later` stage are paths, bytes, or dicts with the keys of a
+    hand-written map.
     """
     if not isinstance(output, (str, os.PathLike)):
         raise wrong_type("output", "a path", output)

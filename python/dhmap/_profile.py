@@ -52,12 +52,14 @@ def profile(
     """Exports the model, lowers it, runs it on this machine, and reports its time.
 
     `model` is a module, an ExportedProgram, a dict of those by method, or an ExecuTorch program
-    manager. `inputs` is a tensor, a tuple of arguments or a dict of keyword arguments; for several
-    methods it is a dict of those by method, as is `dynamic_shapes`. The partitioner is XNNPACK's
-    unless others are given; an empty list delegates nothing. A module is run as in `eval()`.
+    manager. A module is run as in `eval()`. `inputs` is a tensor, a tuple of arguments or a dict of
+    keyword arguments; for several methods it is a dict of those by method, as is torch.export's
+    `dynamic_shapes`. `partitioners` is a list, or a dict of lists by method; the default is
+    XNNPACK's, and an empty list delegates nothing.
 
-    `folder` keeps model.pte, its sidecar and run.etdump, for the command line. The other options
-    are those of `report`. Each method is run `warm_up` times first, which are not recorded.
+    Each method is run `warm_up` times unrecorded, and then `runs` times. `folder` keeps model.pte,
+    its sidecar and run.etdump, for the command line. `by`, `top` and the other `options` are those
+    of `report`.
     """
     refuse_others(options, Options)
     if "program" in options:

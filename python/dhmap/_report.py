@@ -138,12 +138,19 @@ class Report(Result[Row]):
     def view(
         self, by: View | None = None, *, top: int | None = None, **selection: Unpack[Selection]
     ) -> Report:
-        """The same runs in another view, without reading them again."""
+        """The same runs in another view, without reading them again.
+
+        `by` and `top` are as for `report`, and `selection` is its options that choose what to see.
+        """
         refuse_others(selection, Selection)
         return view_of(self._opened(), by, top, selection)
 
     def explain(self, **selection: Unpack[Selection]) -> Explanation:
-        """What stands out in these runs, by the report's own selection unless given another."""
+        """What stands out in these runs.
+
+        `selection` is the options of `report` that choose what to see. Each replaces the report's
+        own.
+        """
         refuse_others(selection, Selection)
         chosen = {**self._selection, **selection}
         return Explanation(partial(_native.explain, held=self._opened(), **chosen))
@@ -185,9 +192,21 @@ def report(
 ) -> Report:
     """Attributes the events of one or more traces, as `dhmap report` does with the same options.
 
-    `traces` may also be a folder, or the trace, program and map in any order. Bytes are a file's
-    content. The view is by op, or by module where there is a `depth`. `samples` adds each row's
+    `traces` may also be a folder, or the trace, program and map in any order. `map` is a sidecar, a
+    record or a model graph. Bytes are a file's content. The view `by` is by op, or by module where
+    there is a `depth`. `top` keeps that many rows, and one for the rest. `samples` adds each row's
     raw samples and their runs; `metadata` adds the bytes that each of its events carried.
+
+    The `options` are those that `dhmap report --help` describes:
+
+    - What to see: `stat`, `fold`, `depth`, and the regular expressions `focus` and `ignore`.
+    - Which runs: `method`, `skip`, and `runs`, which is as "1:", a list of such, or a dict by name.
+    - The model: `program`, `force`, `hide` (a path or a list), `dims` (a dict of symbolic sizes),
+      and `reasons` (what `collect_reasons` gathered).
+    - The trace: `trace_format`, `instruction`, `id_arg`, and `tick_unit` and `clock_hz`, which take
+      one value or a dict by backend.
+    - CSV: `id_column`, `duration_column`, `start_column`, `end_column`, `separator` and
+      `decimal_mark`.
     """
     refuse_others(options, Options)
     held = with_warnings(_native.open_profile(map=map, **reading(traces, options)))
@@ -201,14 +220,17 @@ def report(
 
 
 def explain(traces: Traces, map: Input | None = None, **options: Unpack[Options]) -> Explanation:
-    """Says what stands out, as `dhmap explain` does. It takes its files as `report` does."""
+    """Says what stands out, as `dhmap explain` does. The arguments are as for `report`."""
     refuse_others(options, Options)
     held = with_warnings(_native.open_profile(map=map, **reading(traces, options)))
     return Explanation(partial(_native.explain, held=held, **only(options, Selection)))
 
 
 def events(traces: Traces, map: Input | None = None, **options: Unpack[Reading]) -> Events:
-    """Lists every event, as `dhmap events` does. It takes its files as `report` does."""
+    """Lists every event, as `dhmap events` does.
+
+    The arguments are as for `report`, less the options that choose what to see.
+    """
     refuse_others(options, Reading)
     held = _native.open_profile(map=map, keeps_cut_runs=True, **reading(traces, options))
     return Events(partial(_native.events, held=with_warnings(held)))

@@ -143,14 +143,14 @@ class Result(Sequence[AnyRow]):
         return text.rstrip("\n")
 
     def render(self, format: str, *, source_root: FilePath | None = None) -> bytes:
-        """What the command writes with this `--format`."""
+        """What the command writes with this `--format`. `source_root` is as for `save`."""
         content: bytes = self._print(format=format, source_root=source_root)
         return content
 
     def save(
         self, path: FilePath, format: str | None = None, *, source_root: FilePath | None = None
     ) -> Path:
-        """Writes the file, whole or not at all, in `format` or else that of its suffix.
+        """Writes `path`, whole or not at all, in `format` or else that of its suffix.
 
         A page shows the code of the model's files that lie in `source_root`.
         """

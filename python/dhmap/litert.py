@@ -193,6 +193,7 @@ def record(
 ) -> str:
     """Runs `model` on the CPU, writes its events to the CSV file `events`, and returns the summary.
 
+    It is run `warmup` times unrecorded and then `runs` times, with `threads` for XNNPACK.
     `signature` defaults to the model's first. `inputs` holds the bytes or the array of each of its
     inputs, in order, and defaults to zeros.
     """

@@ -24,15 +24,17 @@ class OperatorList(Result[dict[str, Any]]):
         return OperatorList(_native.merge_oplists(held=self._opened(), other=_held_of(other)))
 
     def has(self, operator: str, *, root: bool = False, training: bool = False) -> bool:
-        """Whether it selects the operator, and as a root or for training where that is asked."""
+        """Whether it selects `operator`, and as a `root` or for `training` where that is asked."""
         return _native.oplist_has(held=self._opened(), op=operator, root=root, training=training)
 
     def has_dtype(self, kernel_tag: str, dtype: str) -> bool:
+        """Whether it selects `dtype` for the kernel that has `kernel_tag`."""
         return _native.oplist_has(held=self._opened(), op=kernel_tag, dtype=dtype or "")
 
     def save(
         self, path: FilePath, format: str | None = "yaml", *, source_root: FilePath | None = None
     ) -> Path:
+        """Writes the YAML to `path`, whatever `format` and `source_root` are."""
         return super().save(path, format)
 
 
@@ -43,7 +45,11 @@ def _held_of(source: OperatorList | FilePath) -> _native.Held:
 def read(
     first: FilePath, *more: FilePath, root: bool = True, training: bool = True
 ) -> OperatorList:
-    """All that these programs, maps and lists need. The flags are for a bare list of names."""
+    """All that these programs, maps and lists need.
+
+    `first` and `more` are their paths. `root` and `training` are the flags of the operators in a
+    bare list of names.
+    """
     held = with_warnings(_native.open_oplist(path=first, root=root, training=training))
     for path in more:
         other = with_warnings(_native.open_oplist(path=path, root=root, training=training))
@@ -52,11 +58,14 @@ def read(
 
 
 def diff(needed: OperatorList | FilePath, available: OperatorList | FilePath) -> Listing:
-    """What the first has and the second lacks."""
+    """What `needed` has and `available` lacks. Each is a list, or a path as `read` takes it."""
     printer = partial(_native.oplist_diff, held=_held_of(needed), other=_held_of(available))
     return Listing(printer, "missing")
 
 
 def why(operator: str, map: Input | None = None, *, program: Input | None = None) -> Listing:
-    """The modules and lines that pull in the operator's kernel."""
+    """The modules and lines that pull in the kernel of `operator`.
+
+    A name without an overload stands for all of them. `map` and `program` are as for `show`.
+    """
     return Listing(partial(_native.why, held=open_map(map, program), op=operator), "uses")

@@ -286,7 +286,11 @@ PyObject *new_builder_type(void) {
         {"insert_delegate_mapping_entry", AS_METHOD(builder_insert), METH_FASTCALL | METH_KEYWORDS,
          "insert_delegate_mapping_entry($self, /, nodes=None, handles=None, identifier=None, *, op=None, source=None)\n--\n\n"
          "Maps an identifier to the debug handles of `nodes`, or to `handles`, and returns it.\n\n"
-         "Handles that are None or absent are skipped. A failed insert changes nothing."},
+         "`nodes` is a node or a list, and `handles` a handle, a list or a tuple. Handles that are\n"
+         "None or absent are skipped. `identifier` is an int or a str, unless the builder generates\n"
+         "it. `op` is what the entry runs, which `check` holds against its handles. A `source` of\n"
+         "\"overhead\" or \"unknown\" takes the place of both nodes and handles. A failed insert\n"
+         "changes nothing."},
         {"get_delegate_mapping", AS_METHOD(builder_mapping), METH_NOARGS,
          "get_delegate_mapping($self, /)\n--\n\n"
          "A new dict from each identifier, in order of insertion, to its sorted handles."},
