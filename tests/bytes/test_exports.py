@@ -2,32 +2,13 @@
 
 import re
 import subprocess
-import sys
-import unittest
 
+from browser import PageCase
 from bytes_case import CNN, BytesCase
 from harness import CAPTURES, TESTS, main
 
-sys.path.append(str(TESTS / "exports"))
-from browser import CHROMIUM, Browser
 
-
-class Pages(BytesCase):
-    @classmethod
-    def setUpClass(cls):
-        if not CHROMIUM:
-            raise unittest.SkipTest("chromium is not installed")
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def open(self, *words):
-        path = self.folder / "page.html"
-        self.dhmap(*words, "--format", "html", "-o", path)
-        self.browser.open(path)
-        self.assertEqual(self.browser.requests(), [path.as_uri()])
-        self.addCleanup(lambda: self.assertEqual(self.browser.complaints(), []))
-        return self.browser
-
+class Pages(PageCase, BytesCase):
     def test_the_icicle_has_modules_and_their_constants(self):
         page = self.open("size", CNN)
         self.assertIn("twice · 9.28 kB", page.texts("#size .branch"))

@@ -1,8 +1,6 @@
 """The HTML report in Chromium, used with a mouse and a keyboard."""
 
-import unittest
-
-from browser import CHROMIUM, Browser
+from browser import PageCase
 from executorch_files import etdump, execute
 from harness import CAPTURES, capture, main
 from samples import AWKWARD_NAMES, ExportCase, controls_in, every_capture
@@ -11,25 +9,7 @@ CNN = [*capture("cnn_xnnpack", True), "--source-root", CAPTURES / "cnn_xnnpack"]
 FUSED = "conv2d + batch_norm + relu"
 
 
-class Page(ExportCase):
-    @classmethod
-    def setUpClass(cls):
-        if not CHROMIUM:
-            raise unittest.SkipTest("chromium is not installed")
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def open(self, *words, **window):
-        path = self.folder / "report.html"
-        self.dhmap("report", *words, "--format", "html", "-o", path)
-        self.browser.open(path, **window)
-        self.assertEqual(self.browser.requests(), [path.as_uri()])
-        self.assertEqual(self.browser.complaints(), [])
-        return self.browser
-
-    def tearDown(self):
-        self.assertEqual(self.browser.complaints(), [])
-
+class Page(PageCase, ExportCase):
     def lit(self):
         """What each pane highlights."""
         return {
@@ -40,7 +20,7 @@ class Page(ExportCase):
         }
 
     def test_the_top_has_the_model_runs_time_classes_and_warnings(self):
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
         self.assertEqual(page.texts("h1"), ["model.pte"])
         self.assertEqual(
             page.texts("#figures dd")[:3], ["forward", "10", "382 µs 221 µs to 1.45 ms"]
@@ -56,10 +36,10 @@ class Page(ExportCase):
         warnings = [f"Warning: {text}" for text in report["warnings"]]
         notes = [f"Note: {text}" for text in report["notes"]]
         self.assertGreater(len(warnings), 1)
-        self.assertEqual(self.open(*words).texts("#warnings p"), warnings + notes)
+        self.assertEqual(self.open("report", *words).texts("#warnings p"), warnings + notes)
 
     def test_it_opens_with_the_findings_which_light_their_ops(self):
-        page = self.open(CAPTURES / "transformer_xnnpack")
+        page = self.open("report", CAPTURES / "transformer_xnnpack")
         self.assertEqual(page.texts("#findings .code")[:2], ["fallback", "fragmented"])
         page.click("#findings button")
         self.assertEqual(sorted(self.lit()["ops"]), [f"layers.{i}.attn" for i in range(3)])
@@ -74,9 +54,7 @@ class Page(ExportCase):
         name = "</script><b>x"
         for side, time in ("old", 5), ("new", 9):
             self.write(side, f"name,duration_us\n{name},{time}\nrelu,1\n")
-        self.dhmap("diff", "old", "new", "--format", "html", "-o", "diff.html")
-        self.browser.open(self.folder / "diff.html")
-        cells = self.browser.texts("#changes tbody tr:first-child td")
+        cells = self.open("diff", "old", "new").texts("#changes tbody tr:first-child td")
         self.assertEqual(cells, [name, "5.00 µs", "9.00 µs", "+4.00 µs", "+80.0%", "", "slower"])
 
     def test_a_choice_in_any_pane_lights_the_others(self):
@@ -86,7 +64,7 @@ class Page(ExportCase):
             "events": ["Convolution (NHWC, F32) IGEMM #1"],
             "lines": ["15", "16", "17"],
         }
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
         for selector, holding in (
             ("#ops .row", FUSED),
             ("#modules .box", "stem"),
@@ -103,7 +81,7 @@ class Page(ExportCase):
         self.assertEqual(len(lit["events"]), 4)
 
     def test_modules_and_lines_have_the_times_of_their_reports(self):
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
         stages = self.row(self.report(*CNN[:-2], by="module"), "stages")["total"]
         self.assertIn(
             f"stages\n{stages / 10000:.0f} µs per run",
@@ -115,7 +93,7 @@ class Page(ExportCase):
         self.assertEqual(page.texts("#source .lit .code"), ["        y = self.bn(self.conv(y))"])
 
     def test_sorting_and_searching(self):
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
         page.press("/", *"IGEMM stages.0")
         self.assertEqual(page.texts("#ops .row .module"), ["stages.0", "stages.0.first"])
         page.click("#ops .head .time button")
@@ -130,12 +108,14 @@ class Page(ExportCase):
         self.assertEqual(self.lit()["ops"], ["stem"], "a search must not hide the choice")
 
     def test_a_lone_run_shows_the_spread_of_its_events(self):
-        page = self.open(self.call([("step", 1000 + 100 * i, 1010 + 110 * i) for i in range(5)]))
+        page = self.open(
+            "report", self.call([("step", 1000 + 100 * i, 1010 + 110 * i) for i in range(5)])
+        )
         spread = "min 10 ns, p10 14 ns, median 30 ns, p90 46 ns, max 50 ns"
         self.assertEqual(page.each("#ops .plot", "e.ariaLabel"), [spread])
 
     def test_the_keyboard_reaches_every_pane(self):
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
 
         def tab_to(selector):
             for _ in range(20):
@@ -161,7 +141,7 @@ class Page(ExportCase):
         self.assertFalse(any(self.lit().values()))
 
     def test_choosing_a_run_zooming_and_dragging(self):
-        page = self.open(*CNN)
+        page = self.open("report", *CNN)
         self.assertIn("median", page.texts("#run :checked")[0])
         page.click("#run-bars span")
         self.assertEqual(page.each("#timeline .box", "e.title")[0], "Method::execute\n1.45 ms")
@@ -174,7 +154,7 @@ class Page(ExportCase):
         self.assertEqual(page.texts("#timeline .axis span")[0], "0 ns")
 
     def test_an_op_of_another_method_brings_up_one_of_its_runs(self):
-        page = self.open(*capture("multimethod"))
+        page = self.open("report", *capture("multimethod"))
         for op, method in (("tanh", "decode"), ("linear", "encode")):
             page.click("#ops .row", op)
             self.assertIn(method, page.texts("#run :checked")[0])
@@ -182,7 +162,7 @@ class Page(ExportCase):
 
     def test_names_and_source_stay_text(self):
         self.write("=1+1", AWKWARD_NAMES[0] + "\x1b\n")
-        page = self.open(*self.awkward(), "--source-root", ".")
+        page = self.open("report", *self.awkward(), "--source-root", ".")
         for name in ("onerror", "clear", "desrever", "__proto__", "=1+1"):
             page.click("#ops .row .name", name)
             self.assertEqual(controls_in(page.evaluate("document.body.innerText")), set())
@@ -192,7 +172,7 @@ class Page(ExportCase):
         self.assertEqual(page.evaluate("document.title"), "awkward.json · dhmap report")
 
     def test_units_stay_apart_and_counters_out_of_time(self):
-        page = self.open(self.two_units())
+        page = self.open("report", self.two_units())
         self.assertEqual(
             page.texts("#ops .row .time"), ["1.00 µs", "20 ns", "7.00 kcyc", "3.00 kcyc"]
         )
@@ -204,7 +184,7 @@ class Page(ExportCase):
         self.assertEqual(page.texts("#unit :checked"), ["cycles"])
 
     def test_ten_thousand_ops_need_few_elements(self):
-        page = self.open(*self.many_ops(10000))
+        page = self.open("report", *self.many_ops(10000))
         self.assertEqual(page.texts("#ops-note"), ["10,001 rows"])
         page.click("#ops .row", "model.py:10000")
         self.assertEqual((self.lit()["modules"], self.lit()["lines"]), (["b9.c99"], ["10000"]))
@@ -219,7 +199,7 @@ class Page(ExportCase):
             return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
         }"""
         for theme in ("light", "dark"):
-            page = self.open(*CNN, theme=theme)
+            page = self.open("report", *CNN, theme=theme)
             pair = (
                 f"[getComputedStyle(e).color, getComputedStyle(e).backgroundColor].map({luminance})"
             )
@@ -232,7 +212,7 @@ class Page(ExportCase):
         empty = [self.write("empty.etdump", etdump([execute([], 5, 5)]))]
         for words in [*every_capture(), capture("sincos")[:1], [*CNN, "--top", 2], empty]:
             with self.subTest(words[0]):
-                page = self.open(*words, width=360, height=700)
+                page = self.open("report", *words, width=360, height=700)
                 page.click("#ops .row")
                 self.assertEqual(len(page.texts("#ops .lit")), 1)
                 self.assertEqual(page.each("html", "e.scrollWidth - e.clientWidth"), [0])

@@ -1,6 +1,5 @@
 """Drives headless Chromium over its DevTools pipe, with real clicks and keys."""
 
-import base64
 import json
 import os
 import select
@@ -8,6 +7,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import unittest
+
+from harness import Case
 
 CHROMIUM = shutil.which("chromium")
 
@@ -81,8 +83,8 @@ class Browser:
     def heard(self, *methods):
         return [event["params"] for event in self.events if event["method"] in methods]
 
-    def open(self, path, width=1400, height=1000, theme="light", scale=1):
-        metrics = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
+    def open(self, path, width=1400, height=1000, theme="light"):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **metrics)
         scheme = {"name": "prefers-color-scheme", "value": theme}
         self.call("Emulation.setEmulatedMedia", features=[scheme])
@@ -157,5 +159,25 @@ class Browser:
             self.call("Input.dispatchKeyEvent", type="keyUp", **details)
         self.settle()
 
-    def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+
+class PageCase(Case):
+    """Its tests share one browser, and fail where a page complains or loads another file."""
+
+    @classmethod
+    def setUpClass(cls):
+        if not CHROMIUM:
+            raise unittest.SkipTest("chromium is not installed")
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.complaints(), [])
+
+    def open(self, *words, status=0, **window):
+        """Opens the page that this command writes."""
+        path = self.folder / "page.html"
+        self.dhmap(*words, "--format", "html", "-o", path, status=status)
+        self.browser.open(path, **window)
+        self.assertEqual(self.browser.requests(), [path.as_uri()])
+        self.assertEqual(self.browser.complaints(), [])
+        return self.browser
