@@ -63,9 +63,7 @@ class Local(Flow, Capture):
         self.assertNotIn("\r", self.capture("--", "true").stderr)
 
     def test_a_terminal_gets_no_binary_report(self):
-        main, terminal = pty.openpty()
-        self.addCleanup(os.close, main)
-        self.addCleanup(os.close, terminal)
+        _, terminal = self.terminal()
         done = self.shell("echo >t", "--pull", "t", "--format", "pprof", status=2, stdout=terminal)
         self.assertIn("binary format", done.stderr)
         self.assertFalse(self.out.exists())

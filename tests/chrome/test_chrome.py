@@ -35,8 +35,7 @@ class ChromeCase(Case):
             self.assertIn(phrase, warning)
 
     def starts(self, content):
-        lines = self.dhmap("events", self.write("t.json", content), "--format", "jsonl").stdout
-        return [json.loads(line)["start"] for line in lines.splitlines()]
+        return [event["start"] for event in self.events(self.write("t.json", content))]
 
 
 class Files(ChromeCase):

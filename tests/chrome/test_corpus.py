@@ -1,22 +1,12 @@
 """The corpus's Chrome traces and TVM profiles, against EXPECTED.tsv."""
 
 import collections
-import csv
 import json
 
 from harness import Case, main
 
 
 class Expected(Case):
-    def facts(self, *prefixes):
-        with self.corpus("EXPECTED.tsv").open() as table:
-            rows = csv.DictReader(table, delimiter="\t")
-            return [row for row in rows if row["path"].startswith(prefixes) and row["heaviest"]]
-
-    def events(self, path):
-        lines = self.dhmap("events", self.corpus(path), "--format", "jsonl").stdout.splitlines()
-        return [json.loads(line) for line in lines]
-
     def ruled_in(self, fact, names):
         """The names among which the fact's rule looks for the heaviest."""
         if fact["rule"].startswith("category "):
@@ -27,11 +17,11 @@ class Expected(Case):
 
     def test_counts_and_heaviest_events(self):
         tvm = ["tvm/relax-vm.report.json", "tvm/relax-vm.report.csv", "tvm/synthetic-times"]
-        facts = self.facts("chrome-trace/", *tvm)
+        facts = [fact for fact in self.corpus_facts("chrome-trace/", *tvm) if fact["heaviest"]]
         self.assertGreaterEqual(len(facts), 13)
         for fact in facts:
             with self.subTest(fact["path"]):
-                events = self.events(fact["path"])
+                events = self.events(self.corpus(fact["path"]))
                 self.assertEqual(len(events), int(fact["count"]))
                 totals = collections.Counter()
                 for row in self.report(self.corpus(fact["path"]))["rows"]:
@@ -40,7 +30,7 @@ class Expected(Case):
                 self.assertEqual(totals[fact["heaviest"]], round(float(fact["total"]) * 1000))
 
     def test_lwp(self):
-        (fact,) = self.facts("tvm/synthetic-cycles")
+        (fact,) = self.corpus_facts("tvm/synthetic-cycles")
         report = self.report(self.corpus(fact["path"]))
         self.assertEqual(report["unit"], "cycles")
         self.assertEqual(self.row(report, "1")["total"], float(fact["total"]))

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import os
-import pty
 import re
 import shutil
 
@@ -43,9 +42,7 @@ class Usage(Case):
 
 class Tables(Case):
     def on_a_terminal(self, **variables):
-        ours, theirs = pty.openpty()
-        self.addCleanup(os.close, ours)
-        self.addCleanup(os.close, theirs)
+        ours, theirs = self.terminal()
         environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
         self.dhmap("report", *capture("sincos"), stdout=theirs, env=environment)
         return os.read(ours, 4096).decode()

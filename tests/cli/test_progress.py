@@ -1,7 +1,6 @@
 """Long work shows on a terminal. A named pipe holds each step up until its line has been seen."""
 
 import os
-import pty
 import select
 import subprocess
 
@@ -21,9 +20,7 @@ class Progress(Case):
     def held_up(self, words, content, work):
         """Runs a command that reads the pipe `slow`, and returns its result."""
         os.mkfifo(self.folder / "slow")
-        ours, theirs = pty.openpty()
-        self.addCleanup(os.close, ours)
-        self.addCleanup(os.close, theirs)
+        ours, theirs = self.terminal()
         command = [os.environ["DHMAP"], *words]
         with subprocess.Popen(
             command, cwd=self.folder, stdout=subprocess.PIPE, stderr=theirs, text=True

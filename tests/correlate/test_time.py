@@ -83,8 +83,7 @@ class Time(Case):
         report = self.report(trace)
         self.assertEqual((report["runs"], report["wall"]), ({"unknown": 2}, 400))
         self.assertIn("ends within a run", report["warnings"][0])
-        listed = self.dhmap("events", trace, "--format", "jsonl").stdout
-        self.assertEqual(len(listed.splitlines()), 7)
+        self.assertEqual(len(self.events(trace)), 7)
 
 
 class Runs(Case):

@@ -1,20 +1,11 @@
 """LiteRT's and Swan's files in the public corpus, against the facts in its EXPECTED.tsv."""
 
-import csv
-
 from harness import Case, main
 
 
 class Corpus(Case):
     def test_profiles_agree_with_the_facts(self):
-        with self.corpus("EXPECTED.tsv").open(encoding="utf-8") as table:
-            facts = [
-                fact
-                for fact in csv.DictReader(table, delimiter="\t")
-                if fact["path"].startswith(("tflite/", "swan/performance"))
-            ]
-        self.assertTrue(facts)
-        for fact in facts:
+        for fact in self.corpus_facts("tflite/", "swan/performance"):
             with self.subTest(fact["path"]):
                 rows = self.report(self.corpus(fact["path"]))["rows"]
                 self.assertEqual(len(rows), int(fact["count"]))

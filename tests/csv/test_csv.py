@@ -1,7 +1,5 @@
 """Tables of identifiers and times."""
 
-import json
-
 from harness import TESTS, Case, main
 
 SWAN = TESTS / "csv/data/swan.csv"
@@ -71,8 +69,7 @@ class Columns(Table):
         table = "name,start_ns,end_ns,thread\n"
         table += "".join(f"{name},{base + a},{base + b},{on}\n" for name, a, b, on in spans)
         self.assert_times(table, {"outer": 70, "inner": 30, "aside": 50})
-        first = self.dhmap("events", "t.csv", "--format", "jsonl").stdout.splitlines()[0]
-        self.assertEqual(json.loads(first)["start"], base)
+        self.assertEqual(self.events("t.csv")[0]["start"], base)
 
     def test_a_start_in_another_unit_or_as_a_date(self):
         self.assert_times(

@@ -1,7 +1,5 @@
 """Inputs that the tests of every export share."""
 
-import json
-
 from executorch_files import delegate_event, etdump, etrecord, event, execute, kernel, node
 from harness import CAPTURES, Case, capture
 
@@ -36,10 +34,6 @@ def controls_in(text):
 
 
 class ExportCase(Case):
-    def events(self, *words):
-        lines = self.dhmap("events", *words, "--format", "jsonl").stdout.splitlines()
-        return [json.loads(line) for line in lines]
-
     def call(self, events, start=1000, end=2000):
         """A trace of one delegate call that holds these (identifier, start, end)."""
         inner = [delegate_event(name, 0, began, ended) for name, began, ended in events]

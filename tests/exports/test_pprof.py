@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import pty
 import re
 import shutil
 import subprocess
@@ -22,9 +21,7 @@ class File(ExportCase):
         )
 
     def test_it_is_kept_from_a_terminal(self):
-        main, terminal = pty.openpty()
-        self.addCleanup(os.close, main)
-        self.addCleanup(os.close, terminal)
+        _, terminal = self.terminal()
         words = ["report", *capture("sincos"), "--format", "pprof"]
         self.assertIn("-o FILE", self.dhmap(*words, stdout=terminal, status=2).stderr)
         self.dhmap(*words, "-o", "-", stdout=terminal, status=2)

@@ -193,8 +193,7 @@ class Stream(Case):
             self.assertEqual((report["runs"], report["wall"]), ({"f": 3}, 300))
             self.assertEqual(report["warnings"], [])
             self.assertEqual(self.row(report, "task", track="worker", total=90)["self"], 60)
-            lines = self.dhmap("events", "s0", "s1", "--format", "jsonl").stdout.splitlines()
-            runs = [event["run"] for event in map(json.loads, lines) if event["name"] == "inner"]
+            runs = [event["run"] for event in self.events("s0", "s1") if event["name"] == "inner"]
             self.assertEqual(runs, [0, 1, 2])
             self.row(self.read(*streams, words=["--skip", 1]), "task", count=2)
 

@@ -1,7 +1,9 @@
 """Runs the dhmap command that the DHMAP variable names, as a user would."""
 
+import csv
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -35,6 +37,21 @@ class Case(unittest.TestCase):
         if not os.environ.get("DHMAP_CORPUS"):
             self.skipTest("DHMAP_CORPUS is unset")
         return Path(os.environ["DHMAP_CORPUS"]) / relative
+
+    def corpus_facts(self, *prefixes):
+        """The rows of the corpus's EXPECTED.tsv whose paths start with any of these."""
+        with self.corpus("EXPECTED.tsv").open(encoding="utf-8") as table:
+            rows = csv.DictReader(table, delimiter="\t")
+            facts = [row for row in rows if row["path"].startswith(prefixes)]
+        self.assertTrue(facts)
+        return facts
+
+    def terminal(self):
+        """A pseudo-terminal: the end to read from, and the end to give to a command."""
+        ends = pty.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        return ends
 
     def need(self, program):
         """The program's path; skips the test without it. Servers may be outside a user's PATH."""
@@ -72,6 +89,10 @@ class Case(unittest.TestCase):
             self.assertEqual(sum(row["self"] for row in rows), totals["total"])
             self.assertEqual(sum(totals["accounted"].values()), totals["total"])
         return report
+
+    def events(self, *words):
+        lines = self.dhmap("events", *words, "--format", "jsonl").stdout.splitlines()
+        return [json.loads(line) for line in lines]
 
     def row(self, report, name, **fields):
         """The one row with this name and these fields."""

@@ -54,11 +54,9 @@ def chain(*layers):
 class ArmNN(Case):
     def layers(self, trace, dot):
         """The match and nodes of each workload of the first inference, in order."""
-        done = self.dhmap("events", trace, "--map", dot, "--format", "jsonl")
-        events = [json.loads(line) for line in done.stdout.splitlines()]
         return [
             (each["match"], *each["nodes"])
-            for each in events
+            for each in self.events(trace, "--map", dot)
             if each["run"] == 0 and each["name"].endswith("Workload_Execute")
         ]
 
@@ -279,9 +277,7 @@ class Layouts(ArmNN):
         rows = [("EnqueueWorkload", 9.0, "1700000000000000.001000", "1700000000000009.001000")]
         text = "Event Sequence - Name | Duration (ms) | Start (ms) | Stop (ms) | Device\n"
         text += "".join(f"{a:>50} {b:20f}{c:>20}{d:>20}{'Unknown':>20}\n" for a, b, c, d in rows)
-        found = json.loads(
-            self.dhmap("events", self.write("log", text), "--format", "jsonl").stdout
-        )
+        [found] = self.events(self.write("log", text))
         self.assertEqual((found["start"], found["duration"]), (1700000000000000001, 9000))
 
 

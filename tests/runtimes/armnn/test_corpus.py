@@ -1,6 +1,5 @@
 """Arm NN's files in the public corpus, against the facts in its EXPECTED.tsv."""
 
-import csv
 import json
 from collections import Counter
 
@@ -9,12 +8,7 @@ from harness import Case, main
 
 class Corpus(Case):
     def facts(self, counting):
-        with self.corpus("EXPECTED.tsv").open(encoding="utf-8") as table:
-            facts = [
-                fact
-                for fact in csv.DictReader(table, delimiter="\t")
-                if fact["path"].startswith("armnn/") and fact["count_of"].startswith(counting)
-            ]
+        facts = [row for row in self.corpus_facts("armnn/") if row["count_of"].startswith(counting)]
         self.assertTrue(facts)
         return facts
 

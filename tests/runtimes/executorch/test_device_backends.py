@@ -108,8 +108,7 @@ class Nxp(PartitionCase):
         self.assertEqual(found, [(*each, "cycles") for each in expected])
         self.assertEqual(self.facts(report, "3", "kind", "total"), ("summary", 256))
         self.assertEqual(report["total"], 10_000)
-        lines = self.dhmap("events", *words, "--format", "jsonl").stdout.splitlines()
-        self.assertIn("0x02", [json.loads(line)["metadata"] for line in lines])
+        self.assertIn("0x02", [each["metadata"] for each in self.events(*words)])
 
     def test_the_profile_dump_is_overhead_with_no_entries_too(self):
         report = self.report(*self.inputs("NeutronBackend", self.EVENTS, {}))

@@ -1,7 +1,5 @@
 """A dump that is large enough for a second thread gives what its small parts give."""
 
-import json
-
 from harness import CAPTURES, Case, capture, main
 
 MODEL = "transformer_xnnpack"
@@ -13,18 +11,14 @@ class LargeDumps(Case):
     def words(self, dump):
         return [self.write("run.etdump", dump), *capture(MODEL, program=True)[1:]]
 
-    def events(self, dump):
-        listed = self.dhmap("events", *self.words(dump), "--format", "jsonl").stdout
-        return [json.loads(line) for line in listed.splitlines()]
-
     def test_each_copy_has_the_events_of_the_original(self):
-        small, large = self.events(DUMP), self.events(DUMP * COPIES)
+        small, large = (self.events(*self.words(DUMP * copies)) for copies in (1, COPIES))
         self.assertGreater(len(large), 1 << 15)
         runs = 1 + max(event["run"] or 0 for event in small)
         steps = {"event": len(small), "parent": len(small), "run": runs}
         for copy in range(COPIES):
             wanted = [
-                {**event, **{k: event[k] + copy * n for k, n in steps.items() if event[k] is not None}}
+                event | {k: event[k] + copy * n for k, n in steps.items() if event[k] is not None}
                 for event in small
             ]
             self.assertEqual(large[copy * len(small) : (copy + 1) * len(small)], wanted)

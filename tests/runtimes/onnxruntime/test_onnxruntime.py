@@ -105,10 +105,8 @@ class RealRuns(OnnxCase):
         self.assertEqual(saved["accounted"]["unknown"], 0)
 
     def test_anonymous_fusions_are_told_apart_by_order(self):
-        events = self.dhmap(
-            "events", DATA / "encoder.extended.json.gz", "--format", "jsonl"
-        ).stdout.splitlines()
-        names = list(dict.fromkeys(json.loads(line)["name"] for line in events))
+        events = self.events(DATA / "encoder.extended.json.gz")
+        names = list(dict.fromkeys(event["name"] for event in events))
         report = self.run_of("encoder", "extended")
         for kind, members in (
             ("Gelu", ["act/Div", "act/Erf", "act/Add", "act/Mul", "act/Mul_1"]),
