@@ -87,28 +87,11 @@ static void a_map_of_another_program_is_refused(void **state) {
     dhm_map_free(map);
 }
 
-static void null_is_refused_or_harmless(void **state) {
-    (void)state;
-    dhm_size *size = NULL;
-    dhm_memory *memory = NULL;
-    assert_int_equal(dhm_size_read(NULL, &size, NULL), DHM_ERROR_ARGUMENT);
-    assert_int_equal(dhm_memory_read(NULL, &memory, NULL), DHM_ERROR_ARGUMENT);
-    assert_int_equal(dhm_size_view_new(NULL, NULL, NULL, NULL), DHM_ERROR_ARGUMENT);
-    assert_int_equal(dhm_size_print(NULL, NULL, NULL, NULL), DHM_ERROR_ARGUMENT);
-    assert_int_equal(dhm_size_total(NULL), 0);
-    assert_null(dhm_size_view_row(NULL, 0));
-    assert_null(dhm_memory_method(NULL, 0));
-    dhm_size_free(NULL);
-    dhm_size_view_free(NULL);
-    dhm_memory_free(NULL);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_sum_to_the_files),
         cmocka_unit_test(a_method_yields_its_peak),
         cmocka_unit_test(a_map_of_another_program_is_refused),
-        cmocka_unit_test(null_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

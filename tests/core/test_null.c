@@ -22,6 +22,7 @@ static void nothing_is_made_from_null(void **state) {
     assert_refused(dhm_memory_read(NULL, &(dhm_memory *){NULL}, NULL));
     assert_refused(dhm_size_read(NULL, &(dhm_size *){NULL}, NULL));
     assert_refused(dhm_size_view_new(NULL, NULL, &(dhm_size_view *){NULL}, NULL));
+    assert_refused(dhm_size_view_new(NULL, NULL, NULL, NULL));
     assert_refused(dhm_tensors_open(NULL, &(dhm_tensors *){NULL}, NULL));
 }
 
@@ -52,6 +53,7 @@ static void null_is_not_printed(void **state) {
     assert_refused(dhm_hits_print(NULL, NULL, output, NULL));
     assert_refused(dhm_memory_print(NULL, NULL, output, NULL));
     assert_refused(dhm_size_print(NULL, NULL, output, NULL));
+    assert_refused(dhm_size_print(NULL, NULL, NULL, NULL));
     dhm_output_free(output);
 }
 

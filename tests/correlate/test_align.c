@@ -1,13 +1,10 @@
 /* The aligner, held against the truth of random edits and against a plain table of all ways. */
+#include "testing.h"
+
 #include "correlate/align.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 enum { MAX_STEPS = 200, MAX_EVENTS = 2 * MAX_STEPS, WILDCARD = '?' };
 

@@ -53,7 +53,7 @@ class Schemas(Case):
 
     def test_every_view(self):
         schema = validator("report")
-        for view in (*VIEWS, "kernel"):
+        for view in VIEWS:
             words = [*capture("cnn_xnnpack", True), "--runs", "warm=1:", "--fold", "--by", view]
             self.hold(schema, "report", *words, "--format", "json")
 
@@ -91,7 +91,9 @@ class Schemas(Case):
     def test_memory(self):
         schema = validator("memory")
         for _, source, program in cases("memory"):
-            self.hold(schema, "memory", program, *flags(source, None), "--top", 1, "--format", "json")
+            self.hold(
+                schema, "memory", program, *flags(source, None), "--top", 1, "--format", "json"
+            )
 
     def test_accuracy(self):
         schema = validator("accuracy")

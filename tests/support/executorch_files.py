@@ -73,7 +73,7 @@ def etrecord(graphs, handles, delegates=None):
     return archive(members)
 
 
-def _plan(name, instructions, payloads, location):
+def _plan(name, instructions, payloads):
     operators, delegates, calls = [], [], []
     for kind, *details in instructions:
         if kind == "kernel":
@@ -82,7 +82,7 @@ def _plan(name, instructions, payloads, location):
             operators.append({0: op, 1: overload})
         elif kind == "delegate":
             calls.append({0: u8(2), 1: {0: i32(len(delegates))}})
-            delegates.append({0: details[0], 1: {0: u8(location), 1: u32(len(payloads))}})
+            delegates.append({0: details[0], 1: {0: u8(0), 1: u32(len(payloads))}})
             payloads.append(details[1] if len(details) > 1 else b"")
         elif kind == "jump":
             calls.append({0: u8(4), 1: {1: i32(details[0])}})
@@ -91,15 +91,9 @@ def _plan(name, instructions, payloads, location):
     return {0: name, 5: [{2: calls}], 6: operators, 7: delegates}
 
 
-def pte(methods, segments=False):
+def pte(methods):
     """Methods by name, each a list of ("kernel", "aten::sin.out"), ("delegate", backend, payload),
     ("jump", target), ("move",) and ("free",)."""
     payloads = []
-    plans = [_plan(name, calls, payloads, int(segments)) for name, calls in methods.items()]
-    if not segments:
-        return build({1: plans, 3: [{0: each} for each in payloads]}, b"ET12")
-    offsets = [sum(map(len, payloads[:i])) for i in range(len(payloads))]
-    table = [{0: u64(at), 1: u64(len(each))} for at, each in zip(offsets, payloads)]
-    size = len(build({1: plans, 4: table}, b"ET12", bytes(24)))
-    header = b"eh00" + struct.pack("<IQQ", 24, size, size)
-    return build({1: plans, 4: table}, b"ET12", header) + b"".join(payloads)
+    plans = [_plan(name, calls, payloads) for name, calls in methods.items()]
+    return build({1: plans, 3: [{0: each} for each in payloads]}, b"ET12")

@@ -11,7 +11,6 @@ from executorch_files import archive
 from harness import TESTS, Case, main
 
 DATA = TESTS / "runtimes/executorch/data/vulkan"
-CLAIMS = ("exact", "inferred")
 
 
 def dump_of(folder):
