@@ -17,7 +17,9 @@ def expected(folder):
 
 
 def every_program():
-    return sorted(path for path in TESTS.rglob("*.pte") if "findings" not in path.parts)
+    paths = sorted(path for path in TESTS.rglob("*.pte") if "findings" not in path.parts)
+    assert paths
+    return paths
 
 
 class BytesCase(Case):

@@ -204,7 +204,7 @@ class Sweeps(Capture):
         self.install("setsid", f'#!/bin/sh\nexec {self.need("setsid")} --fork "$@"\n')
         done = self.shell("sleep 0.3; echo late; exit 7", "--repeat", 1, status=1)
         self.assertEqual(done.stdout, "late\n")
-        self.assertIn("7", self.rows()[0].values())
+        self.assertEqual(self.rows()[0]["exit_code"], "7")
 
     def test_each_combination_reports_its_own_trace(self):
         script = "printf 'name,duration_us\\nop{n},{n}\\n' >t.csv"

@@ -47,18 +47,22 @@ class Output(Case):
         (self.folder / "loop").symlink_to("loop")
         self.refused("report", self.trace, "-o", "loop", saying="loop")
 
+    def stopped_while_writing(self, number):
+        """Whether the signal came before the command had finished."""
+        with subprocess.Popen(
+            [os.environ["DHMAP"], "events", "t.csv", "-o", "out"],
+            cwd=self.folder,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            while process.poll() is None and not list(self.folder.glob(".dhmap-*")):
+                time.sleep(0.001)
+            process.send_signal(number)
+        return process.returncode == -number
+
     def test_a_signal_leaves_no_temporary_file(self):
         self.write("t.csv", "name,us\n" + "conv,3\n" * 400_000)
         for number in signal.SIGINT, signal.SIGTERM:
-            command = [os.environ["DHMAP"], "events", "t.csv", "-o", "out"]
-            with subprocess.Popen(
-                command,
-                cwd=self.folder,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            ) as process:
-                while process.poll() is None and not list(self.folder.glob(".dhmap-*")):
-                    time.sleep(0.001)
-                process.send_signal(number)
+            self.assertTrue(any(self.stopped_while_writing(number) for _ in range(20)))
             self.assertEqual(list(self.folder.glob(".dhmap-*")), [])
 
     def test_a_git_lfs_pointer_is_named(self):

@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import os
 import sys
 
 from harness import TESTS, Case, main
 
 sys.path.append(str(TESTS / "runtimes/executorch/interop"))
 from model_trial.score import faults_of  # noqa: E402
+from xnnpack_trial.score import score_capture  # noqa: E402
 
 DATA = TESTS / "runtimes/executorch/data"
 LLAMA = DATA / "models" / "llama_q8_cache"
@@ -22,6 +24,12 @@ class Models(Case):
             for files in [folder], [folder / "run.etdump", "packed"]:
                 with self.subTest(folder.name, files=files[-1]):
                     self.assertEqual(faults_of(self.report(*files), folder), [])
+
+    def test_every_xnnpack_event_has_its_right_answer(self):
+        for folder in DATA / "models/in_place", LLAMA:
+            score = score_capture(os.environ["DHMAP"], folder, self.folder / "packed")
+            self.assertGreater(score.events, 0)
+            self.assertEqual(score.faults, [], folder.name)
 
     def test_each_update_of_a_quantized_cache_is_its_own_op(self):
         rows = [row for row in self.report(LLAMA)["rows"] if "update_cache" in row["name"]]
