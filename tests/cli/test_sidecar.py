@@ -4,6 +4,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import unittest
 
@@ -241,6 +242,19 @@ class Writes(Case):
                 "report", trace, "--program", "model.pte", "-o", target, saying="overwrite"
             )
         self.assertEqual((self.folder / "model.pte").read_bytes(), self.program)
+
+    def test_nor_is_one_that_was_found_in_a_folder_or_holds_weights(self):
+        shutil.copytree(TESTS / "bytes/data/cnn_ptd", self.folder / "run")
+        self.dhmap("pack", "run")
+        trace = self.write("times.csv", "name,duration_us\na,1\n")
+        for target, *words in [
+            ("model.pte", "ops", "list", "run"),
+            ("model.pte.dhmap", "compose", "run", "run"),
+            ("model.ptd", "report", trace, "run/model.pte", "run/model.ptd"),
+            ("model.ptd", "report", trace, "run", "--format", "html"),
+            ("model.ptd", "size", "run"),
+        ]:
+            self.refused(*words, "-o", f"run/{target}", saying="overwrite")
 
     def test_a_link_and_a_mode_survive(self):
         self.sidecar.chmod(0o640)

@@ -55,12 +55,11 @@ static dhm_status read_sides(request *wanted, dhm_error *error) {
 }
 
 static int print(const request *wanted, const dhm_accuracy *accuracy) {
-    const char *inputs[SIDES * FILES_OF_A_SIDE];
-    for (size_t i = 0; i < CLI_COUNT(inputs); i++)
-        inputs[i] = dhm_tensors_file(wanted->sides[i / FILES_OF_A_SIDE], i % FILES_OF_A_SIDE);
+    for (size_t i = 0; i < (size_t)SIDES * FILES_OF_A_SIDE; i++)
+        cli_spare(dhm_tensors_file(wanted->sides[i / FILES_OF_A_SIDE], i % FILES_OF_A_SIDE));
     for (size_t i = 0; dhm_accuracy_warning(accuracy, i); i++)
         cli_note("warning: %s", dhm_accuracy_warning(accuracy, i));
-    dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
+    dhm_output *output = cli_open_output(wanted->path);
     dhm_error error;
     if (!output ||
         cli_close_output(output, dhm_accuracy_print(accuracy, &wanted->print, output, &error),

@@ -57,7 +57,7 @@ static int check_traces(request *given, double min_coverage, dhm_findings *findi
 }
 
 static int print_findings(const request *given, const dhm_findings *findings) {
-    dhm_output *output = cli_open_output(NULL, NULL, 0);
+    dhm_output *output = cli_open_output(NULL);
     if (!output)
         return CLI_BAD;
     dhm_error error;

@@ -72,9 +72,12 @@ void cli_warn(void *context, const char *message);
 int cli_refuse(const char *format, ...) CLI_PRINTF(1);
 int cli_fail(const dhm_error *error);
 
-/* Opens `path`, or standard output where it is NULL or "-". It refuses to overwrite any of
- * `inputs`, among which NULL is skipped. Returns NULL after printing why. */
-dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count);
+/* Keeps cli_open_output from overwriting this file, which may be NULL; or stops that. */
+void cli_spare(const char *input);
+void cli_stop_sparing(const char *input);
+
+/* Opens `path`, or standard output where it is NULL or "-". Returns NULL after printing why. */
+dhm_output *cli_open_output(const char *path);
 
 /* Makes the tables of outputs opened after it this wide, in place of the terminal's width. */
 void cli_set_width(size_t columns);
@@ -100,7 +103,7 @@ int cli_close_output(dhm_output *output, dhm_status status, dhm_error *error);
 /* Whether results on standard output should have colour. */
 bool cli_wants_colour(void);
 
-/* As dhm_files_find. NULL after printing why. */
+/* As dhm_files_find, and spares all that it finds. NULL after printing why. */
 dhm_files *cli_find_files(const dhm_files_options *options);
 
 /* Opens a map as dhm_map_open does, but either path may be a folder. It also prints its warnings
@@ -148,9 +151,6 @@ bool cli_find_traces(cli_traces *traces, const char *const *paths, size_t count)
 /* Finds the files and opens the map, unless that is done, reads the traces and prints the warnings.
  * Returns CLI_GO_ON or an exit status. */
 int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count);
-
-/* Opens `path` as cli_open_output does, guarding the traces, the map and the program. */
-dhm_output *cli_open_trace_output(const cli_traces *traces, const char *path);
 
 void cli_traces_free(cli_traces *traces);
 

@@ -22,7 +22,7 @@ static int compose(const cli_words *stages, const char *path) {
         map = add_stage(map, stages->items[i]);
     for (size_t i = 0; map && dhm_map_warning(map, i); i++)
         cli_note("warning: %s", dhm_map_warning(map, i));
-    dhm_output *output = map ? cli_open_output(path, stages->items, stages->count) : NULL;
+    dhm_output *output = map ? cli_open_output(path) : NULL;
     dhm_error error;
     int status =
         output ? cli_close_output(output, dhm_sidecar_print(map, output, &error), &error) : CLI_BAD;

@@ -156,21 +156,10 @@ static bool read_sides(request *wanted, const cli_traces *traces) {
            read_side(wanted, &sides[1], traces->options);
 }
 
-/* No input may be overwritten, not even a sidecar that was found beside its program. */
-static dhm_output *open_output(const request *wanted) {
-    const side *sides = wanted->sides;
-    char sidecars[2][CLI_PATH_SIZE];
-    const char *inputs[] = {sides[0].path,    sides[0].map_path,
-                            sides[0].program, cli_sidecar_of(sides[0].program, sidecars[0]),
-                            sides[1].path,    sides[1].map_path,
-                            sides[1].program, cli_sidecar_of(sides[1].program, sidecars[1])};
-    return cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
-}
-
 static int print(const request *wanted, const dhm_diff *diff) {
     for (size_t i = 0; dhm_diff_warning(diff, i); i++)
         cli_note("warning: %s", dhm_diff_warning(diff, i));
-    dhm_output *output = open_output(wanted);
+    dhm_output *output = cli_open_output(wanted->path);
     dhm_error error;
     if (!output || cli_close_output(output, dhm_diff_print(diff, &wanted->print, output, &error),
                                     &error) != CLI_YES)

@@ -15,7 +15,7 @@ static int list(cli_traces *traces, const cli_words *paths, const char *format, 
     int status = cli_read_traces(traces, paths->items, paths->count);
     if (status != CLI_GO_ON)
         return status;
-    dhm_output *output = cli_open_trace_output(traces, path);
+    dhm_output *output = cli_open_output(path);
     dhm_error error;
     return output ? cli_close_output(
                         output, dhm_events_print(traces->profile, format, output, &error), &error)

@@ -21,7 +21,7 @@ static int explain(request *wanted, const cli_words *paths) {
     dhm_explanation *explanation;
     if (dhm_explanation_new(wanted->traces.profile, selection, &explanation, &error))
         return cli_fail(&error);
-    dhm_output *output = cli_open_trace_output(&wanted->traces, wanted->path);
+    dhm_output *output = cli_open_output(wanted->path);
     status = output
                  ? cli_close_output(
                        output, dhm_explanation_print(explanation, wanted->format, output, &error),

@@ -56,11 +56,24 @@ bool cli_wants_colour(void) {
     return isatty(STDOUT_FILENO) && !(refusal && refusal[0]) && !cli_is(getenv("TERM"), "dumb");
 }
 
+static void spare_all(const dhm_files *files) {
+    char sidecar[CLI_PATH_SIZE];
+    cli_spare(files->map);
+    cli_spare(files->program);
+    cli_spare(cli_sidecar_of(files->program, sidecar));
+    for (size_t i = 0; i < files->trace_count; i++)
+        cli_spare(files->traces[i]);
+    for (size_t i = 0; i < files->data_count; i++)
+        cli_spare(files->data[i]);
+}
+
 dhm_files *cli_find_files(const dhm_files_options *options) {
     dhm_error error;
     dhm_files *files = NULL;
     if (dhm_files_find(options, &files, &error) != DHM_OK)
         cli_fail(&error);
+    else
+        spare_all(files);
     return files;
 }
 

@@ -63,7 +63,7 @@ static bool read_query(request *wanted) {
 
 static int look_up(const char *source, const request *wanted) {
     dhm_map *map = cli_open_map(source, wanted->program, false, false);
-    dhm_output *output = map ? cli_open_output(NULL, NULL, 0) : NULL;
+    dhm_output *output = map ? cli_open_output(NULL) : NULL;
     dhm_error error;
     size_t found = 0;
     int status = CLI_BAD;

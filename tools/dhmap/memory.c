@@ -37,11 +37,7 @@ static int measure(request *wanted) {
     dhm_memory *memory = NULL;
     if (dhm_memory_read(&wanted->options, &memory, &error) != DHM_OK)
         return cli_fail(&error);
-    const char *inputs[] = {program->files->program, program->files->map, NULL};
-    for (size_t i = 0; i < program->files->data_count; i++)
-        if (cli_same_file(wanted->path, program->files->data[i]))
-            inputs[2] = program->files->data[i];
-    dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
+    dhm_output *output = cli_open_output(wanted->path);
     int status =
         output ? cli_close_output(output, dhm_memory_print(memory, &wanted->print, output, &error),
                                   &error)

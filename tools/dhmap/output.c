@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -91,13 +92,51 @@ static void measure_screen(dhm_output *output, bool is_standard) {
                           keeps_all_rows ? 0 : screen.ws_row);
 }
 
-dhm_output *cli_open_output(const char *path, const char *const *inputs, size_t input_count) {
+typedef struct identity {
+    dev_t device;
+    ino_t inode;
+} identity;
+
+static identity *spared;
+static size_t spared_count;
+static bool lost_spared; /* for want of memory */
+
+/* Its place in `spared`, or their count. */
+static size_t find_spared(const struct stat *about) {
+    size_t at = 0;
+    while (at < spared_count &&
+           (spared[at].device != about->st_dev || spared[at].inode != about->st_ino))
+        at++;
+    return at;
+}
+
+void cli_spare(const char *input) {
+    struct stat about;
+    if (!look_up(input, &about) || !S_ISREG(about.st_mode) || find_spared(&about) < spared_count)
+        return;
+    identity *grown = realloc(spared, (spared_count + 1) * sizeof *grown);
+    lost_spared |= !grown;
+    if (grown) {
+        spared = grown;
+        spared[spared_count++] = (identity){about.st_dev, about.st_ino};
+    }
+}
+
+void cli_stop_sparing(const char *input) {
+    struct stat about;
+    size_t at = look_up(input, &about) ? find_spared(&about) : spared_count;
+    if (at < spared_count)
+        spared[at] = spared[--spared_count];
+}
+
+dhm_output *cli_open_output(const char *path) {
     bool to_file = path && strcmp(path, "-") != 0;
-    for (size_t i = 0; to_file && i < input_count; i++)
-        if (cli_same_file(path, inputs[i])) {
-            cli_refuse("%s: the output would overwrite an input", path);
-            return NULL;
-        }
+    struct stat about;
+    if (to_file && look_up(path, &about) && (lost_spared || find_spared(&about) < spared_count)) {
+        cli_refuse("%s: %s", path,
+                   lost_spared ? "out of memory" : "the output would overwrite an input");
+        return NULL;
+    }
     dhm_error error;
     dhm_output *output = NULL;
     if (to_file ? open_file(path, &output, &error) : dhm_output_to_stream(stdout, &output, &error))

@@ -10,9 +10,10 @@ static int pack(const dhm_open_options *inputs, const char *path) {
     const char *beside = cli_sidecar_of(inputs->program, buffer);
     path = path ? path : beside;
     /* A program's own sidecar may be packed anew, as after the program was signed. */
-    const char *spared[] = {inputs->program, cli_same_file(path, beside) ? NULL : inputs->source};
+    cli_stop_sparing(beside);
+    cli_spare(inputs->program);
     dhm_map *map = cli_open_found_map(inputs, false);
-    dhm_output *output = map ? cli_open_output(path, spared, CLI_COUNT(spared)) : NULL;
+    dhm_output *output = map ? cli_open_output(path) : NULL;
     dhm_error error;
     int status =
         output ? cli_close_output(output, dhm_sidecar_print(map, output, &error), &error) : CLI_BAD;

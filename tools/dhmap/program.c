@@ -28,6 +28,11 @@ void cli_program_free(cli_program *program) {
     free((void *)program->data.items);
 }
 
+void cli_spare_weights(const dhm_size *size) {
+    for (size_t i = 0; dhm_size_file(size, i); i++)
+        cli_spare(dhm_size_file(size, i));
+}
+
 /* A program of another format has no such pane, and that needs no word. */
 static void tell_of_missing(const char *pane, dhm_status status, const dhm_error *error) {
     char text[DHM_ERROR_TEXT_SIZE];
@@ -49,6 +54,7 @@ void cli_read_panes(cli_panes *panes, const cli_traces *traces, dhm_report_optio
                                                .data_count = files->data_count),
                                       &panes->size, &error);
     tell_of_missing("size", status, &error);
+    cli_spare_weights(panes->size);
     status = dhm_memory_read(DHM_MEMORY(.program = program, .map = map), &panes->memory, &error);
     tell_of_missing("memory", status, &error);
     options->program_size = panes->size;

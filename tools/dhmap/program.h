@@ -20,6 +20,9 @@ bool cli_open_program(cli_program *program, bool force);
 
 void cli_program_free(cli_program *program);
 
+/* Spares each file that was read for `size`, which may be NULL. */
+void cli_spare_weights(const dhm_size *size);
+
 /* What the page of a time report shows of its program. Start from all zero. */
 typedef struct cli_panes {
     dhm_size *size;

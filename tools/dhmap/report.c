@@ -63,7 +63,7 @@ static int report(request *wanted, cli_traces *traces, const cli_words *paths) {
     if (status != CLI_GO_ON)
         return status;
     cli_read_panes(&wanted->panes, traces, &wanted->options);
-    dhm_output *output = cli_open_trace_output(traces, wanted->path);
+    dhm_output *output = cli_open_output(wanted->path);
     dhm_error error;
     return output ? cli_close_output(
                         output, dhm_report_print(traces->profile, &wanted->options, output, &error),

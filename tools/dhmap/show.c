@@ -10,7 +10,7 @@ static int show(const char *source, const char *program, const char *format) {
     if (!cli_choice("--format", format, cli_table_or_json, NULL))
         return CLI_BAD;
     dhm_map *map = cli_open_map(source, program, false, false);
-    dhm_output *output = map ? cli_open_output(NULL, NULL, 0) : NULL;
+    dhm_output *output = map ? cli_open_output(NULL) : NULL;
     dhm_error error;
     int status = output
                      ? cli_close_output(output, dhm_map_show(map, format, output, &error), &error)

@@ -55,22 +55,14 @@ static bool read_side(side *one, bool force) {
     return status == DHM_OK;
 }
 
-/* The one input that writing to `path` would lose, or NULL. */
-static const char *input_at(const side *one, const char *path) {
-    for (size_t i = 0; dhm_size_file(one->size, i); i++)
-        if (cli_same_file(path, dhm_size_file(one->size, i)))
-            return dhm_size_file(one->size, i);
-    return one->program.files ? one->program.files->map : NULL;
-}
-
 static int print(const request *wanted) {
     dhm_error error;
     dhm_size_view *view = NULL;
     if (dhm_size_view_new(wanted->now.size, &wanted->options, &view, &error) != DHM_OK)
         return cli_fail(&error);
-    const char *inputs[] = {input_at(&wanted->now, wanted->path),
-                            input_at(&wanted->base, wanted->path)};
-    dhm_output *output = cli_open_output(wanted->path, inputs, CLI_COUNT(inputs));
+    cli_spare_weights(wanted->now.size);
+    cli_spare_weights(wanted->base.size);
+    dhm_output *output = cli_open_output(wanted->path);
     int status =
         output
             ? cli_close_output(output, dhm_size_print(view, &wanted->print, output, &error), &error)

@@ -144,25 +144,6 @@ int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) 
     return CLI_GO_ON;
 }
 
-dhm_output *cli_open_trace_output(const cli_traces *traces, const char *path) {
-    enum { OTHERS = 3 };
-    const dhm_files *files = traces->files;
-    const char **inputs = calloc(files->trace_count + OTHERS, sizeof *inputs);
-    if (!inputs) {
-        cli_refuse("out of memory");
-        return NULL;
-    }
-    char sidecar[CLI_PATH_SIZE];
-    inputs[0] = files->map;
-    inputs[1] = files->program;
-    inputs[2] = cli_sidecar_of(files->program, sidecar);
-    for (size_t i = 0; i < files->trace_count; i++)
-        inputs[i + OTHERS] = files->traces[i];
-    dhm_output *output = cli_open_output(path, inputs, files->trace_count + OTHERS);
-    free((void *)inputs);
-    return output;
-}
-
 void cli_traces_free(cli_traces *traces) {
     dhm_profile_free(traces->profile);
     dhm_files_free(traces->files);

@@ -41,7 +41,7 @@ bool summary_print(const plan *whole, const variant *one, const strings *traces)
     reading->program = one->program;
     bool printed = false;
     if (cli_read_traces(reading, (const char *const *)traces->items, traces->count) == CLI_GO_ON) {
-        dhm_output *output = cli_open_output(NULL, NULL, 0);
+        dhm_output *output = cli_open_output(NULL);
         dhm_error error;
         printed = output &&
                   cli_close_output(

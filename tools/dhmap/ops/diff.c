@@ -7,7 +7,7 @@ static int diff(const cli_words *paths, const char *legacy_flags, const char *fo
         return CLI_BAD;
     dhm_oplist *needed = ops_open(paths->items[0], legacy_flags);
     dhm_oplist *available = needed ? ops_open(paths->items[1], legacy_flags) : NULL;
-    dhm_output *output = available ? cli_open_output(NULL, NULL, 0) : NULL;
+    dhm_output *output = available ? cli_open_output(NULL) : NULL;
     dhm_error error;
     size_t missing = 0;
     int status = CLI_BAD;

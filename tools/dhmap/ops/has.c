@@ -14,7 +14,7 @@ static int answer(bool yes) {
 }
 
 static int print_keys(const cli_words *keys, const bool *selected) {
-    dhm_output *output = cli_open_output(NULL, NULL, 0);
+    dhm_output *output = cli_open_output(NULL);
     if (!output)
         return CLI_BAD;
     bool any = false;

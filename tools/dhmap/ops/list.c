@@ -8,7 +8,7 @@ static int write_merged(dhm_oplist **lists, const cli_words *inputs, const char 
     dhm_oplist *merged;
     if (dhm_oplist_merge((const dhm_oplist *const *)lists, inputs->count, &merged, &error))
         return cli_fail(&error);
-    dhm_output *output = cli_open_output(path, inputs->items, inputs->count);
+    dhm_output *output = cli_open_output(path);
     int status = output ? cli_close_output(output, dhm_oplist_print(merged, output, &error), &error)
                         : CLI_BAD;
     dhm_oplist_free(merged);

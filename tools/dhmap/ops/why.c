@@ -8,7 +8,7 @@ static int why(const char *op, const char *source, const char *program, const ch
     if (!cli_choice("--format", format, cli_table_or_json, NULL))
         return CLI_BAD;
     dhm_map *map = cli_open_map(source, program, false, false);
-    dhm_output *output = map ? cli_open_output(NULL, NULL, 0) : NULL;
+    dhm_output *output = map ? cli_open_output(NULL) : NULL;
     dhm_error error;
     size_t found = 0;
     int status = CLI_BAD;
