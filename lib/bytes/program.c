@@ -64,10 +64,9 @@ dhm_status dhi_origin_source(const dhi_origin *origin, dhi_arena *arena, const c
 
 dhm_status dhi_origin_is_kept(const dhi_origin *origin, const dhi_selection *selection, bool *keeps,
                               dhm_error *error) {
-    bool is_filtered = selection->focus.is_given || selection->ignore.is_given;
-    const dhm_frame *frame = is_filtered ? dhi_origin_frame(origin) : NULL;
-    const char *const texts[] = {dhi_origin_op(origin), origin->module, frame ? frame->file : NULL};
-    return dhi_selection_keeps(selection, texts, DHI_COUNT(texts), keeps, error);
+    const dhm_frame *frame = dhi_selection_filters(selection) ? dhi_origin_frame(origin) : NULL;
+    return dhi_selection_keeps(selection, dhi_origin_op(origin), frame ? frame->file : NULL,
+                               &origin->module, 1, keeps, error);
 }
 
 const char *dhi_spell_type(const char *dtype, dhi_shape shape, char text[DHI_TYPE_SIZE]) {

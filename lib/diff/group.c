@@ -144,11 +144,15 @@ static const char *lasting_name(grouper *self, const dhi_timing *row) {
 
 static bool is_selected(grouper *self, const dhi_timing *row) {
     const dhi_selection *selection = &self->diff->selection;
-    const char *texts[] = {row->op ? row->op : row->name, row->file, row->module, NULL};
+    if (!dhi_selection_filters(selection))
+        return true;
+    const char **modules = dhi_arena_alloc(&self->scratch, row->member_count + 1, sizeof *modules);
+    size_t count = dhi_is_claim(row->match) ? row->member_count : 0;
+    for (size_t i = 0; modules && i <= count; i++)
+        modules[i] = i < count ? row->members[i].module : row->module;
     bool keeps = false;
-    self->failed |=
-        dhi_fold_module(selection->fold, &self->scratch, row->module, &texts[3], NULL) ||
-        dhi_selection_keeps(selection, texts, DHI_COUNT(texts), &keeps, NULL);
+    self->failed |= !modules || dhi_selection_keeps(selection, row->op ? row->op : row->name,
+                                                    row->file, modules, count + 1, &keeps, NULL);
     return keeps;
 }
 

@@ -9,7 +9,7 @@ typedef struct grouper {
     dhi_row_key key;
     dhi_table layers;                /* a row with the path of a module that was folded into it */
     DHI_VEC(dhi_handle_vec) handles; /* by row: those of all its sites */
-    DHI_VEC(const char *) texts;     /* what a pattern may find in the site at hand */
+    DHI_VEC(const char *) modules;   /* those of the site at hand */
     dhm_error *error;
 } grouper;
 
@@ -23,30 +23,22 @@ typedef struct measured_site {
     bool is_dropped;
 } measured_site;
 
-static dhm_status offer_module(grouper *self, const char *module) {
-    const char *folded;
-    DHI_TRY(dhi_fold_module(self->view->selection.fold, &self->view->arena, module, &folded,
-                            self->error));
-    return dhi_allocated(dhi_vec_push(&self->texts, module) && dhi_vec_push(&self->texts, folded),
-                         self->error);
-}
-
 /* A fused kernel's own module is only what its ops share, so it is found by theirs as well. */
 static dhm_status is_selected(grouper *self, const dhm_attribution *what, bool *keeps) {
     const dhi_selection *selection = &self->view->selection;
     *keeps = true;
-    if (!selection->focus.is_given && !selection->ignore.is_given)
+    if (!dhi_selection_filters(selection))
         return DHM_OK;
     const char *op = what->op ? what->op : dhi_readable_name(what);
     const char *file = what->frame ? what->frame->file : NULL;
-    self->texts.count = 0;
-    DHI_TRY(dhi_allocated(dhi_vec_push(&self->texts, op) && dhi_vec_push(&self->texts, file),
-                          self->error));
-    DHI_TRY(offer_module(self, what->module));
+    self->modules.count = 0;
+    DHI_TRY(dhi_allocated(dhi_vec_push(&self->modules, what->module), self->error));
     for (size_t i = 0; dhi_is_claim(what->match) && i < what->node_count; i++)
         if (!dhi_node_rides_along(what->nodes[i]))
-            DHI_TRY(offer_module(self, what->nodes[i]->info.module));
-    return dhi_selection_keeps(selection, self->texts.items, self->texts.count, keeps, self->error);
+            DHI_TRY(dhi_allocated(dhi_vec_push(&self->modules, what->nodes[i]->info.module),
+                                  self->error));
+    return dhi_selection_keeps(selection, op, file, self->modules.items, self->modules.count, keeps,
+                               self->error);
 }
 
 /* Makes `shown` the site as the selection has it seen, with its module cut and folded. */
@@ -227,7 +219,7 @@ dhm_status dhi_view_group(dhm_view *view, dhm_error *error) {
     for (size_t i = 0; i < self.handles.count; i++)
         free(self.handles.items[i].items);
     free(self.handles.items);
-    free((void *)self.texts.items);
+    free((void *)self.modules.items);
     free(self.key.bytes.items);
     dhi_table_free(&self.rows);
     dhi_table_free(&self.layers);

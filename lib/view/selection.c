@@ -89,22 +89,44 @@ dhm_status dhi_select_module(const dhi_selection *selection, dhi_arena *arena, c
     return dhi_fold_module(selection->fold, arena, *cut, folded, error);
 }
 
-static dhm_status search(const dhi_pattern *pattern, const char *const *texts, size_t count,
-                         bool *found, dhm_error *error) {
-    int result = REG_NOMATCH;
-    for (size_t i = 0; pattern->is_given && result == REG_NOMATCH && i < count; i++)
-        if (texts[i])
-            result = regexec(&pattern->compiled, texts[i], 0, NULL, 0);
-    *found = result == 0;
-    return dhi_allocated(*found || result == REG_NOMATCH, error);
+typedef struct hits {
+    bool is_focused, is_ignored;
+} hits;
+
+static dhm_status search(const dhi_pattern *pattern, const char *text, bool *found,
+                         dhm_error *error) {
+    int result =
+        pattern->is_given && text ? regexec(&pattern->compiled, text, 0, NULL, 0) : REG_NOMATCH;
+    *found |= result == 0;
+    return dhi_allocated(result == 0 || result == REG_NOMATCH, error);
 }
 
-dhm_status dhi_selection_keeps(const dhi_selection *selection, const char *const *texts,
-                               size_t count, bool *keeps, dhm_error *error) {
-    bool is_focused;
-    bool is_ignored;
-    DHI_TRY(search(&selection->focus, texts, count, &is_focused, error));
-    DHI_TRY(search(&selection->ignore, texts, count, &is_ignored, error));
-    *keeps = (is_focused || !selection->focus.is_given) && !is_ignored;
+static dhm_status search_both(const dhi_selection *selection, const char *text, hits *found,
+                              dhm_error *error) {
+    DHI_TRY(search(&selection->focus, text, &found->is_focused, error));
+    return search(&selection->ignore, text, &found->is_ignored, error);
+}
+
+static dhm_status search_module(const dhi_selection *selection, const char *module, hits *found,
+                                dhm_error *error) {
+    dhi_arena scratch = {0};
+    const char *folded;
+    DHI_TRY(search_both(selection, module, found, error));
+    dhm_status status = dhi_fold_module(selection->fold, &scratch, module, &folded, error);
+    if (status == DHM_OK && folded != module)
+        status = search_both(selection, folded, found, error);
+    dhi_arena_free(&scratch);
+    return status;
+}
+
+dhm_status dhi_selection_keeps(const dhi_selection *selection, const char *op, const char *file,
+                               const char *const *modules, size_t module_count, bool *keeps,
+                               dhm_error *error) {
+    hits found = {0};
+    DHI_TRY(search_both(selection, op, &found, error));
+    DHI_TRY(search_both(selection, file, &found, error));
+    for (size_t i = 0; dhi_selection_filters(selection) && i < module_count; i++)
+        DHI_TRY(search_module(selection, modules[i], &found, error));
+    *keeps = (found.is_focused || !selection->focus.is_given) && !found.is_ignored;
     return DHM_OK;
 }

@@ -38,9 +38,14 @@ dhm_status dhi_fold_module(bool folds, dhi_arena *arena, const char *path, const
 dhm_status dhi_select_module(const dhi_selection *selection, dhi_arena *arena, const char *path,
                              const char **cut, const char **folded, dhm_error *error);
 
-/* Whether something that these texts describe, such as its op, module and file, keeps a row of its
- * own. Any of them may be NULL. */
-dhm_status dhi_selection_keeps(const dhi_selection *selection, const char *const *texts,
-                               size_t count, bool *keeps, dhm_error *error);
+/* Whether something of this op and file, with parts in these modules, keeps a row of its own. A
+ * module is searched both as it is and as the selection folds it. Any text may be NULL. */
+dhm_status dhi_selection_keeps(const dhi_selection *selection, const char *op, const char *file,
+                               const char *const *modules, size_t module_count, bool *keeps,
+                               dhm_error *error);
+
+static inline bool dhi_selection_filters(const dhi_selection *selection) {
+    return selection->focus.is_given || selection->ignore.is_given;
+}
 
 #endif

@@ -66,6 +66,15 @@ class Selection(Case):
             (row,) = self.report(*files, option, "stem", by="op")["rows"]
             self.assertEqual(row["handles"], [1, 2] if is_kept else [])
 
+    def test_diff_and_size_select_as_a_report_does(self):
+        def rows(*words):
+            return json.loads(self.dhmap(*words, "--format", "json").stdout)["rows"]
+
+        cnn, focus = CAPTURES / "cnn_xnnpack", ["--focus", r"stem\.[a-z0-9]"]
+        self.assertIn("stem", [row["module"] for row in rows("diff", cnn, cnn, *focus)])
+        folded = rows("size", TRANSFORMER, "--fold", "--focus", r"layers\.\*\.mlp")
+        self.assertIn("layers.*.mlp.0", [row["module"] for row in folded])
+
     def test_by_kernel_and_by_type(self):
         events = [row for row in self.report(TRANSFORMER)["rows"] if "where" in row["name"]]
         row = self.row(self.report(TRANSFORMER, by="kernel"), "aten::where.self_out")
