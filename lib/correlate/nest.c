@@ -156,10 +156,10 @@ static dhm_status sort_spans(nester *self, const dhi_run *run) {
     return DHM_OK;
 }
 
-static bool encloses(nester *self, const span *outer, const span *inner) {
+static bool encloses(nester *self, const dhi_run *run, const span *outer, const span *inner) {
     if (outer->track != inner->track || outer->clock != inner->clock || inner->start >= outer->end)
         return false;
-    uint64_t slack = self->trace->clocks.items[outer->clock].resolution;
+    uint64_t slack = dhi_resolution(self->trace, run, outer->clock);
     if (inner->end <= outer->end ||
         (inner->end - outer->end <= slack && outer->end - inner->start > slack))
         return true;
@@ -174,7 +174,7 @@ static dhm_status nest_by_time(nester *self, const dhi_run *run) {
     for (uint32_t i = 0; i < self->spans.count; i++) {
         const span *inner = &self->spans.items[i];
         while (open->count &&
-               !encloses(self, &self->spans.items[open->items[open->count - 1]], inner))
+               !encloses(self, run, &self->spans.items[open->items[open->count - 1]], inner))
             open->count--;
         if (open->count)
             self->trace->events.items[inner->event].parent =

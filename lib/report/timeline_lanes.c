@@ -54,7 +54,8 @@ static uint32_t free_lane(dhi_timeline *timeline, const dhi_box *place, bool fel
 
 /* By how much rounding may have let the event outlast its parent. */
 static uint64_t slack_of(const dhi_timeline *timeline, uint32_t event) {
-    return timeline->trace->clocks.items[dhi_timeline_site(timeline, event)->clock].resolution;
+    return dhi_resolution(timeline->trace, timeline->run,
+                          dhi_timeline_site(timeline, event)->clock);
 }
 
 /* The place of the event's parent, where that is on its own track. */

@@ -118,6 +118,7 @@ typedef struct dhi_run {
     bool loading;
     bool unfinished;  /* it may have stopped early, so an absent instruction proves nothing */
     bool is_of_calls; /* it holds some delegate calls' events, and other files may hold the rest */
+    uint32_t resolution;     /* as a clock's, where its file alone is rounded more coarsely */
     const char *method_name; /* where the trace states it */
 
     uint32_t source;     /* the file that it came from */
@@ -232,6 +233,11 @@ void dhi_trace_annotate(dhi_trace *trace, dhi_cursor *cursor, dhi_event *event, 
 
 static inline uint32_t dhi_event_weight(const dhi_trace *trace, const dhi_event *event) {
     return event->extra == DHI_NONE ? 1 : trace->extras.items[event->extra].weight;
+}
+
+static inline uint64_t dhi_resolution(const dhi_trace *trace, const dhi_run *run, uint32_t clock) {
+    uint64_t own = trace->clocks.items[clock].resolution;
+    return run->resolution > own ? run->resolution : own;
 }
 
 /* For a pass over the events, which outgrow the processor's cache. */

@@ -102,6 +102,15 @@ class Files(ChromeCase):
 
 
 class Spans(ChromeCase):
+    def test_one_files_rounding_does_not_change_how_another_nests(self):
+        spans = [("a", 0, 10.5), ("b", 5, 6.2)], [("c", 0, 10)]
+        fine, coarse = (
+            self.write(f"{i}.json", [{"ph": "X", "name": n, "ts": t, "dur": d} for n, t, d in file])
+            for i, file in enumerate(spans)
+        )
+        for files in [fine], [fine, coarse], [coarse, fine]:
+            self.assertEqual(self.row(self.report(*files), "a")["self"], 10500)
+
     def test_begins_and_ends_pair_in_any_order(self):
         marks = [mark("B", e["name"], e["ts"]) for e in NESTED]
         marks += [mark("E", e["name"], e["ts"] + e["dur"]) for e in NESTED]

@@ -64,7 +64,7 @@ typedef struct dhi_chrome {
 /* spans.c: takes in one record. */
 void dhi_chrome_add(dhi_chrome *reading, const dhi_chrome_record *record);
 
-/* spans.c: sets the time origin, the clock's resolution and the tracks' names. */
+/* spans.c: sets the time origin, the run's resolution and the tracks' names. */
 void dhi_chrome_finish_clock_and_tracks(dhi_chrome *reading);
 
 /* pairs.c: gives each `B` its duration, and removes those that never end. */

@@ -24,7 +24,8 @@ typedef DHI_VEC(window) window_vec;
 typedef struct dealer {
     dhi_trace *trace;
     window_vec all, by_track;
-    bool *loads; /* by site */
+    bool *loads;   /* by site */
+    dhi_run blank; /* what all the file's runs have in common */
     uint32_t loading;
     uint32_t unfinished; /* the run whose own span was never written, or DHI_NONE */
     uint64_t last_end;
@@ -79,7 +80,7 @@ static dhm_status find_windows(dealer *dealing, size_t first_event, dhm_error *e
     dhi_sort(dealing->all.items, dealing->all.count, sizeof(window), compare_windows);
     for (size_t i = 0; i < dealing->all.count; i++) {
         dhi_event *event = &trace->events.items[dealing->all.items[i].run];
-        event->run = dealing->all.items[i].run = dhi_trace_add_run(trace, (dhi_run){0});
+        event->run = dealing->all.items[i].run = dhi_trace_add_run(trace, dealing->blank);
         window own = dealing->all.items[i];
         own.track = trace->sites.items[event->site].key.track;
         DHI_TRY(dhi_allocated(own.run != DHI_NONE && dhi_vec_push(&dealing->by_track, own), error));
@@ -96,7 +97,9 @@ static uint32_t run_at(dealer *dealing, const dhi_site *site, uint64_t time) {
         return own->run;
     if (site->handler && !dhi_chrome_is_launched(site) && time > dealing->last_end) {
         if (dealing->unfinished == DHI_NONE)
-            dealing->unfinished = dhi_trace_add_run(dealing->trace, (dhi_run){.unfinished = true});
+            dealing->unfinished = dhi_trace_add_run(
+                dealing->trace,
+                (dhi_run){.unfinished = true, .resolution = dealing->blank.resolution});
         return dealing->unfinished;
     }
     const window *any = latest(&dealing->all, DHI_NONE, time);
@@ -132,7 +135,7 @@ static dhm_status keep_within_run(dealer *dealing, dhi_event *event, dhm_error *
             return turn_into_summary(dealing->trace, event, error);
         event->run = next->run;
     } else if (is_own && next && end > next->start &&
-               end - next->start > dealing->trace->clocks.items[site->clock].resolution) {
+               end - next->start > dhi_resolution(dealing->trace, &dealing->blank, site->clock)) {
         event->duration =
             (around && around->end < next->start ? around->end : next->start) - event->start;
     } else if (site->is_frame && around && end > around->end) {
@@ -170,7 +173,8 @@ static void mark_empty_last_run(const dealer *dealing, size_t first_event) {
 
 static dhm_status deal(dealer *dealing, size_t first_event, dhm_error *error) {
     dhi_trace *trace = dealing->trace;
-    dealing->loading = dhi_trace_add_run(trace, (dhi_run){.loading = true});
+    dealing->loading = dhi_trace_add_run(
+        trace, (dhi_run){.loading = true, .resolution = dealing->blank.resolution});
     DHI_TRY(dhi_allocated(dealing->loading != DHI_NONE, error));
     DHI_TRY(find_windows(dealing, first_event, error));
     for (size_t i = first_event; i < trace->events.count; i++) {
@@ -206,7 +210,8 @@ static bool survey_sites(dealer *dealing, const dhi_chrome *reading) {
 void dhi_chrome_deal_runs(dhi_chrome *reading) {
     dhi_trace *trace = reading->trace;
     dhi_cursor *cursor = &reading->json.cursor;
-    dealer dealing = {.trace = trace,
+    dealer dealing = {.blank = {.resolution = reading->trace->runs.items[reading->run].resolution},
+                      .trace = trace,
                       .loads = dhi_calloc(trace->sites.count, sizeof(bool)),
                       .unfinished = DHI_NONE};
     dhm_status status = dhi_allocated(dealing.loads, cursor->error);

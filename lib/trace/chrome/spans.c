@@ -269,6 +269,6 @@ void dhi_chrome_finish_clock_and_tracks(dhi_chrome *reading) {
     if (reading->wrapped && reading->trace->events.count > reading->first_event)
         move_origin(reading);
     if (!reading->any_fraction)
-        reading->trace->clocks.items[reading->clock].resolution = NS_IN_US;
+        reading->trace->runs.items[reading->run].resolution = NS_IN_US;
     name_tracks(reading);
 }
