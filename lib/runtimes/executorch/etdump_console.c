@@ -22,20 +22,24 @@ static int digit_value(int character) {
     return found ? (int)(found - digits) : -1;
 }
 
-/* Where the next dump starts in `text`, or DHI_NOWHERE. */
-static size_t find_dump(dhi_str text) {
-    size_t at = dhi_str_find(dhi_str_from(text, MARK_AT), base64_mark);
-    for (size_t i = 0; at != DHI_NOWHERE && i < MARK_AT; i++)
-        if (digit_value((unsigned char)text.data[at + i]) < 0)
-            return DHI_NOWHERE;
-    return at;
-}
-
 static dhi_str leading_digits(dhi_str text) {
     size_t count = 0;
     while (count < text.size && digit_value((unsigned char)text.data[count]) >= 0)
         count++;
     return dhi_str_first(text, count);
+}
+
+/* Where the next dump starts in `text`, or DHI_NOWHERE. A mark with no digits before it is only
+ * the log's own text. */
+static size_t find_dump(dhi_str text) {
+    for (size_t at = 0;; at++) {
+        size_t found = dhi_str_find(dhi_str_from(text, at + MARK_AT), base64_mark);
+        if (found == DHI_NOWHERE)
+            return DHI_NOWHERE;
+        at += found;
+        if (leading_digits(dhi_str_first(dhi_str_from(text, at), MARK_AT)).size == MARK_AT)
+            return at;
+    }
 }
 
 /* The line up to its first digit. Colour codes, such as "\x1b[0m", hold none. */

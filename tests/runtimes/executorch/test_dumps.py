@@ -37,6 +37,11 @@ def custom(name, instruction, start, end):
 
 
 class Runs(Case):
+    def test_the_mark_in_a_logs_own_text_hides_no_dump(self):
+        log = ("grep for BFRDAw in this log\n" + console(DUMP)) * 2
+        joined = self.report(self.write("joined", DUMP * 2))
+        self.assertEqual(self.report(self.write("log", log))["runs"], joined["runs"])
+
     def test_a_stepped_method_has_a_run_for_each_pass_over_its_instructions(self):
         report = self.report(TESTS / "runtimes/executorch/data/late/stepped")
         self.assertEqual((report["runs"], report["warnings"]), ({"forward": 3}, []))
