@@ -52,7 +52,10 @@ static uint64_t read_unsigned(dhi_json *json, uint64_t largest) {
     dhi_str text = dhi_json_scalar(json);
     uint64_t value = 0;
     bool negative;
-    if (!dhi_parse_scaled(text, 0, &value, &negative) || negative || value > largest)
+    uint64_t thousandths = 0;
+    bool has_fraction = dhi_parse_scaled(text, 3, &thousandths, &negative) && thousandths % 1000;
+    if (has_fraction || !dhi_parse_scaled(text, 0, &value, &negative) || negative ||
+        value > largest)
         dhi_cursor_fail(&json->cursor, at, DHM_ERROR_MALFORMED,
                         "a whole number from 0 to %" PRIu64 " is expected, not '%.*s'", largest,
                         DHI_STR_ARGS(text));

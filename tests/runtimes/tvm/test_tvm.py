@@ -249,6 +249,7 @@ class Lwp(TvmCase):
         for records, cause in (
             ([(1, 0), (2, 1), (1, 2)], "id 1 ends while id 2 is open"),
             ([(1, 5), (1, 4)], "ends before it starts"),
+            ([(1.4, 0), (0.6, 9)], "whole number"),
         ):
             self.refused("report", self.write("lwp.json", lwp(records, [])), saying=cause)
 
