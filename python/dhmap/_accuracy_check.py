@@ -11,6 +11,7 @@ from . import _accuracy_eager as eager
 from . import _accuracy_graph as graph
 from ._accuracy import Accuracy, Precision, compare_files
 from ._accuracy_files import name_in_run, need_torch, save_tensors
+from ._errors import ArgumentError
 from ._result import FilePath, warn_of
 
 Runs = list[tuple[Any, ...]]
@@ -150,12 +151,15 @@ def check_accuracy(
     reference = eager.export(model, runs[0])
     test_runs = _cast(runs, dtype) if dtype else runs
     test = model if test_model is None else test_model
+    if dtype and isinstance(test, need_torch().export.ExportedProgram):
+        raise ArgumentError("an ExportedProgram cannot be cast to a dtype; give the module")
     if dtype or quantize is not None:
         # Casting changes the weights in place, and so may quantizing.
         test = graph.copy_of(test).to(dtype) if dtype else graph.copy_of(test)
     exported = reference if test is model else eager.export(test, test_runs[0])
     if quantize is not None:
-        samples = test_runs if calibration is None else eager.list_runs(calibration)
+        samples = runs if calibration is None else eager.list_runs(calibration)
+        samples = _cast(samples, dtype) if dtype else samples
         exported = eager.export(_quantize(exported, quantize, samples), test_runs[0])
     program = _lower(graph.tap(exported) if tap else exported, lower)
     with tempfile.TemporaryDirectory() as scratch:
