@@ -69,19 +69,8 @@ static void write_csv(const dhm_accuracy *accuracy, dhm_output *output) {
 
 static dhm_status list_sources(const dhm_accuracy *accuracy, dhi_sources *sources,
                                dhm_error *error) {
-    for (size_t i = 0; i < accuracy->points.count; i++) {
-        const dhm_frame *frame = accuracy->points.items[i]->shown.frame;
-        size_t at = 0;
-        if (!frame)
-            continue;
-        while (at < sources->files.count &&
-               !dhi_same(sources->files.items[at].recorded, frame->file))
-            at++;
-        if (at == sources->files.count)
-            DHI_TRY(dhi_allocated(dhi_vec_push(&sources->files, (dhi_source){frame->file}), error));
-        if (frame->line > sources->files.items[at].last_line)
-            sources->files.items[at].last_line = frame->line;
-    }
+    for (size_t i = 0; i < accuracy->points.count; i++)
+        DHI_TRY(dhi_sources_add(sources, accuracy->points.items[i]->shown.frame, error));
     return DHM_OK;
 }
 

@@ -1,6 +1,8 @@
 /* Turns handles into what users read: nodes, ops, a module and a line. */
 #include "correlate/profile.h"
 
+#include "codec/scope.h"
+
 /* An unrolled loop gives one handle to any number of nodes. */
 enum { MOST_SEARCHED = 64 };
 
@@ -104,23 +106,13 @@ dhm_status dhi_find_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribut
     return DHM_OK;
 }
 
-static dhi_str common_module(dhi_str a, dhi_str b) {
-    size_t same = 0;
-    while (same < a.size && same < b.size && a.data[same] == b.data[same])
-        same++;
-    if ((same == a.size || a.data[same] == '.') && (same == b.size || b.data[same] == '.'))
-        return dhi_str_first(a, same);
-    size_t dot = dhi_str_find_last(dhi_str_first(a, same), ".");
-    return dhi_str_first(a, dot == DHI_NOWHERE ? 0 : dot);
-}
-
 static dhm_status find_module(dhi_arena *arena, const dhm_node *lead, dhm_attribution *what,
                               dhm_error *error) {
     dhi_str module = dhi_str_of(lead->info.module);
     for (size_t i = 0; i < what->node_count; i++) {
         dhi_str own = dhi_str_of(what->nodes[i]->info.module);
         if (own.data && speaks(what->nodes[i], lead))
-            module = module.data ? common_module(module, own) : own;
+            module = module.data ? dhi_common_module(module, own) : own;
     }
     what->module = module.data ? dhi_arena_text(arena, module) : NULL;
     return dhi_allocated(!module.data || what->module, error);

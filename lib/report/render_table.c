@@ -83,11 +83,18 @@ static void print_rows(const dhm_view *view, bool colour, dhm_output *output) {
     dhi_grid_tell_of_columns(&grid);
 }
 
+static bool has_rest(const dhm_view *view) {
+    for (size_t i = 0; view->rows.count > view->options.top && i < view->rows.count; i++)
+        if (view->rows.items[i].row.is_rest)
+            return true;
+    return false;
+}
+
 static dhm_status render(const dhm_view *view, const dhm_report_options *options,
                          dhm_output *output, dhm_error *error) {
     print_heading(view, output);
     print_rows(view, options->colour, output);
-    dhi_tell_of_rows(output, options->top, view->rows.count > view->options.top);
+    dhi_tell_of_rows(output, options->top, has_rest(view));
     print_accounts(view, output);
     return dhi_output_status(output, error);
 }

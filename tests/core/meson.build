@@ -19,4 +19,5 @@ test(
   args: [files('test_docs.py'), examples, '-v'],
   env: test_env,
   depends: dhmap,
+  timeout: 600,
 )

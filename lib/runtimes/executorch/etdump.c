@@ -46,7 +46,7 @@ static void classify(dhi_site *site) {
         site->kernel = name.data;
 }
 
-static uint32_t site_of(dump *in, const dhi_logged *event) {
+static uint32_t site_of(dump *in, const dhi_timed_event *event) {
     dhi_site_key key = event->id_kind == DHM_ID_INTEGER
                            ? dhi_site_numbered(event->number, in->clock)
                            : dhi_site_named(event->name, event->id_kind, in->clock);
@@ -142,7 +142,7 @@ static void judge_wraps(dump *in) {
     }
 }
 
-static void add_event(dump *in, const dhi_logged *event) {
+static void add_event(dump *in, const dhi_timed_event *event) {
     uint32_t site = site_of(in, event);
     uint32_t run = DHI_NONE;
     if (site != DHI_NONE) {
@@ -182,7 +182,7 @@ static bool add_batch(void *sink, const void *filled) {
     dump *in = sink;
     const dhi_etdump_batch *batch = filled;
     for (size_t i = 0; i < batch->count && in->cursor.status == DHM_OK; i++) {
-        const dhi_logged *event = &batch->events[i];
+        const dhi_timed_event *event = &batch->events[i];
         if (event->opens != DHI_SAME_BLOCK) {
             end_block(in);
             in->executing = event->opens == DHI_EXECUTE_BLOCK;

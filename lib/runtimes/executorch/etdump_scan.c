@@ -71,7 +71,7 @@ static bool advance(dhi_etdump_scan *scan) {
     return true;
 }
 
-static void read_profile_event(dhi_flat *flat, dhi_flat_table event, dhi_logged *read) {
+static void read_profile_event(dhi_flat *flat, dhi_flat_table event, dhi_timed_event *read) {
     dhi_str name = dhi_flat_string(flat, event, NAME);
     int32_t number = name.size ? -1 : dhi_flat_i32(flat, event, INTEGER_ID, -1);
     read->id_kind = name.size ? DHM_ID_NONE : number != -1 ? DHM_ID_INTEGER : DHM_ID_STRING;
@@ -108,7 +108,7 @@ static size_t take_events(dhi_etdump_scan *scan, size_t room, dhi_etdump_batch *
     }
     scan->next_event += count;
     for (size_t i = 0; i < found; i++) {
-        dhi_logged *read = &batch->events[batch->count++];
+        dhi_timed_event *read = &batch->events[batch->count++];
         read_profile_event(flat, profiles[i], read);
         read->opens = scan->opens;
         scan->opens = DHI_SAME_BLOCK;

@@ -11,20 +11,20 @@
 
 typedef enum dhi_block_start { DHI_SAME_BLOCK, DHI_EXECUTE_BLOCK, DHI_OTHER_BLOCK } dhi_block_start;
 
-typedef struct dhi_logged {
+typedef struct dhi_timed_event {
     dhi_str name, metadata; /* in the input */
     uint64_t start, end;
     int32_t number;
     uint32_t instruction;
     dhm_id_kind id_kind;
     dhi_block_start opens;
-} dhi_logged;
+} dhi_timed_event;
 
 typedef struct dhi_etdump_batch {
     size_t count;
     size_t at;     /* the byte that the scan has come to */
     uint64_t done; /* how many bytes that stands for, for progress */
-    dhi_logged events[1024];
+    dhi_timed_event events[1024];
 } dhi_etdump_batch;
 
 typedef struct dhi_etdump_scan {

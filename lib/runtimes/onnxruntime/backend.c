@@ -123,10 +123,6 @@ static dhm_match match_of(const model_match *model, const dhi_ort_kernel *kernel
     return kernel->naming == DHI_ORT_COMPILED ? DHM_MATCH_PARTITION : DHM_MATCH_UNKNOWN;
 }
 
-static int compare_nodes(const void *a, const void *b) {
-    return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
-}
-
 /* The parts of a quantized layer share a handle, so the site names its nodes too. */
 static dhm_status decide_kernel(model_match *model, dhi_site *site, const dhi_ort_kernel *kernel) {
     dhi_trace *trace = model->partition->trace;
@@ -135,7 +131,7 @@ static dhm_status decide_kernel(model_match *model, dhi_site *site, const dhi_or
         dhi_arena_copy(&trace->arena, (const void *)kernel->members.items, count, sizeof *nodes);
     dhm_handle *handles = dhi_arena_alloc(&trace->arena, count, sizeof *handles);
     DHI_TRY(dhi_allocated(nodes && handles, model->error));
-    dhi_sort((void *)nodes, count, sizeof *nodes, compare_nodes);
+    dhi_sort_nodes(nodes, count);
     for (size_t i = 0; i < count; i++)
         handles[i] = nodes[i]->info.handle;
     site->what.nodes = nodes;

@@ -1,5 +1,6 @@
 #include "runtimes/executorch/xnnpack/source.h"
 
+#include "correlate/profile.h"
 #include "map/handles.h"
 
 #include <stdio.h>
@@ -108,10 +109,6 @@ bool dhi_xnn_handle_fits(const dhi_xnn_source *source, dhm_handle handle, dhi_xn
                            (source->of_handle[nodes.items[0]->number] & DHI_XNN_SET(type)));
 }
 
-static int by_number(const void *a, const void *b) {
-    return DHI_ORDER((*(const dhm_node *const *)a)->number, (*(const dhm_node *const *)b)->number);
-}
-
 typedef DHI_VEC(const dhm_node *) node_vec;
 
 static dhm_status pick_of_handle(const dhi_xnn_source *source, dhi_xnn_types types,
@@ -137,7 +134,7 @@ dhm_status dhi_xnn_pick_nodes(const dhi_xnn_source *source, dhi_xnn_types types,
     dhm_status status = DHM_OK;
     for (size_t i = 0; status == DHM_OK && i < what->handle_count; i++)
         status = pick_of_handle(source, types, what->handles[i], &found, error);
-    dhi_sort((void *)found.items, found.count, sizeof *found.items, by_number);
+    dhi_sort_nodes(found.items, found.count);
     if (status == DHM_OK && found.count) {
         what->nodes = dhi_arena_copy(arena, found.items, found.count, sizeof *found.items);
         what->node_count = what->nodes ? found.count : 0;
