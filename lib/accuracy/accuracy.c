@@ -126,10 +126,15 @@ static dhm_status review_points(dhm_accuracy *accuracy, dhm_error *error) {
     for (size_t i = 0; i < accuracy->points.count; i++) {
         const dhi_point *point = accuracy->points.items[i];
         compared += point->shown.compared;
-        if (point->shown.compared && !point->is_harmless &&
+        bool speaks = !point->is_discrete || i + 1 == accuracy->points.count;
+        if (point->shown.compared && !point->is_harmless && speaks &&
             (!worst || point->shown.sqnr_db < worst->sqnr_db))
             worst = &point->shown;
-        lopsided = !lopsided && point->sums.only_in_reference ? &point->shown : lopsided;
+        /* Eight bits cannot hold an Inf, as of a mask. If that matters, later points show it. */
+        bool may_clamp =
+            accuracy->options.precision == DHM_PRECISION_INT8 && i + 1 < accuracy->points.count;
+        if (!lopsided && point->sums.only_in_reference > (may_clamp ? point->sums.clamped : 0))
+            lopsided = &point->shown;
     }
     if (accuracy->missing.count)
         accuracy->doubt = "some tensors are missing from a buffer";

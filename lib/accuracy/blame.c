@@ -11,6 +11,7 @@ typedef struct upstream {
     double worst; /* SQNR of the nearest points */
     bool has_culprit, is_spoiled;
     bool has_gap; /* an op that was not observed */
+    size_t cast;  /* 1 + a cast to integers that noise has changed, while only indices follow it */
 } upstream;
 
 static const upstream flawless = {INFINITY};
@@ -188,14 +189,42 @@ static bool may_blame(const dhi_comparison *self, upstream before) {
             (has_recovered && !self->pairing.sides[DHI_REFERENCE]->has_edges));
 }
 
+static bool is_cast(const dhi_point *point) {
+    static const char *const casts[] = {"aten.to", "aten._to_copy", "aten.type_as"};
+    return dhi_str_among(dhi_str_of(point->shown.op), casts, DHI_COUNT(casts));
+}
+
+/* Noise always tips a few values that are cut to integers. That is a fault where what they go on to
+ * select is wrong, as with the buckets of T5's positions. */
+static dhm_status blame_cast(dhi_comparison *self, const dhi_point *point, upstream *flow) {
+    dhm_accuracy *accuracy = self->accuracy;
+    if (point->is_discrete || !flow->cast || !may_blame(self, *flow) ||
+        !(point->shown.sqnr_db < dhi_thresholds_of(accuracy->options.precision).limit))
+        return DHM_OK;
+    char text[DHI_NUMBER_SIZE];
+    flow->has_culprit = true;
+    if (self->points[self->spine][flow->cast - 1]->is_culprit)
+        return DHM_OK;
+    return add_culprit(
+        self, flow->cast - 1,
+        dhi_arena_printf(&accuracy->arena,
+                         "error in its input changes the integers, which takes %.200s to %s dB",
+                         point->shown.key, dhi_format_fixed(point->shown.sqnr_db, 1, text)));
+}
+
 /* Updates `flow` to what the point passes on. */
 static dhm_status judge(dhi_comparison *self, size_t position, upstream *flow) {
     dhm_accuracy *accuracy = self->accuracy;
     const dhi_point *point = self->points[self->spine][position];
+    DHI_TRY(blame_cast(self, point, flow));
     if (point->sums.spoiled && !flow->is_spoiled)
         DHI_TRY(add_culprit(self, position, explain_spoiling(&accuracy->arena, point)));
     else if (may_blame(self, *flow) && adds_error(point, *flow, accuracy->options.precision))
         DHI_TRY(blame_drop(self, position, flow->worst));
+    if (!point->shown.mismatched)
+        flow->cast = 0;
+    else if (!flow->cast && flow->worst > 0 && is_cast(point)) /* wrong indices arrive as 0 dB */
+        flow->cast = position + 1;
     if (point->shown.compared)
         flow->worst = point->shown.mismatched ? 0 : point->shown.sqnr_db;
     flow->has_culprit |= point->is_culprit;
@@ -216,7 +245,8 @@ static dhm_status blame_errors(dhi_comparison *self, upstream *flows) {
             const upstream *from = &flows[producers.items[j]];
             flows[i] = (upstream){
                 fmin(flows[i].worst, from->worst), flows[i].has_culprit || from->has_culprit,
-                flows[i].is_spoiled || from->is_spoiled, flows[i].has_gap || from->has_gap};
+                flows[i].is_spoiled || from->is_spoiled, flows[i].has_gap || from->has_gap,
+                flows[i].cast ? flows[i].cast : from->cast};
         }
         if (self->points[self->spine][i])
             DHI_TRY(judge(self, i, &flows[i]));

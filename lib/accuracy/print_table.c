@@ -65,8 +65,9 @@ static void print_culprits(const dhm_accuracy *accuracy, dhm_output *output) {
     }
     if (has_span)
         dhi_print_paragraph(
-            output, "Taps (dhmap.tap in Python), or one op to a partition, show more of a span; "
-                    "neither parts ops that are fused.");
+            output,
+            "If the program has no taps yet (dhmap.tap in Python), they show more of a span. "
+            "Nothing parts ops that are fused.");
 }
 
 static void add_figure(dhi_grid *grid, double value) {

@@ -27,6 +27,7 @@ static void add_with_care(dhi_sums *sums, const double *reference, const double 
         if (!is_finite || !isfinite(reference[i])) {
             sums->spoiled += isfinite(reference[i]) != 0;
             sums->only_in_reference += is_finite;
+            sums->clamped += is_finite && isinf(reference[i]);
             continue;
         }
         double error = test[i] - reference[i];

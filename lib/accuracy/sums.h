@@ -9,6 +9,7 @@ typedef struct dhi_sums {
     uint64_t nan, inf;            /* the test's */
     uint64_t spoiled;             /* those of them where the reference is finite */
     uint64_t only_in_reference;   /* elements that are finite in the test alone */
+    uint64_t clamped;             /* those of them that are Inf there */
     uint64_t mismatched;          /* counted only for discrete tensors */
     double signal, energy, noise; /* squares of the reference, the test and their difference */
     double max_error, min, max;

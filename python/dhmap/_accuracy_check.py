@@ -19,6 +19,8 @@ Runs = list[tuple[Any, ...]]
 # The runtime starts each tensor in the debug buffer at a multiple of this.
 _ALIGNMENT = 64
 
+_CASTS = ("aten.to", "aten._to_copy", "aten.type_as")
+
 
 def _cast(runs: Runs, dtype: Any) -> Runs:
     torch = need_torch()
@@ -117,7 +119,11 @@ def _compare(
     replayed = folder / "replay.safetensors"
     eager.replay(reference, runs, path=replayed, **files)
     result = compare_files(reference=replayed, **files, precision=precision)
-    result.end_to_end = compare_files(reference=saved, **files, precision=precision)
+    whole = compare_files(reference=saved, **files, precision=precision)
+    # A cast to integers has no error of its own, so a replay cannot see what it makes of noise.
+    if not result.culprits and any(culprit["op"] in _CASTS for culprit in whole.culprits):
+        result = whole
+    result.end_to_end = whole
     return result
 
 

@@ -46,6 +46,25 @@ class Figures(AccuracyCase):
     def test_a_mask_on_both_sides_is_no_fault(self):
         self.assertEqual(self.point([-math.inf, 1], [-math.inf, 1])["inf"], 1)
 
+    def test_int8_may_clamp_an_inf_on_the_way_but_not_in_the_result(self):
+        for at, verdict in (0, "agrees"), (1, "inconclusive"):
+            reference = {key: [2, 1] for key in KEYS[:2]}
+            test = safetensors(reference, precision="int8")
+            reference[KEYS[at]] = [-math.inf, 1]
+            self.accuracy(*self.sides(safetensors(reference), test), verdict=verdict)
+
+    def test_a_cast_to_integers_is_blamed_only_where_it_selects_wrong_values(self):
+        keys = "bias:mul:0:0", "bias:to:0:0", "bias:add:0:0", "bias.table:embedding:0:0"
+
+        def side(real, index, selected):
+            tensors = [real, 5.5], ("I64", [index, 5]), ("I64", [index + 1, 6]), [selected, 1]
+            return safetensors(dict(zip(keys, tensors)), chain(*keys), precision="int8")
+
+        reference = side(3.001, 3, 1)
+        result = self.accuracy(*self.sides(reference, side(2.999, 2, -1)), verdict="diverges")
+        self.assertEqual([culprit["key"] for culprit in result["culprits"]], [keys[1]])
+        self.accuracy(*self.sides(reference, side(2.999, 2, 1.001)), verdict="agrees")
+
     def test_a_reference_that_is_not_finite_proves_nothing(self):
         self.point([math.nan, 1], [2, 1], "inconclusive")
 
