@@ -44,6 +44,9 @@ typedef struct gathering {
     DHI_VEC(dhm_member) members;
     DHI_VEC(const char *) kernels, reasons;
     dhi_word_list ops, modules, brief_kernels;
+    dhi_table stakes; /* line -> the sum of its sites' */
+    size_t lines;
+    double most_at_a_line;
 } gathering;
 
 static dhm_status is_new(gathering *all, char kind, const char *text, bool *added,
@@ -106,6 +109,9 @@ static const char *spell_subject(const gathering *all, dhi_arena *arena) {
     bool is_root = all->modules.count == 1 && all->modules.words[0] == root_name;
     const char *text =
         modules[0] && !is_root ? dhi_arena_printf(arena, "%s in %s", ops, modules) : ops;
+    if (text && all->members.count > 1 && all->lines > 1)
+        return dhi_arena_printf(arena, "%s (%zu ops on %zu lines)", text, all->members.count,
+                                all->lines);
     return text && all->members.count > 1
                ? dhi_arena_printf(arena, "%s (%zu ops)", text, all->members.count)
                : text;
@@ -120,6 +126,27 @@ static const char *line_of(const dhi_inquiry *inquiry, const dhi_site *site) {
     return frame ? dhi_spell_frame(inquiry->arena, frame) : NULL;
 }
 
+/* Leaves in `costliest` the line that has the most at stake so far. */
+static dhm_status gather_line(dhi_inquiry *inquiry, gathering *all, const dhi_suspect *suspect,
+                              const char **costliest) {
+    const char *line = line_of(inquiry, suspect->site);
+    if (!line)
+        return DHM_OK;
+    dhi_slot *slot = dhi_table_put(&all->stakes, line, strlen(line), NULL);
+    if (slot && !slot->pointer) {
+        slot->pointer = dhi_arena_alloc(&all->stakes.arena, 1, sizeof(double));
+        all->lines++;
+    }
+    double *stake = slot ? slot->pointer : NULL;
+    DHI_TRY(dhi_allocated(stake, inquiry->error));
+    *stake += suspect->stake.chosen;
+    if (!*costliest || *stake > all->most_at_a_line) {
+        *costliest = line;
+        all->most_at_a_line = *stake;
+    }
+    return DHM_OK;
+}
+
 static dhm_status fill_case(dhi_inquiry *inquiry, gathering *all, dhi_case *found) {
     dhi_arena *arena = inquiry->arena;
     dhm_insight *insight = &found->finding.insight;
@@ -128,7 +155,7 @@ static dhm_status fill_case(dhi_inquiry *inquiry, gathering *all, dhi_case *foun
     for (size_t i = 0; i < found->count; i++) {
         const dhi_site *site = found->suspects[i]->site;
         sites[i] = (uint32_t)(site - inquiry->explanation->profile->trace.sites.items);
-        insight->source = insight->source ? insight->source : line_of(inquiry, site);
+        DHI_TRY(gather_line(inquiry, all, found->suspects[i], &insight->source));
         DHI_TRY(gather_site(inquiry, all, site));
     }
     found->finding.sites = sites;
@@ -176,6 +203,7 @@ static dhm_status file_case(dhi_inquiry *inquiry, dhi_code code, dhi_case *found
     gathering all = {0};
     dhm_status status = fill_case(inquiry, &all, found);
     dhi_table_free(&all.seen);
+    dhi_table_free(&all.stakes);
     free(all.members.items);
     free((void *)all.kernels.items);
     free((void *)all.reasons.items);

@@ -20,6 +20,13 @@ class Findings(Case):
         (finding,) = (each for each in self.findings(*words) if each["code"] == code)
         return finding
 
+    def test_a_finding_on_several_lines_is_placed_at_the_costliest(self):
+        rows = self.report(TRANSFORMER, "--focus", "layer_norm", by="line")["rows"]
+        lines = [row["source"] for row in rows if row["source"]]
+        finding = self.only("fallback", TRANSFORMER, "--focus", "layer_norm")
+        self.assertEqual(finding["source"], lines[0])
+        self.assertIn(f"on {len(lines)} lines", finding["message"])
+
     def test_each_code_is_raised_only_where_it_is_due(self):
         for folder, codes in {
             DATA / "all_int8": set(),
