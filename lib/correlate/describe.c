@@ -6,6 +6,9 @@
 /* An unrolled loop gives one handle to any number of nodes. */
 enum { MOST_SEARCHED = 64 };
 
+/* With a line of 32 bits above them, a place still fits a double. */
+enum { OCCURRENCE_BITS = 21 };
+
 /* Nodes that ride along speak only where there is nothing else. */
 static bool speaks(const dhm_node *node, const dhm_node *lead) {
     return !dhi_node_rides_along(node) || dhi_node_rides_along(lead);
@@ -37,9 +40,15 @@ static dhm_status add_member(dhi_scope *scope, dhi_table *seen, const dhm_node *
     const char *key =
         dhi_arena_printf(&seen->arena, "%s\n%s", member->module ? member->module : "", member->op);
     dhi_slot *slot = key ? dhi_table_put(seen, key, strlen(key), NULL) : NULL;
-    if (slot)
-        member->occurrence = (uint32_t)slot->number++;
-    return dhi_allocated(slot, error);
+    DHI_TRY(dhi_allocated(slot, error));
+    member->occurrence = (uint32_t)slot->number++;
+    /* An op that only one layer has must not shift the ops of other lines. */
+    uint64_t line = node->info.frame_count ? node->info.frames[node->info.frame_count - 1].line : 0;
+    const uint64_t at_line[] = {(uintptr_t)dhi_table_key(slot), line};
+    slot = dhi_table_put(seen, at_line, sizeof at_line, NULL);
+    DHI_TRY(dhi_allocated(slot, error));
+    scope->places[node->number] = (line << OCCURRENCE_BITS) + slot->number++;
+    return DHM_OK;
 }
 
 /* Mostly a handle is one source op. In a program that was exported twice it can be several, such as
@@ -59,8 +68,9 @@ const dhm_node *dhi_first_of_its_op(const dhi_index *index, const dhm_node *node
 static dhm_status list_members(dhi_scope *scope, dhi_arena *arena, dhm_error *error) {
     const dhi_node_vec *nodes = &scope->method->nodes;
     scope->members = dhi_arena_alloc(arena, nodes->count, sizeof *scope->members);
+    scope->places = dhi_arena_alloc(arena, nodes->count, sizeof *scope->places);
     dhi_table seen = {0};
-    dhm_status status = dhi_allocated(scope->members, error);
+    dhm_status status = dhi_allocated(scope->members && scope->places, error);
     for (size_t i = 0; status == DHM_OK && i < nodes->count; i++)
         if (nodes->items[i] == dhi_first_of_its_op(&scope->index, nodes->items[i]))
             status = add_member(scope, &seen, nodes->items[i], error);
@@ -78,6 +88,13 @@ const dhm_node *dhi_member_node(const dhi_scope *scope, const dhm_attribution *w
             found = what->nodes[i];
     found = found ? found : dhi_principal_node(dhi_index_with_handle(&scope->index, handle));
     return found ? dhi_first_of_its_op(&scope->index, found) : NULL;
+}
+
+uint64_t dhi_place_in_module(const dhi_scope *scope, const dhm_attribution *what) {
+    const dhm_node *first = dhi_is_claim(what->match) && what->handle_count
+                                ? dhi_member_node(scope, what, what->handles[0])
+                                : NULL;
+    return first ? scope->places[first->number] : 0;
 }
 
 static int compare_by_number(const void *a, const void *b) {

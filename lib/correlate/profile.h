@@ -30,6 +30,7 @@ typedef struct dhi_scope {
     dhi_fitter fitter;
     dhi_id_index ids;       /* built on first use */
     dhm_member *members;    /* by node number; built by dhi_describe_sites where the method ran */
+    uint64_t *places;       /* likewise: see dhi_place_in_module */
     dhm_operands *operands; /* likewise, by dhi_measure_work, as is the next */
     struct dhi_node_work *work;
     dhi_hidden hidden;
@@ -150,6 +151,10 @@ const char *dhi_written_op(const dhm_node *node);
 /* Fills `op`, `module`, `frame` and `source` from `nodes`. */
 dhm_status dhi_describe_nodes(const dhi_scope *scope, dhi_arena *arena, dhm_attribution *what,
                               dhm_error *error);
+
+/* A number that like ops of like modules share: it stands for the line of the first op, and for
+ * which of the module's like ops on that line it is. 0 where there is no source op. */
+uint64_t dhi_place_in_module(const dhi_scope *scope, const dhm_attribution *what);
 
 /* Puts nodes of one method in the graph's order. */
 void dhi_sort_nodes(const dhm_node **nodes, size_t count);

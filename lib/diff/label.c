@@ -41,9 +41,9 @@ static dhm_status label_ops(dhm_diff *diff, dhm_change *change, const char *modu
     *distinction = NULL;
     if (dhi_same(module, folded))
         return DHM_OK;
-    *distinction =
-        dhi_arena_printf(&diff->arena, "%" PRIu32 " %s",
-                         change->member_count ? change->members[0].occurrence : 0, folded);
+    *distinction = dhi_arena_printf(&diff->arena, "%" PRIu32 " %s\n%s",
+                                    change->member_count ? change->members[0].occurrence : 0,
+                                    folded, change->source ? change->source : "");
     return dhi_allocated(*distinction, error);
 }
 

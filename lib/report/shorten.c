@@ -188,6 +188,9 @@ static dhm_status replace_name(shortener *self, const char **name) {
             alike->number == 1 && (self->fit == DHI_CUT_END || !strpbrk(*name, "0123456789*"));
         made->pointer = (void *)(is_plain ? *name : shorten(self, &parts));
         DHI_TRY(dhi_allocated(made->pointer, self->error));
+        /* The stars of a folded path are not worth its words. */
+        if (alike->number == 1 && !strpbrk(*name, "0123456789") && strchr(made->pointer, '~'))
+            made->pointer = (void *)*name;
     }
     if (made)
         *name = made->pointer;

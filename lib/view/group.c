@@ -53,10 +53,7 @@ static dhm_status select_site(grouper *self, measured_site *measured, dhi_site *
     DHI_TRY(dhi_fold_module(selection->fold, arena, what->module, &folded, self->error));
     self->key.folded = dhi_same(what->module, folded) ? NULL : folded;
     const dhi_scope *scope = dhi_scope_of(self->view->profile, shown->method);
-    const dhm_node *first = self->key.folded && dhi_is_claim(what->match) && what->handle_count
-                                ? dhi_member_node(scope, what, what->handles[0])
-                                : NULL;
-    self->key.occurrence = first ? scope->members[first->number].occurrence : 0;
+    self->key.place = self->key.folded ? dhi_place_in_module(scope, what) : 0;
     bool keeps;
     DHI_TRY(is_selected(self, what, &keeps));
     measured->is_dropped = !keeps;

@@ -60,7 +60,7 @@ static const char *kernel_of_op_label(dhi_row_key *key, const dhi_site *site) {
 static const char *folded_op_label(dhi_row_key *key, const dhi_site *site) {
     const dhm_attribution *what = &site->what;
     dhi_key_add_text(key, key->folded);
-    dhi_key_add(key, &key->occurrence, sizeof key->occurrence);
+    dhi_key_add(key, &key->place, sizeof key->place);
     if (what->match == DHM_MATCH_OVERHEAD && what->op)
         return dhi_arena_printf(&key->labels, "(overhead %s)", what->op);
     return dhi_is_claim(what->match) && what->op ? what->op : kernel_label(key, site);

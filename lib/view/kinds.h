@@ -25,10 +25,10 @@ typedef struct dhi_row_key {
     DHI_VEC(char) bytes;
     dhi_arena labels;
     bool failed; /* out of memory */
-    /* Where the site's layer is folded with its like: its module's whole folded path, and which of
-     * that module's like ops it is. These then tell rows apart, in place of handles. */
+    /* Where the site's layer is folded with its like: its module's whole folded path, and its
+     * place in that module. These then tell rows apart, in place of handles. */
     const char *folded;
-    uint32_t occurrence;
+    uint64_t place;
 } dhi_row_key;
 
 void dhi_key_add(dhi_row_key *key, const void *bytes, size_t size);

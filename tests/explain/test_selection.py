@@ -31,6 +31,24 @@ class Selection(Case):
         self.assertAlmostEqual(change["new"], row["per_run"], 1)
         self.assertEqual(len(change["members"]), 3)
 
+    def test_an_op_that_one_layer_has_alone_does_not_shift_the_folded_rows(self):
+        places = {"extra": (0, 10), "first": (0, 20), "second": (1, 20)}
+        nodes = [
+            {
+                "name": name,
+                "op": "where",
+                "module": f"layers.{layer}",
+                "source": [{"file": "m.py", "line": line}],
+            }
+            for name, (layer, line) in places.items()
+        ]
+        trace = self.write("t.csv", "name,duration_us\nextra,1\nfirst,20\nsecond,40\n")
+        source = self.write("map", {"methods": [{"name": "forward", "nodes": nodes}]})
+        rows = self.report(trace, "--map", source, "--fold", by="op")["rows"]
+        self.assertEqual(
+            [(row["source"], row["self"]) for row in rows], [("m.py:20", 60000), ("m.py:10", 1000)]
+        )
+
     def test_depth_ranks_whole_layers(self):
         whole = self.row(self.report(TRANSFORMER, by="module"), "layers.1")
         cut = self.report(TRANSFORMER, "--depth", 2, by="module")

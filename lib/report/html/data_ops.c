@@ -96,9 +96,8 @@ static void write_work(dhi_data *data, const dhi_row *whole) {
     const char *folded;
     if (dhi_fold_module(true, &arena, whole->what.module, &folded, NULL) != DHM_OK)
         dhi_output_no_memory(data->output);
-    dhi_printf(data->output, ",[%" PRIu32,
-               row->member_count && dhi_is_claim(whole->what.match) ? row->members[0].occurrence
-                                                                    : 0);
+    dhi_printf(data->output, ",[%" PRIu64,
+               dhi_place_in_module(dhi_scope_of(data->profile, whole->method), &whole->what));
     dhi_data_text(data, dhi_same(folded, whole->what.module) ? NULL : folded);
     dhi_data_text(data, dhi_spell_shape(whole, text));
     dhi_data_text(data, dhi_spell_kernels(row, text));

@@ -55,7 +55,7 @@ class Report {
     for (const op of this.ops) {
       const name = op.name.replace(/ call \d+\)$/, " calls)");
       const key = op.folded
-        ? JSON.stringify([op.method, op.unit, op.match.isClaim, name, op.folded, op.occurrence])
+        ? JSON.stringify([op.method, op.unit, op.match.isClaim, name, op.folded, op.place])
         : op;
       obtain(groups, key, () => ({ name, parts: [] })).parts.push(op);
     }
@@ -104,7 +104,7 @@ class Report {
     const [unit, match, estimate, isRest, name, method, parts, module, file, line] = row;
     const backends = new Map(parts.map(([self, backend]) => [text[backend], self]));
     const [runs, count, self, total, nodes, work, ...spread] = row.slice(10);
-    const [occurrence, folded, shape, kernel, flops, bytes, ...kernels] = work;
+    const [place, folded, shape, kernel, flops, bytes, ...kernels] = work;
     const members = [];
     for (let at = 1; at < nodes.length; at += 5) {
       const [name, op, module, file] = nodes.slice(at, at + 4).map((id) => text[id]);
@@ -112,7 +112,7 @@ class Report {
     }
     const [min, p10, median, p90, max] = spread;
     return {
-      unit, estimate, isRest, line, runs, count, self, total, members, occurrence, flops, bytes,
+      unit, estimate, isRest, line, runs, count, self, total, members, place, flops, bytes,
       folded: text[folded],
       shape: text[shape],
       kernel: text[kernel],
