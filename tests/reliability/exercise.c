@@ -64,6 +64,8 @@ static dhm_status print_profile(const dhm_profile *profile, int variant, dhm_out
 
 static dhm_status open_map(const dhi_input *source, const dhi_input *program, dhm_map **map,
                            dhm_error *error) {
+    if (*map)
+        return DHM_OK;
     return dhm_map_open(DHM_OPEN(.source_bytes = source->data, .source_size = source->size,
                                  .program_bytes = program->data, .program_size = program->size,
                                  .force = true),
@@ -89,7 +91,7 @@ static dhm_status print_diff(made *own, int variant, dhm_output *output, dhm_err
 
 static dhm_status report(const dhi_input *files, int variant, made *own, dhm_output *output,
                          dhm_error *error) {
-    if (files[MAP].name || files[PROGRAM].name) {
+    if (!own->maps[0] && (files[MAP].name || files[PROGRAM].name)) {
         DHI_TRY(open_map(&files[MAP], &files[PROGRAM], &own->maps[0], error));
         DHI_TRY(print_map(own->maps[0], variant, output, error));
     }
@@ -229,7 +231,7 @@ static dhm_status find_error(const dhi_input *files, int variant, made *own, dhm
 }
 
 dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dhm_error *error) {
-    made own = {0};
+    made own = {.maps = {loaded->kept_map ? *loaded->kept_map : NULL}};
     const char *job = loaded->job;
     dhm_status status =
         (dhi_same(job, "diff")      ? compare
@@ -253,7 +255,9 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
     dhm_profile_free(own.profile);
     for (size_t i = 0; i < DHI_COUNT(own.lists); i++)
         dhm_oplist_free(own.lists[i]);
-    for (size_t i = 0; i < DHI_COUNT(own.maps); i++)
+    if (loaded->kept_map)
+        *loaded->kept_map = own.maps[0];
+    for (size_t i = loaded->kept_map != NULL; i < DHI_COUNT(own.maps); i++)
         dhm_map_free(own.maps[i]);
     return status == DHM_OK ? dhm_output_finish(output, error) : status;
 }

@@ -47,7 +47,10 @@ static void mend_checksums(uint8_t *bytes, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    /* Reading the same map again would take most of the time. */
+    static dhm_map *unchanged;
     test_case mutated = *chosen_case();
+    mutated.kept_map = mutated.fuzzed == TRACE ? &unchanged : NULL;
     uint8_t *copy = dhi_calloc(size, 1);
     dhm_output *output;
     if (!copy || dhm_output_to_memory(&output, NULL) != DHM_OK)
