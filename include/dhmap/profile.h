@@ -1,6 +1,6 @@
 /* A profile: the events of one or more traces, each attributed to source ops through a map.
- * Part of libdhmap-profile. See error.h for errors and threads. A call that reads or views a large
- * profile may start one thread, which ends before it returns; callbacks run on the caller's. */
+ * Part of libdhmap-profile. See error.h for errors and threads. A call that reads, views or renders
+ * a large profile may start threads, which end before it returns; callbacks run on the caller's. */
 #ifndef DHMAP_PROFILE_H
 #define DHMAP_PROFILE_H
 

@@ -115,8 +115,18 @@ size_t dhi_utf8_encode(uint32_t code, char bytes[4]) {
     return length;
 }
 
+/* Whether the eight bytes are all ASCII, and none is NUL. */
+static bool are_plain(const char *bytes) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !((word | (word - ones)) & ones << 7);
+}
+
 size_t dhi_utf8_prefix(dhi_str text) {
     size_t at = 0;
+    while (text.size - at >= sizeof(uint64_t) && are_plain(text.data + at))
+        at += sizeof(uint64_t);
     while (at < text.size && text.data[at]) {
         uint32_t code;
         size_t length = (unsigned char)text.data[at] < 0x80

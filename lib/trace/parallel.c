@@ -100,13 +100,14 @@ size_t dhi_middle_run(const dhi_trace *trace) {
     return middle;
 }
 
-void dhi_do_halves(const dhi_trace *trace, void *(*task)(void *half), void *first, void *second) {
+void dhi_do_both(const dhi_trace *trace, dhi_task *task, void *own, dhi_task *other_task,
+                 void *other) {
     pthread_t helper;
     bool has_helper =
-        trace->events.count >= MANY_EVENTS && pthread_create(&helper, NULL, task, second) == 0;
-    task(first);
+        trace->events.count >= MANY_EVENTS && pthread_create(&helper, NULL, other_task, other) == 0;
+    task(own);
     if (has_helper)
         pthread_join(helper, NULL);
     else
-        task(second);
+        other_task(other);
 }

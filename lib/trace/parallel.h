@@ -22,8 +22,16 @@ bool dhi_relay_run(const dhi_relay *relay, size_t input_size);
 /* The first run of the second half of the events. */
 size_t dhi_middle_run(const dhi_trace *trace);
 
-/* Calls `task` on each of two halves of a job that share nothing that changes, and does so side by
- * side where the trace has enough events to repay that. */
-void dhi_do_halves(const dhi_trace *trace, void *(*task)(void *half), void *first, void *second);
+typedef void *dhi_task(void *own);
+
+/* Does two tasks that share nothing that changes, side by side where the trace has enough events to
+ * repay that. */
+void dhi_do_both(const dhi_trace *trace, dhi_task *task, void *own, dhi_task *other_task,
+                 void *other);
+
+static inline void dhi_do_halves(const dhi_trace *trace, dhi_task *task, void *first,
+                                 void *second) {
+    dhi_do_both(trace, task, first, task, second);
+}
 
 #endif

@@ -19,10 +19,9 @@ typedef struct dhi_allowance {
 typedef struct dhi_data {
     const dhm_profile *profile;
     dhi_allowance allowance;
-    const dhm_view *ops;      /* cut to the allowance */
-    const dhm_view *backends; /* the view by backend, for its names */
-    const dhm_view *events;   /* the view by event, where a method ran only once; else NULL */
-    const dhm_explanation *explanation;
+    const dhm_view *ops;            /* cut to the allowance */
+    const dhm_view *backends;       /* the view by backend, for its names */
+    const dhm_view *events;         /* the view by event, where a method ran only once; else NULL */
     const dhm_selection *selection; /* that `ops` was made with */
     bool is_folded;                 /* at first */
     dhm_output *output;             /* it also remembers a failed allocation */
@@ -40,7 +39,7 @@ const char *dhi_data_backend(const dhi_data *data, size_t site);
 
 /* Each writes members of the top object, with a comma after each. */
 void dhi_data_summary(dhi_data *data);
-void dhi_data_findings(dhi_data *data);
+void dhi_data_findings(dhi_data *data, const dhm_explanation *explanation);
 void dhi_data_ops(dhi_data *data);
 void dhi_data_runs(dhi_data *data);
 

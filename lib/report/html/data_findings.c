@@ -25,8 +25,7 @@ static void write_finding(dhi_data *data, const dhi_finding *finding) {
     dhi_puts(data->output, "]");
 }
 
-void dhi_data_findings(dhi_data *data) {
-    const dhm_explanation *explanation = data->explanation;
+void dhi_data_findings(dhi_data *data, const dhm_explanation *explanation) {
     dhi_puts(data->output, "\"findings\":[");
     for (size_t i = 0; i < explanation->findings.count && i < data->allowance.notes; i++) {
         dhi_puts(data->output, i ? ",\n" : "");

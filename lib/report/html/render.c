@@ -2,6 +2,7 @@
 #include "report/bytes/panes.h"
 #include "report/html/data.h"
 #include "report/html/sources.h"
+#include "trace/parallel.h"
 
 extern const unsigned char dhi_page_before[], dhi_page_after[];
 
@@ -16,8 +17,31 @@ static dhi_allowance halve(dhi_allowance allowance) {
                            (allowance.notes + 1) / 2};
 }
 
+/* The findings take as long as all the rest of the data, so they are made beside it. */
+typedef struct inquiry {
+    const dhm_profile *profile;
+    const dhm_selection *selection;
+    dhm_explanation *explanation;
+    dhm_error error;
+} inquiry;
+
+static void *explain_once(void *argument) {
+    inquiry *own = argument;
+    if (!own->explanation)
+        own->error.status =
+            dhm_explanation_new(own->profile, own->selection, &own->explanation, &own->error);
+    return NULL;
+}
+
+static void *write_figures(void *data) {
+    dhi_data_summary(data);
+    dhi_data_ops(data);
+    dhi_data_runs(data);
+    return NULL;
+}
+
 /* Leaves the JSON in a new memory output, `data.output`, which the caller frees in any case. */
-static dhm_status write_data(dhi_data *data, dhm_error *error) {
+static dhm_status write_data(dhi_data *data, inquiry *findings, dhm_error *error) {
     dhm_view *top = NULL;
     DHI_TRY(dhm_output_to_memory(&data->output, error));
     if (data->ops->rows.count > data->allowance.ops)
@@ -25,12 +49,14 @@ static dhm_status write_data(dhi_data *data, dhm_error *error) {
                              DHM_VIEW(.top = data->allowance.ops, .selection = data->selection),
                              &top, error));
     data->ops = top ? top : data->ops;
-    dhi_data_summary(data);
-    dhi_data_findings(data);
-    dhi_data_ops(data);
-    dhi_data_runs(data);
+    dhi_do_both(&data->profile->trace, write_figures, data, explain_once, findings);
+    if (findings->explanation)
+        dhi_data_findings(data, findings->explanation);
     dhi_data_finish(data);
     dhm_view_free(top);
+    if (!findings->explanation && error)
+        *error = findings->error;
+    DHI_TRY(findings->error.status);
     return dhm_output_finish(data->output, error);
 }
 
@@ -60,14 +86,14 @@ static void write_page(const dhi_sources *sources, const char *json, dhm_output 
 }
 
 /* Names can be of any length, so the only sure way to fit is to try, and try again with less. */
-static dhm_status fit_page(const dhi_data *blank, const dhi_sources *sources, size_t top,
-                           dhm_output *output, dhm_error *error) {
+static dhm_status fit_page(const dhi_data *blank, inquiry *findings, const dhi_sources *sources,
+                           size_t top, dhm_output *output, dhm_error *error) {
     for (dhi_allowance allowance = full_allowance;; allowance = halve(allowance)) {
         dhi_data data = *blank;
         data.allowance = allowance;
         if (top && top < allowance.ops)
             data.allowance.ops = top;
-        dhm_status status = write_data(&data, error);
+        dhm_status status = write_data(&data, findings, error);
         size_t size = 0;
         const char *json = status == DHM_OK ? dhm_output_bytes(data.output, &size) : NULL;
         bool settled = size <= LARGEST_DATA || !allowance.events; /* or nothing is left to cut */
@@ -98,19 +124,16 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
         status = dhi_view_weighed(profile, DHM_VIEW(.by = DHM_BY_BACKEND), &backends, error);
     if (status == DHM_OK && has_lone_run(profile))
         status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_EVENT), &events, error);
-    dhm_explanation *explanation = NULL;
-    if (status == DHM_OK)
-        status = dhm_explanation_new(profile, options->selection, &explanation, error);
+    inquiry findings = {profile, options->selection};
     const dhi_data blank = {.profile = profile,
                             .ops = view,
                             .backends = backends,
                             .events = events,
-                            .explanation = explanation,
                             .selection = view->options.selection,
                             .is_folded = options->selection->fold};
     if (status == DHM_OK)
-        status = fit_page(&blank, &sources, options->top, output, error);
-    dhm_explanation_free(explanation);
+        status = fit_page(&blank, &findings, &sources, options->top, output, error);
+    dhm_explanation_free(findings.explanation);
     if (status == DHM_OK)
         status =
             dhi_write_byte_panes(options->program_size, options->memory, options, output, error);
