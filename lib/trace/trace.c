@@ -80,6 +80,12 @@ uint32_t dhi_trace_add_run(dhi_trace *trace, dhi_run run) {
     return (uint32_t)trace->runs.count - 1;
 }
 
+void dhi_trace_expect(dhi_trace *trace, size_t events) {
+    enum { MANY = 1 << 16 };
+    if (events >= MANY && dhi_vec_reserve(&trace->events, events))
+        dhi_ask_for_huge_pages(trace->events.items, trace->events.capacity * sizeof(dhi_event));
+}
+
 bool dhi_trace_make_room(dhi_trace *trace, dhi_cursor *cursor, bool has_owner) {
     if (trace->events.count >= DHI_MAX_EVENTS)
         dhi_cursor_fail(cursor, cursor->at, DHM_ERROR_LIMIT, "more events than the limit of %u",

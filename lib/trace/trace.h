@@ -211,6 +211,9 @@ static inline uint32_t dhi_trace_site(dhi_trace *trace, const dhi_site_key *key,
  * that separate runs of one program have the same sites. DHI_NONE when out of memory. */
 uint32_t dhi_trace_thread(dhi_trace *trace, dhi_str label);
 
+/* A hint that about so many more events will come, which saves moving them as they grow. */
+void dhi_trace_expect(dhi_trace *trace, size_t events);
+
 /* Appends an event with no parent. Runs may interleave. The pointer holds until the next event is
  * added. A `site` or `run` of DHI_NONE counts as no memory; on failure the cursor stops. */
 static inline dhi_event *dhi_trace_add_event(dhi_trace *trace, dhi_cursor *cursor, uint32_t run,

@@ -4,6 +4,8 @@
 #include "runtimes/executorch/etdump_scan.h"
 #include "trace/parallel.h"
 
+enum { USUAL_EVENT_SIZE = 64 };
+
 typedef struct dump {
     dhi_cursor cursor;
     const dhi_input *input;
@@ -246,6 +248,7 @@ dhm_status dhi_read_etdump(const dhi_input *input, dhi_trace *trace, dhm_error *
     trace->graph_file = "the model's ETRecord";
     trace->has_program = true;
     trace->review_clocks = dhi_review_platform_clock;
+    dhi_trace_expect(trace, input->size / USUAL_EVENT_SIZE);
     dhm_status status = read_dumps(&in, error);
     free(in.wrapped.items);
     return status;
