@@ -313,16 +313,13 @@ static dhi_str decode(dhi_json *json, dhi_str text) {
     if (!dhi_cursor_allocated(&json->cursor, out != NULL) || !out)
         return (dhi_str){0};
     size_t used = 0;
-    for (size_t at = 0; at < text.size;) {
-        /* JSON within a string is mostly escaped quotes, which need no more than this. */
-        at += text.data[at] == '\\' && at + 1 < text.size && text.data[at + 1] == '"';
-        if (text.data[at] != '\\') {
-            out[used++] = text.data[at++];
-            continue;
+    while (text.size) {
+        if (text.data[0] == '\\') {
+            used += decode_escape(&text, out + used);
+        } else {
+            out[used++] = text.data[0];
+            text = dhi_str_from(text, 1);
         }
-        dhi_str rest = dhi_str_from(text, at);
-        used += decode_escape(&rest, out + used);
-        at = text.size - rest.size;
     }
     return (dhi_str){out, used};
 }
@@ -365,6 +362,11 @@ dhi_str dhi_json_string(dhi_json *json) {
     else
         expected(json, "a string");
     return (dhi_str){0};
+}
+
+dhi_str dhi_json_undecoded(dhi_json *json) {
+    return dhi_json_peek(json) == DHI_JSON_STRING ? take_quoted(json, AS_VALUE)
+                                                  : dhi_json_string(json);
 }
 
 dhi_str dhi_json_scalar(dhi_json *json) {

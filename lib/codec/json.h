@@ -93,7 +93,10 @@ static inline bool dhi_json_same_key(dhi_json *json, dhi_str passed) {
 /* A string, decoded. Its data is NULL for null. */
 dhi_str dhi_json_string(dhi_json *json);
 
-/* Likewise, but the text of a number or another word is accepted too. */
+/* Likewise, but with its escapes as they are written. */
+dhi_str dhi_json_undecoded(dhi_json *json);
+
+/* As dhi_json_string, but the text of a number or another word is accepted too. */
 dhi_str dhi_json_scalar(dhi_json *json);
 
 /* The number less a ".0", which tools that hold every number as a float add. */

@@ -154,7 +154,7 @@ static void read_metadata(draft *node) {
         else if (dhi_str_is(key, "nn_module_stack"))
             node->info.module = keep(node, dhi_innermost_module(dhi_json_string(json)));
         else if (dhi_str_is(key, "from_node"))
-            node->history = dhi_json_string(json);
+            node->history = dhi_json_undecoded(json);
         else
             dhi_json_skip(json);
     }

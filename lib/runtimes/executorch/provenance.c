@@ -100,13 +100,20 @@ static dhi_str without_overload(dhi_str op) {
     return is_operator ? dhi_str_first(op, overload) : (dhi_str){0};
 }
 
-/* Takes the text up to the closing quote, and that quote. */
+/* Takes the text up to the closing quote, and that quote. Each escape of the history's own JSON is
+ * itself escaped, and so starts with two backslashes. */
 static dhi_str take_string(dhi_str *rest) {
     size_t end = 0;
-    while (end < rest->size && rest->data[end] != '"')
-        end += rest->data[end] == '\\' ? 2 : 1;
+    while (end < rest->size) {
+        const char *found = memchr(rest->data + end, '\\', rest->size - end);
+        end = found ? (size_t)(found - rest->data) : rest->size;
+        dhi_str escape = dhi_str_from(*rest, end);
+        if (!found || dhi_str_starts(escape, DHI_HISTORY_QUOTE))
+            break;
+        end += dhi_str_starts(escape, "\\\\\\") ? 4 : 2;
+    }
     dhi_str text = dhi_str_first(*rest, end);
-    *rest = dhi_str_from(*rest, end + 1);
+    *rest = dhi_str_from(*rest, end + strlen(DHI_HISTORY_QUOTE));
     return text;
 }
 
@@ -114,7 +121,7 @@ static dhi_str take_string(dhi_str *rest) {
 static dhi_str take_value(dhi_str *rest) {
     while (dhi_str_strip_prefix(rest, ":") || dhi_str_strip_prefix(rest, " "))
         continue;
-    if (dhi_str_strip_prefix(rest, "\""))
+    if (dhi_str_strip_prefix(rest, DHI_HISTORY_QUOTE))
         return take_string(rest);
     size_t digits = 0;
     while (digits < rest->size && dhi_is_digit(rest->data[digits]))

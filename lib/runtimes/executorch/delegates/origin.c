@@ -1,5 +1,9 @@
 #include "runtimes/executorch/delegates/origin.h"
 
+#include "runtimes/executorch/provenance.h"
+
+#define QUOTED(text) DHI_HISTORY_QUOTE text DHI_HISTORY_QUOTE
+
 /* Each ancestor holds its own ancestors last, so the oldest is the last in the text. Names are
  * Python's identifiers, and need no escapes. */
 static dhi_str last_value(dhi_str history, const char *key, char end) {
@@ -13,8 +17,8 @@ static dhi_str last_value(dhi_str history, const char *key, char end) {
 }
 
 const char *dhi_origin_in_history(dhi_cursor *cursor, dhi_arena *arena, dhi_str history) {
-    dhi_str name = last_value(history, "\"name\": \"", '"');
-    dhi_str graph = last_value(history, "\"graph_id\": ", ',');
+    dhi_str name = last_value(history, QUOTED("name") ": " DHI_HISTORY_QUOTE, '\\');
+    dhi_str graph = last_value(history, QUOTED("graph_id") ": ", ',');
     if (!name.size || !graph.size || dhi_utf8_prefix(name) < name.size ||
         dhi_utf8_prefix(graph) < graph.size)
         return NULL;

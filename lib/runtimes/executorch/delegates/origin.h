@@ -6,8 +6,8 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 
-/* "exported:<name>@<graph id>" for a node whose `from_node` is `history`, or NULL where that names
- * no ancestor. A lack of memory stops the cursor. */
+/* "exported:<name>@<graph id>" for a node whose undecoded `from_node` is `history`, or NULL where
+ * that names no ancestor. A lack of memory stops the cursor. */
 const char *dhi_origin_in_history(dhi_cursor *cursor, dhi_arena *arena, dhi_str history);
 
 #endif
