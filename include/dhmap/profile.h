@@ -4,6 +4,7 @@
 #ifndef DHMAP_PROFILE_H
 #define DHMAP_PROFILE_H
 
+#include <dhmap/import.h>
 #include <dhmap/map.h>
 
 #ifdef __cplusplus
@@ -83,6 +84,10 @@ typedef struct dhm_profile_options {
      * phase. What depends on a size that has none is left unknown. */
     const char *const *dims;
     size_t dim_count;
+    /* For dhm_profile_read, in place of `map`: opens this one, while it reads a large dump or else
+     * first. It stores the map in `*opened`, and the caller frees that even after a failure. */
+    const dhm_open_options *open;
+    dhm_map **opened;
 } dhm_profile_options;
 
 #define DHM_PROFILE(...)                                                                           \

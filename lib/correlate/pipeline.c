@@ -1,7 +1,23 @@
 /* Makes a profile: reads each trace, and then runs the passes of profile.h in their order. */
 #include "correlate/profile.h"
+#include "trace/parallel.h"
 #include "trace/reader.h"
 #include "trace/recorder/stream.h"
+
+/* The map's warnings come first, whenever it was opened. */
+static dhm_status adopt_map(dhm_profile *profile, const dhm_map *map, dhm_error *error) {
+    dhi_trace *trace = &profile->trace;
+    size_t earlier = trace->warnings.count;
+    profile->map = trace->options.map = map;
+    for (size_t i = 0; map && i < map->warnings.count; i++)
+        DHI_TRY(dhi_trace_warn(trace, error, "%s", map->warnings.items[i]));
+    for (const char **all = trace->warnings.items; earlier--;) {
+        const char *first = all[0];
+        memmove((void *)all, (void *)(all + 1), (trace->warnings.count - 1) * sizeof *all);
+        all[trace->warnings.count - 1] = first;
+    }
+    return map && map->note ? dhi_trace_note(trace, error, "%s", map->note) : DHM_OK;
+}
 
 static dhm_status start(const dhm_profile_options *options, dhm_profile **profile,
                         dhm_error *error) {
@@ -10,10 +26,7 @@ static dhm_status start(const dhm_profile_options *options, dhm_profile **profil
     dhi_trace *trace = &(*profile)->trace;
     DHI_TRY(dhi_copy_options(&trace->options, sizeof trace->options, options, error));
     DHI_TRY(dhi_check_clock_options(&trace->options, error));
-    const dhm_map *map = (*profile)->map = trace->options.map;
-    for (size_t i = 0; map && i < map->warnings.count; i++)
-        DHI_TRY(dhi_trace_warn(trace, error, "%s", map->warnings.items[i]));
-    return map && map->note ? dhi_trace_note(trace, error, "%s", map->note) : DHM_OK;
+    return adopt_map(*profile, trace->options.map, error);
 }
 
 static dhm_status correlate(dhm_profile *profile, dhm_error *error) {
@@ -45,6 +58,61 @@ static dhm_status finish(dhm_profile *made, dhm_status status, dhm_profile **pro
     return status;
 }
 
+typedef struct reading {
+    dhi_trace *trace;
+    const char *const *paths;
+    size_t count;
+    dhm_status status;
+    dhm_error *error;
+} reading;
+
+static void *read_traces(void *argument) {
+    reading *own = argument;
+    for (size_t i = 0; i < own->count && own->status == DHM_OK; i++) {
+        dhi_input input;
+        own->status = dhi_input_open(&input, own->paths[i], own->error);
+        if (own->status == DHM_OK)
+            own->status = dhi_trace_read(own->trace, &input, own->error);
+        dhi_input_close(&input);
+    }
+    return NULL;
+}
+
+typedef struct opening {
+    const dhm_open_options *options;
+    dhm_map **map;
+    dhm_error error;
+} opening;
+
+static void *open_map(void *argument) {
+    opening *own = argument;
+    own->error.status = dhm_map_open(own->options, own->map, &own->error);
+    return NULL;
+}
+
+/* A language model's record takes longer to read than its dump, so they are read side by side. */
+static dhm_status open_and_read(dhm_profile *profile, reading *traces, dhm_error *error) {
+    const dhm_profile_options *options = &profile->trace.options;
+    if (options->map || !options->opened)
+        return dhi_fail(error, DHM_ERROR_ARGUMENT, "a map to open needs `opened`, and no `map`");
+    opening map = {options->open, options->opened};
+    *map.map = NULL;
+    bool overlaps =
+        traces->count == 1 && !options->format && dhi_is_large_and_mapless(traces->paths[0]);
+    if (overlaps)
+        dhi_do_both(true, read_traces, traces, open_map, &map);
+    else
+        open_map(&map);
+    if (map.error.status != DHM_OK && error)
+        *error = map.error;
+    DHI_TRY(map.error.status);
+    DHI_TRY(traces->status);
+    DHI_TRY(adopt_map(profile, *map.map, error));
+    if (!overlaps)
+        read_traces(traces);
+    return traces->status;
+}
+
 dhm_status dhm_profile_read(const char *const *paths, size_t path_count,
                             const dhm_profile_options *options, dhm_profile **profile,
                             dhm_error *error) {
@@ -53,20 +121,21 @@ dhm_status dhm_profile_read(const char *const *paths, size_t path_count,
                         "no trace, or no place for the profile, was given");
     dhm_profile *made;
     dhm_status status = start(options, &made, error);
-    for (size_t i = 0; i < path_count && status == DHM_OK; i++) {
-        dhi_input input;
-        status = dhi_input_open(&input, paths[i], error);
-        if (status == DHM_OK)
-            status = dhi_trace_read(&made->trace, &input, error);
-        dhi_input_close(&input);
-    }
-    return finish(made, status, profile, error);
+    if (status != DHM_OK)
+        return finish(made, status, profile, error);
+    reading traces = {&made->trace, paths, path_count, DHM_OK, error};
+    if (made->trace.options.open)
+        return finish(made, open_and_read(made, &traces, error), profile, error);
+    read_traces(&traces);
+    return finish(made, traces.status, profile, error);
 }
 
 dhm_status dhi_profile_from_input(dhi_input *input, const dhm_profile_options *options,
                                   dhm_profile **profile, dhm_error *error) {
     dhm_profile *made;
     dhm_status status = start(options, &made, error);
+    if (status == DHM_OK && made->trace.options.open)
+        status = dhi_fail(error, DHM_ERROR_ARGUMENT, "only dhm_profile_read opens a map");
     if (status == DHM_OK)
         status = dhi_trace_read(&made->trace, input, error);
     return finish(made, status, profile, error);

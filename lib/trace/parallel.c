@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-enum { BATCHES = 8, MANY_BYTES = 1 << 20, MANY_EVENTS = 1 << 15 };
+enum { BATCHES = 8 };
 
 typedef struct ring {
     const dhi_relay *relay;
@@ -73,7 +73,7 @@ static void take_turns(const dhi_relay *relay, void *batch) {
 }
 
 bool dhi_relay_run(const dhi_relay *relay, size_t input_size) {
-    bool is_large = input_size >= MANY_BYTES;
+    bool is_large = input_size >= DHI_MANY_BYTES;
     ring self = {.relay = relay,
                  .batches = dhi_calloc(is_large ? BATCHES + 1 : 1, relay->batch_size),
                  .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -100,11 +100,9 @@ size_t dhi_middle_run(const dhi_trace *trace) {
     return middle;
 }
 
-void dhi_do_both(const dhi_trace *trace, dhi_task *task, void *own, dhi_task *other_task,
-                 void *other) {
+void dhi_do_both(bool is_large, dhi_task *task, void *own, dhi_task *other_task, void *other) {
     pthread_t helper;
-    bool has_helper =
-        trace->events.count >= MANY_EVENTS && pthread_create(&helper, NULL, other_task, other) == 0;
+    bool has_helper = is_large && pthread_create(&helper, NULL, other_task, other) == 0;
     task(own);
     if (has_helper)
         pthread_join(helper, NULL);

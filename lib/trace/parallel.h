@@ -5,6 +5,9 @@
 
 #include "trace/trace.h"
 
+/* From these on, a file or a trace repays a thread. */
+enum { DHI_MANY_BYTES = 1 << 20, DHI_MANY_EVENTS = 1 << 15 };
+
 /* Reading in two stages, of which the first may run ahead. Batches are drained in their order. */
 typedef struct dhi_relay {
     size_t batch_size; /* in bytes */
@@ -24,14 +27,16 @@ size_t dhi_middle_run(const dhi_trace *trace);
 
 typedef void *dhi_task(void *own);
 
-/* Does two tasks that share nothing that changes, side by side where the trace has enough events to
- * repay that. */
-void dhi_do_both(const dhi_trace *trace, dhi_task *task, void *own, dhi_task *other_task,
-                 void *other);
+/* Does two tasks that share nothing that changes. The second gets a thread if `is_large`. */
+void dhi_do_both(bool is_large, dhi_task *task, void *own, dhi_task *other_task, void *other);
+
+static inline bool dhi_has_many_events(const dhi_trace *trace) {
+    return trace->events.count >= DHI_MANY_EVENTS;
+}
 
 static inline void dhi_do_halves(const dhi_trace *trace, dhi_task *task, void *first,
                                  void *second) {
-    dhi_do_both(trace, task, first, task, second);
+    dhi_do_both(dhi_has_many_events(trace), task, first, task, second);
 }
 
 #endif

@@ -26,6 +26,7 @@ typedef struct dhi_reader {
     /* Optional. Where `recognises` also takes files that `read` is left to refuse: whether this one
      * is the reader's own, as a file must be to be picked out of a folder. */
     bool (*is_surely)(const dhi_input *input);
+    bool ignores_map; /* so it may run before the map is open */
 } dhi_reader;
 
 /* The formats that belong to no runtime. */
@@ -33,6 +34,9 @@ extern const dhi_reader dhi_recorder_reader, dhi_chrome_reader, dhi_csv_reader;
 
 /* The reader that recognises the unpacked input, or NULL. */
 const dhi_reader *dhi_reader_for(const dhi_input *input);
+
+/* Whether the path leads to a plain file that repays a thread, and whose reader ignores the map. */
+bool dhi_is_large_and_mapless(const char *path);
 
 /* Unpacks the input, picks its reader and runs it. The caller closes the input. */
 dhm_status dhi_trace_read(dhi_trace *trace, dhi_input *input, dhm_error *error);

@@ -2,6 +2,9 @@
 
 #include "codec/unpack.h"
 #include "runtimes/registry.h"
+#include "trace/parallel.h"
+
+#include <sys/stat.h>
 
 const char *dhm_trace_format(size_t position, const char **title) {
     const dhi_reader *reader = dhi_reader_at(position);
@@ -35,6 +38,19 @@ const dhi_reader *dhi_reader_for(const dhi_input *input) {
     while (dhi_reader_at(i) && !dhi_reader_at(i)->recognises(input))
         i++;
     return dhi_reader_at(i);
+}
+
+bool dhi_is_large_and_mapless(const char *path) {
+    struct stat about;
+    dhi_input input;
+    if (!path || dhi_same(path, "-") || stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
+        about.st_size < DHI_MANY_BYTES || dhi_input_open(&input, path, NULL) != DHM_OK)
+        return false;
+    bool found = false;
+    for (size_t i = 0; !found && dhi_reader_at(i); i++)
+        found = dhi_reader_at(i)->ignores_map && dhi_reader_at(i)->recognises(&input);
+    dhi_input_close(&input);
+    return found;
 }
 
 static const dhi_reader *reader_named(const char *name) {

@@ -3,6 +3,8 @@
 
 #include "exercise.h"
 
+#include <dhmap/profile.h>
+
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -73,6 +75,31 @@ static void a_large_trace_gives_the_same_result_each_time(void **state) {
     case_close(&loaded);
 }
 
+static void a_map_is_opened_while_a_large_dump_is_read(void **state) {
+    (void)state;
+    enum { COPIES = 200 };
+    test_case loaded;
+    char path[] = "/tmp/dhmap-large-XXXXXX";
+    FILE *joined = fdopen(mkstemp(path), "wb");
+    assert_true(case_open(0, &loaded) && joined);
+    for (size_t i = 0; i < COPIES; i++)
+        assert_int_equal(fwrite(loaded.files[TRACE].data, loaded.files[TRACE].size, 1, joined), 1);
+    assert_int_equal(fclose(joined), 0);
+    const char *const paths[] = {path};
+    const dhm_open_options *source = DHM_OPEN(.source = loaded.paths[MAP]);
+    dhm_map *map;
+    dhm_profile *profile;
+    assert_int_equal(dhm_profile_read(paths, 1, DHM_PROFILE(.open = source), &profile, NULL),
+                     DHM_ERROR_ARGUMENT);
+    assert_ok(
+        dhm_profile_read(paths, 1, DHM_PROFILE(.open = source, .opened = &map), &profile, NULL));
+    assert_string_equal(dhm_profile_method(profile, 0, NULL), "forward");
+    assert_int_equal(remove(path), 0);
+    dhm_profile_free(profile);
+    dhm_map_free(map);
+    case_close(&loaded);
+}
+
 static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
     const char *german = "de_DE.UTF-8";
@@ -99,6 +126,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_objects_work_on_separate_threads),
         cmocka_unit_test(a_large_trace_gives_the_same_result_each_time),
+        cmocka_unit_test(a_map_is_opened_while_a_large_dump_is_read),
         cmocka_unit_test(a_decimal_comma_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -124,16 +124,15 @@ int cli_read_traces(cli_traces *traces, const char *const *paths, size_t count) 
         return CLI_BAD;
     const dhm_files *files = traces->files;
     dhm_profile_options *options = &traces->options;
-    if (!traces->map && (files->map || files->program)) {
-        traces->map = cli_open_map(files->map, files->program, options->force, true);
-        if (!traces->map)
-            return CLI_BAD;
-    }
     dhm_profile_options chosen = *options;
+    const dhm_open_options source =
+        *DHM_OPEN(.source = files->map, .program = files->program, .force = options->force);
     chosen.map = traces->map;
+    chosen.open = !traces->map && (files->map || files->program) ? &source : NULL;
+    chosen.opened = &traces->map;
     chosen.progress = cli_progress_advance;
     dhm_error error;
-    cli_progress_begin("reading the trace");
+    cli_progress_begin(chosen.open ? "reading the trace and map" : "reading the trace");
     dhm_status status =
         dhm_profile_read(files->traces, files->trace_count, &chosen, &traces->profile, &error);
     cli_progress_end();

@@ -49,7 +49,8 @@ static dhm_status write_data(dhi_data *data, inquiry *findings, dhm_error *error
                              DHM_VIEW(.top = data->allowance.ops, .selection = data->selection),
                              &top, error));
     data->ops = top ? top : data->ops;
-    dhi_do_both(&data->profile->trace, write_figures, data, explain_once, findings);
+    dhi_do_both(dhi_has_many_events(&data->profile->trace), write_figures, data, explain_once,
+                findings);
     if (findings->explanation)
         dhi_data_findings(data, findings->explanation);
     dhi_data_finish(data);

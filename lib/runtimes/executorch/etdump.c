@@ -254,5 +254,5 @@ dhm_status dhi_read_etdump(const dhi_input *input, dhi_trace *trace, dhm_error *
     return status;
 }
 
-const dhi_reader dhi_etdump_reader = {"etdump", "ExecuTorch ETDump", DHI_TRY_BY_MARK, dhi_is_etdump,
-                                      dhi_read_etdump};
+const dhi_reader dhi_etdump_reader = {"etdump",      "ExecuTorch ETDump", DHI_TRY_BY_MARK,
+                                      dhi_is_etdump, dhi_read_etdump,     .ignores_map = true};

@@ -34,6 +34,16 @@ class LargeDumps(Case):
                 for key in ("name", "match", "min", "p50", "max"):
                     self.assertEqual(many[key], one[key])
 
+    def test_the_maps_faults_come_before_the_dumps(self):
+        source = self.write("map.yaml", "methods: [{name: forward}]\nother: 1")
+        for copies in (1, COPIES):
+            dump = self.write("run.etdump", DUMP * copies + b"rubbish")
+            first, second = self.report(dump, "--map", source, "--force")["warnings"][:2]
+            self.assertIn("unknown key", first)
+            self.assertIn("no ETDump", second)
+            cut = self.write("cut", DUMP * copies + DUMP[:1000])
+            self.refused("report", cut, "--map", self.write("bad", "methods: 3"), saying="bad:")
+
     def test_a_fault_far_into_the_file_is_placed(self):
         for copies in (0, COPIES):
             done = self.refused("report", self.write("cut", DUMP * copies + DUMP[:1000]))
