@@ -6,32 +6,33 @@ static bool is_slash(char c) {
     return c == '/' || c == '\\';
 }
 
-/* Whether `file` starts with all the names of `path`, whichever slashes part them. */
-static bool starts_with_path(const char *file, dhi_str path) {
-    for (size_t i = 0; i < path.size; i++)
-        if (file[i] != path.data[i] && !(is_slash(file[i]) && is_slash(path.data[i])))
-            return false;
-    return !file[path.size] || is_slash(file[path.size]);
-}
-
-/* A relative path may stand anywhere in the file's, so that "transformers" names that package
- * wherever it was installed. */
-static bool lies_under(const char *file, const char *given) {
+/* Whether `file` starts with all the names of `given`, whichever slashes part them. */
+static bool starts_with_path(const char *file, const char *given) {
     dhi_str path = dhi_str_of(given);
     dhi_str_strip_prefix(&path, "./");
     while (path.size && is_slash(path.data[path.size - 1]))
         path.size--;
-    const char *starts = is_slash(path.data[0]) ? "/\\" : (const char[]){path.data[0], 0};
-    for (const char *at = file; path.size && (at = strpbrk(at, starts)); at++)
-        if ((at == file || is_slash(at[-1])) && starts_with_path(at, path))
-            return true;
-    return false;
+    for (size_t i = 0; i < path.size; i++)
+        if (file[i] != path.data[i] && !(is_slash(file[i]) && is_slash(path.data[i])))
+            return false;
+    return path.size && (!file[path.size] || is_slash(file[path.size]));
 }
 
+/* Most paths are ruled out by their first letter. */
+static bool may_start_with(const char *file, const char *given) {
+    return given && (file[0] == given[0] || given[0] == '.' || is_slash(given[0]));
+}
+
+/* A relative path may stand anywhere in the file's, so that "transformers" names that package
+ * wherever it was installed. */
 static bool lies_under_any(const char *file, dhi_hidden hidden) {
-    for (size_t i = 0; i < hidden.count; i++)
-        if (lies_under(file, hidden.paths[i]))
-            return true;
+    for (const char *at = file; hidden.count && *at; at += *at != 0) {
+        for (size_t i = 0; i < hidden.count; i++)
+            if (may_start_with(at, hidden.paths[i]) && starts_with_path(at, hidden.paths[i]))
+                return true;
+        while (*at && !is_slash(*at))
+            at++;
+    }
     return false;
 }
 

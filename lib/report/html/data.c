@@ -33,14 +33,24 @@ void dhi_data_text(dhi_data *data, const char *text) {
 }
 
 /* A page holds a million numbers, on which printf would spend a sixth of its time. */
+void dhi_data_uints(dhi_data *data, const uint64_t *values, size_t count) {
+    enum { AT_ONCE = 8 };
+    char text[AT_ONCE * DHI_NUMBER_SIZE];
+    for (size_t piece; count; values += piece, count -= piece) {
+        size_t at = sizeof text;
+        piece = count < AT_ONCE ? count : AT_ONCE;
+        for (size_t i = piece; i-- > 0; text[--at] = ',') {
+            uint64_t value = values[i];
+            do
+                text[--at] = (char)('0' + value % 10);
+            while (value /= 10);
+        }
+        dhm_output_write(data->output, text + at, sizeof text - at);
+    }
+}
+
 void dhi_data_uint(dhi_data *data, uint64_t value) {
-    char text[DHI_NUMBER_SIZE];
-    size_t at = sizeof text;
-    do
-        text[--at] = (char)('0' + value % 10);
-    while (value /= 10);
-    text[--at] = ',';
-    dhm_output_write(data->output, text + at, sizeof text - at);
+    dhi_data_uints(data, &value, 1);
 }
 
 void dhi_data_real(dhi_data *data, double value) {

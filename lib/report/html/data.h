@@ -32,6 +32,7 @@ typedef struct dhi_data {
 /* Writes a comma and then the text's position in `strings`, which is 0 for NULL. */
 void dhi_data_text(dhi_data *data, const char *text);
 void dhi_data_uint(dhi_data *data, uint64_t value);
+void dhi_data_uints(dhi_data *data, const uint64_t *values, size_t count);
 void dhi_data_real(dhi_data *data, double value);
 
 /* What the site's backend is called in a report by backend. */

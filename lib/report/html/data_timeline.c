@@ -94,8 +94,7 @@ static dhm_status write_box(writer *self, uint32_t position, uint32_t row) {
     flush_crowd(self, row);
     const uint64_t box[] = {*number,         row,         place->start,
                             event->duration, event->self, place->measured};
-    for (size_t i = 0; i < DHI_COUNT(box); i++)
-        dhi_data_uint(self->data, box[i]);
+    dhi_data_uints(self->data, box, DHI_COUNT(box));
     dhi_str bytes = dhi_event_metadata(self->timeline.trace, event);
     dhi_data_text(self->data, bytes.size > LONGEST_METADATA
                                   ? "(too long for this page; see dhmap events)"
