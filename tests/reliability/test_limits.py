@@ -14,10 +14,10 @@ from executorch_files import archive, etrecord, node
 from harness import Case, main
 
 
-def cap_memory():
+def cap_memory(most=1 << 30):
     # A sanitizer reserves terabytes of addresses before the program starts.
     if not os.environ.get("DHMAP_SANITIZED"):
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
 def shared_etdump(count, metadata=b""):
@@ -172,8 +172,8 @@ class InsideLimits(Case):
         self.reads("1 node", "show", dense_map(3_999_980, f"{self.MAP}other: ["))
 
     def test_a_map_that_outgrows_the_memory_is_named(self):
-        path = self.write("plain", gzip.decompress(dense_map(12_000_000)))
-        done = self.dhmap("show", path, status=2, preexec_fn=cap_memory)
+        path = self.write("plain", gzip.decompress(dense_map(3_000_000)))
+        done = self.dhmap("show", path, status=2, preexec_fn=lambda: cap_memory(1 << 27))
         self.assertIn("plain: out of memory", done.stderr)
 
     def test_clocks(self):
