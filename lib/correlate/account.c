@@ -6,7 +6,6 @@
 
 typedef struct site_sums {
     uint64_t count, total, self;
-    size_t event_count;
 } site_sums;
 
 /* What one thread finds in its half of the runs. */
@@ -43,7 +42,6 @@ static void subtract_children(half *own, const dhi_run *run) {
             own->example = site;
         uint64_t self = fits && dhi_is_timed(site->what.kind) ? duration - event->self : 0;
         event->self = self;
-        sum->event_count++;
         sum->count += dhi_event_weight(trace, event);
         sum->total = dhi_add_capped(sum->total, duration);
         sum->self = dhi_add_capped(sum->self, self);
@@ -73,7 +71,6 @@ static void take_over(const half *own) {
     profile->has_tracks |= own->has_tracks;
     for (size_t i = 0; i < profile->trace.sites.count; i++) {
         dhi_site *site = &profile->trace.sites.items[i];
-        site->event_count += own->by_site[i].event_count;
         site->count += own->by_site[i].count;
         site->total = dhi_add_capped(site->total, own->by_site[i].total);
         site->self = dhi_add_capped(site->self, own->by_site[i].self);

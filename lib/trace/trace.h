@@ -87,7 +87,6 @@ typedef struct dhi_site {
     dhm_attribution what;
     const char *dtype; /* what it computed in, or NULL; the backend may first set this too */
     uint64_t count, total, self;
-    size_t event_count; /* `count` less what aggregates stand for */
 } dhi_site;
 
 /* The `method` of a site or run that belongs to loading, and so to no method. */
