@@ -317,8 +317,10 @@ static dhi_str decode(dhi_json *json, dhi_str text) {
         if (text.data[0] == '\\') {
             used += decode_escape(&text, out + used);
         } else {
-            out[used++] = text.data[0];
-            text = dhi_str_from(text, 1);
+            dhi_str plain = dhi_str_first(text, 1 + plain_length(dhi_str_from(text, 1)));
+            memcpy(out + used, plain.data, plain.size);
+            used += plain.size;
+            text = dhi_str_from(text, plain.size);
         }
     }
     return (dhi_str){out, used};

@@ -1,5 +1,6 @@
 #include "codec/zip.h"
 
+#include "base/vec.h"
 #include "codec/unpack.h"
 
 #include <errno.h>
@@ -92,6 +93,7 @@ dhm_status dhi_zip_read(dhi_zip *archive, const char *name, dhi_input *member, d
                          label));
     char *bytes = malloc((size_t)about.size + 1);
     DHI_TRY(dhi_allocated(bytes, error));
+    dhi_ask_for_huge_pages(bytes, (size_t)about.size);
     dhi_input_replace(member, bytes, (size_t)about.size);
     if (!about.size)
         return DHM_OK;

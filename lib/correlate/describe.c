@@ -137,7 +137,7 @@ static dhm_status find_module(dhi_arena *arena, const dhm_node *lead, dhm_attrib
 
 const dhm_node *dhi_lead_node(const dhi_scope *scope, const dhm_attribution *what) {
     for (size_t i = 0; i < what->node_count; i++)
-        if (dhi_node_is_heavy(what->nodes[i]))
+        if (what->nodes[i]->op.is_heavy)
             return what->nodes[i];
     const dhm_node *lead = dhi_principal_node((dhi_nodes){what->nodes, what->node_count});
     bool serves_another = lead && lead->info.has_handle && dhi_node_rides_along(lead);
@@ -221,8 +221,8 @@ static dhm_status keep_converted_nodes(dhi_arena *arena, dhi_site *site, dhm_err
     size_t count = 0;
     bool has_heavy = false;
     for (size_t i = 0; i < what->node_count; i++) {
-        has_heavy |= dhi_node_is_heavy(what->nodes[i]);
-        if (dhi_node_is_quantization(what->nodes[i]))
+        has_heavy |= what->nodes[i]->op.is_heavy;
+        if (what->nodes[i]->op.is_quantization)
             kept[count++] = what->nodes[i];
     }
     if (count && (has_heavy || dhi_name_mentions(type, "convert"))) {

@@ -117,7 +117,7 @@ static const dhm_value *input_at(const dhm_node *node, const dhi_node_work *work
 }
 
 void dhi_count_flops(const dhm_node *node, dhi_node_work *work) {
-    const struct rule *rule = rule_for(dhi_node_op_name(node->info.op));
+    const struct rule *rule = rule_for(node->op.name);
     work->flops = NAN;
     if (!rule)
         return;

@@ -60,7 +60,7 @@ static void add_in_order(value_list *inputs, value_list *found, bool is_stored) 
  * weight's rank, and may be a method's, which no node makes; so only the reader tells them apart.
  */
 static bool reads_parameter(const dhm_node *node, size_t input) {
-    dhi_str op = dhi_node_stem(node);
+    dhi_str op = node->op.stem;
     return dhi_str_is(op, "permute") || dhi_str_is(op, "add") ||
            (dhi_str_is(op, "addmm") && input == 0);
 }
@@ -117,7 +117,7 @@ static double sum_flops(const lister *self, const dhm_node *head) {
     bool is_heavy = false;
     for (const dhm_node *node = head; node; node = self->next[node->number]) {
         flops += self->scope->work[node->number].flops;
-        is_heavy |= self->scope->work[node->number].is_heavy;
+        is_heavy |= node->op.is_heavy;
     }
     return is_heavy ? flops : NAN;
 }

@@ -23,7 +23,7 @@ static bool is_known(const dhm_value *value) {
 bool dhi_runs_heavy_op(const dhi_scope *scope, const dhi_site *site) {
     for (size_t i = 0; scope && scope->work && dhi_does_work(site) && i < site->what.node_count;
          i++)
-        if (scope->work[site->what.nodes[i]->number].is_heavy)
+        if (site->what.nodes[i]->op.is_heavy)
             return true;
     return false;
 }
@@ -47,8 +47,8 @@ static bool has_logged_shapes(const dhi_scope *scope, const dhm_node *node, bool
     if (count == 1 || (of_output && site->what.nodes[count - 1] == node))
         return true;
     size_t heavy = 0;
-    for (size_t i = 0; scope->work[node->number].is_heavy && i < count; i++)
-        heavy += scope->work[site->what.nodes[i]->number].is_heavy;
+    for (size_t i = 0; node->op.is_heavy && i < count; i++)
+        heavy += site->what.nodes[i]->op.is_heavy;
     return heavy == 1;
 }
 
@@ -130,7 +130,7 @@ static dhm_status measure_node(measurer *self, const dhi_scope *scope, const dhm
     dhi_node_work *work = &scope->work[node->number];
     DHI_TRY(find_inputs(self, scope, node));
     DHI_TRY(find_outputs(self, scope, node));
-    if (work->is_heavy)
+    if (node->op.is_heavy)
         dhi_count_flops(node, work);
     if (!work->family || !work->site || !isnan(work->flops))
         return DHM_OK;
@@ -142,7 +142,7 @@ static dhm_status measure_node(measurer *self, const dhi_scope *scope, const dhm
 
 static bool is_quantized(const dhi_scope *scope, const dhm_node *node) {
     const dhm_node *producer = producer_of(scope, node, 0);
-    return producer && dhi_node_is_quantization(producer);
+    return producer && producer->op.is_quantization;
 }
 
 /* A backend may compute in other types than the graph has, so the graph is believed only where the
@@ -159,7 +159,8 @@ static const char *find_dtype(const dhi_scope *scope, const dhi_site *site) {
     const dhi_node_work *work = &scope->work[lead->number];
     const char *dtype = dhm_value_dtype(work->outputs[0]);
     const char *read = lead->info.input_count ? dhm_value_dtype(work->inputs[0]) : dtype;
-    return dhi_same(dtype, "bool") || (work->is_heavy && dhi_is_integer_dtype(read)) ? read : dtype;
+    return dhi_same(dtype, "bool") || (lead->op.is_heavy && dhi_is_integer_dtype(read)) ? read
+                                                                                        : dtype;
 }
 
 /* A quantized kernel reads the integers, and not what a dequantize node would have made of them. */
@@ -173,11 +174,11 @@ static double bytes_read(const dhi_scope *scope, const dhm_node *node, size_t po
         return 0;
     /* A kernel that is given both of a quantize and a dequantize did one, between the two types. */
     dhi_nodes readers = scope->index.consumers[node->number];
-    if (!position && dhi_node_is_quantization(node) && readers.count &&
-        dhi_node_is_quantization(readers.items[0]) &&
+    if (!position && node->op.is_quantization && readers.count &&
+        readers.items[0]->op.is_quantization &&
         scope->work[readers.items[0]->number].site == work->site)
         return dhi_bytes_of(work->outputs[0]);
-    bool is_absorbed = made && dhi_node_is_quantization(producer) && producer->info.input_count &&
+    bool is_absorbed = made && producer->op.is_quantization && producer->info.input_count &&
                        dhi_is_integer_dtype(dhm_value_dtype(made->inputs[0])) &&
                        (!made->site || dhi_is_integer_dtype(work->site->dtype));
     return dhi_bytes_of(is_absorbed ? made->inputs[0] : work->inputs[position]);
@@ -191,8 +192,8 @@ static double bytes_written(const dhi_scope *scope, const dhm_node *node) {
         leaves = scope->work[readers.items[i]->number].site != work->site;
     if (!leaves)
         return 0;
-    if (readers.count == 1 && dhi_node_is_quantization(readers.items[0]) &&
-        dhi_is_integer_dtype(work->site->dtype) && !dhi_node_is_quantization(node)) {
+    if (readers.count == 1 && readers.items[0]->op.is_quantization &&
+        dhi_is_integer_dtype(work->site->dtype) && !node->op.is_quantization) {
         const dhi_node_work *next = &scope->work[readers.items[0]->number];
         work = dhi_elements_of(next->outputs[0]) == dhi_elements_of(work->outputs[0]) ? next : work;
     }
@@ -206,7 +207,7 @@ static double bytes_written(const dhi_scope *scope, const dhm_node *node) {
 static bool picks_elements(const dhm_node *node) {
     static const char *const parts[] = {"embedding", "gather", "index", "slice", "select"};
     for (size_t i = 0; i < DHI_COUNT(parts); i++)
-        if (dhi_name_mentions(dhi_node_op_name(node->info.op), parts[i]))
+        if (dhi_name_mentions(node->op.name, parts[i]))
             return true;
     return false;
 }
@@ -225,10 +226,8 @@ static double count_bytes(const dhi_scope *scope, const dhm_node *node) {
 }
 
 static dhm_status prepare_scope(measurer *self, dhi_scope *scope) {
-    const dhi_node_vec *nodes = &scope->method->nodes;
-    scope->work = dhi_arena_alloc(&self->trace->arena, nodes->count, sizeof *scope->work);
-    for (size_t i = 0; scope->work && i < nodes->count; i++)
-        scope->work[i].is_heavy = dhi_node_is_heavy(nodes->items[i]);
+    scope->work =
+        dhi_arena_alloc(&self->trace->arena, scope->method->nodes.count, sizeof *scope->work);
     return dhi_allocated(scope->work, self->error);
 }
 

@@ -23,7 +23,6 @@ typedef struct dhi_node_work {
     size_t output_count;
     const dhi_site *site; /* of those that claim it, the one that ran least often; or NULL */
     uint32_t site_count;
-    bool is_heavy;
     dhi_family family;
     double flops; /* of one execution; 0 unless it is heavy */
     double bytes; /* less those that pass between the nodes of one kernel */

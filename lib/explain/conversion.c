@@ -38,8 +38,8 @@ static const conversion *conversion_at(const dhi_site *site) {
     const conversion *found = NULL;
     for (size_t i = 0; dhi_does_work(site) && i < what->node_count; i++) {
         const dhm_node *node = what->nodes[i];
-        const conversion *own = conversion_named(dhi_node_op_name(node->info.op));
-        if (!own || (!site->what.backend && !site->is_on_host && !dhi_node_is_quantization(node)))
+        const conversion *own = conversion_named(node->op.name);
+        if (!own || (!site->what.backend && !site->is_on_host && !node->op.is_quantization))
             return NULL;
         found = found ? found : own;
     }
@@ -52,7 +52,7 @@ static const dhm_node *op_in_need(const dhi_scope *scope, const dhm_node *start)
     const dhm_node *node = start;
     for (int i = 0; i < REACH && scope->index.consumers[node->number].count; i++) {
         node = scope->index.consumers[node->number].items[0];
-        if (!conversion_named(dhi_node_op_name(node->info.op)))
+        if (!conversion_named(node->op.name))
             return node;
     }
     return start->info.input_count ? scope->index.producers[start->number].items[0] : NULL;

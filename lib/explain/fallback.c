@@ -75,7 +75,7 @@ static dhm_status list_taken(const dhi_inquiry *inquiry, evidence *seen) {
             if (dhi_node_rides_along(node) ||
                 (runner && runner != site && dhi_is_left_behind(runner)))
                 continue;
-            dhi_str op = dhi_node_stem(node);
+            dhi_str op = node->op.stem;
             DHI_TRY(dhi_allocated(
                 (!op.size || dhi_table_put(&seen->taken_ops, op.data, op.size, NULL)) &&
                     dhi_table_put(&seen->taken_handles, &node->info.handle, sizeof(dhm_handle),
@@ -100,14 +100,14 @@ static dhm_status weigh_node(const dhi_inquiry *inquiry, evidence *seen, const d
     seen->is_partly_taken |=
         !dhi_node_rides_along(node) &&
         dhi_table_find(&seen->taken_handles, &node->info.handle, sizeof(dhm_handle)) != NULL;
-    dhi_str op = dhi_node_stem(node);
+    dhi_str op = node->op.stem;
     dhi_str full = dhi_str_of(node->info.op);
     seen->is_custom |= node->info.source_op && dhi_str_find(full, ".") != DHI_NOWHERE &&
                        !dhi_str_starts(dhi_str_of(node->info.source_op), "aten.");
     if (!op.size || dhi_node_rides_along(node) ||
         dhi_table_find(&seen->taken_ops, op.data, op.size))
         return DHM_OK;
-    const char *name = dhi_arena_text(inquiry->arena, dhi_node_op_name(node->info.op));
+    const char *name = dhi_arena_text(inquiry->arena, node->op.name);
     dhi_word_list_add(&seen->never_taken, name);
     return dhi_allocated(name, inquiry->error);
 }

@@ -72,9 +72,8 @@ static dhm_status gather_member(dhi_inquiry *inquiry, gathering *all, const dhm_
 static dhm_status gather_reason(dhi_inquiry *inquiry, gathering *all, const dhm_node *node) {
     if (!node->info.reason)
         return DHM_OK;
-    const char *reason =
-        dhi_arena_printf(inquiry->arena, "%.*s: %s", DHI_STR_ARGS(dhi_node_op_name(node->info.op)),
-                         node->info.reason);
+    const char *reason = dhi_arena_printf(inquiry->arena, "%.*s: %s", DHI_STR_ARGS(node->op.name),
+                                          node->info.reason);
     bool added;
     DHI_TRY(dhi_allocated(reason, inquiry->error));
     DHI_TRY(is_new(all, 'r', reason, &added, inquiry->error));

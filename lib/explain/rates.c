@@ -176,8 +176,7 @@ static size_t count_heavy_sites(const dhi_inquiry *inquiry, bool of_integers) {
 /* A quantizer marks each activation with a quantize node that a dequantize node reads. */
 static bool marks_activation(const dhi_scope *scope, const dhm_node *node) {
     dhi_nodes readers = scope->index.consumers[node->number];
-    return dhi_node_is_quantization(node) && readers.count &&
-           dhi_node_is_quantization(readers.items[0]);
+    return node->op.is_quantization && readers.count && readers.items[0]->op.is_quantization;
 }
 
 /* Where only the weights or a cache are quantized, every op is meant to compute in float. */

@@ -23,7 +23,7 @@ static dhi_str source_stem(const dhm_node *node) {
 }
 
 static dhi_fitness fit_node(dhi_str kernel, const dhm_node *node) {
-    dhi_str op = dhi_node_stem(node);
+    dhi_str op = node->op.stem;
     dhi_str unfused = kernel;
     bool is_quantized = dhi_str_strip_prefix(&unfused, "quantized_");
     if (!node->info.op)
@@ -45,7 +45,7 @@ static dhi_fitness fit_node(dhi_str kernel, const dhm_node *node) {
  */
 static bool may_run_unlisted(const dhi_fitter *fitter, const dhm_node *node) {
     return node->graph->parent || !fitter->is_listed[node->number] ||
-           dhi_str_is(dhi_node_stem(node), "index_put");
+           dhi_str_is(node->op.stem, "index_put");
 }
 
 static bool keep_unlisted(void *context, uint32_t instruction, dhi_str name) {
@@ -56,7 +56,7 @@ static bool keep_unlisted(void *context, uint32_t instruction, dhi_str name) {
 static bool visit_unlisted_ops(const dhi_fitter *fitter, dhi_clue_visitor *visit, void *context) {
     const dhi_node_vec *nodes = &fitter->index->method->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
-        const dhi_str names[] = {dhi_node_stem(nodes->items[i]), source_stem(nodes->items[i])};
+        const dhi_str names[] = {nodes->items[i]->op.stem, source_stem(nodes->items[i])};
         for (size_t j = 0; j < DHI_COUNT(names) && may_run_unlisted(fitter, nodes->items[i]); j++)
             if (names[j].size && !visit(context, DHI_ANY_INSTRUCTION, names[j]))
                 return false;
@@ -225,7 +225,7 @@ static bool listed_clues(const dhi_index *index, const dhm_instruction *listed,
             const dhm_node *node = nodes.items[j];
             if (++seen > MOST_NODES)
                 return visit(context, listed->index, (dhi_str){0});
-            if (!visit(context, listed->index, dhi_node_stem(node)) ||
+            if (!visit(context, listed->index, node->op.stem) ||
                 (node->info.source_op && !visit(context, listed->index, source_stem(node))))
                 return false;
         }

@@ -42,7 +42,7 @@ dhi_swap dhi_judge_swap(const dhi_index *index, const dhm_instruction *listed, c
     dhi_nodes nodes = listed && listed->handle_count == 1
                           ? dhi_index_with_handle(index, listed->handles[0])
                           : (dhi_nodes){0};
-    size_t written = nodes.count == 1 ? family_of(dhi_node_stem(nodes.items[0])) : DHI_NOWHERE;
+    size_t written = nodes.count == 1 ? family_of(nodes.items[0]->op.stem) : DHI_NOWHERE;
     size_t compiled = family_of(dhi_kernel_stem(kernel));
     if (written == DHI_NOWHERE || compiled == DHI_NOWHERE)
         return DHI_SWAP_UNCLEAR;

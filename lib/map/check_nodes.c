@@ -12,7 +12,7 @@ bool dhi_node_is_operator(const dhm_node *node) {
 }
 
 bool dhi_node_owns_handle(const dhm_node *node) {
-    return dhi_node_is_operator(node) && !dhi_node_is_quantization(node);
+    return dhi_node_is_operator(node) && !node->op.is_quantization;
 }
 
 const char *dhi_source_difference(const dhm_node *a, const dhm_node *b) {

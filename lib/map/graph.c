@@ -1,5 +1,5 @@
 #include "base/bounds.h"
-#include "map/model.h"
+#include "map/op_names.h"
 
 const char *const dhi_node_kind_names[] = {"operator", "input", "output", NULL};
 
@@ -74,6 +74,7 @@ dhm_status dhm_graph_add(dhm_graph *graph, const dhm_node_info *info, dhm_node *
         keep_info(arena, &made.info) ? dhi_arena_copy(arena, &made, 1, sizeof made) : NULL;
     DHI_TRY(dhi_allocated(
         kept && dhi_vec_reserve(&method->nodes, 1) && dhi_vec_push(&graph->nodes, kept), error));
+    kept->op = dhi_traits_of(kept->info.op);
     method->nodes.items[method->nodes.count++] = kept;
     if (node)
         *node = kept;

@@ -24,6 +24,10 @@ static dhm_status index_handles_and_names(dhi_index *index, dhm_error *error) {
         index->has_subgraphs |= node->subgraphs.count > 0;
     }
     dhi_sort((void *)sorted, count, sizeof *sorted, compare_by_handle);
+    index->handles = dhi_arena_alloc(&index->arena, count, sizeof *index->handles);
+    DHI_TRY(dhi_allocated(index->handles, error));
+    for (size_t i = 0; i < count; i++)
+        index->handles[i] = sorted[i]->info.handle;
     index->by_handle = (dhi_nodes){sorted, count};
     return DHM_OK;
 }
@@ -101,11 +105,11 @@ void dhi_index_free(dhi_index *index) {
     dhi_arena_free(&index->arena);
 }
 
-static size_t first_not_below(dhi_nodes sorted, uint64_t handle) {
-    size_t low = 0;
-    for (size_t high = sorted.count; low < high;) {
+/* The first position from `low` to `high` whose handle is not below the given one. */
+static size_t first_not_below(const dhi_index *index, size_t low, size_t high, uint64_t handle) {
+    while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (sorted.items[middle]->info.handle < handle)
+        if (index->handles[middle] < handle)
             low = middle + 1;
         else
             high = middle;
@@ -114,13 +118,13 @@ static size_t first_not_below(dhi_nodes sorted, uint64_t handle) {
 }
 
 dhi_nodes dhi_index_with_handle(const dhi_index *index, dhm_handle handle) {
-    size_t first = first_not_below(index->by_handle, handle);
+    size_t end = index->by_handle.count;
+    size_t first = first_not_below(index, 0, end, handle);
     /* Few nodes share a handle, so the end is looked for nearby first. */
     enum { NEARBY = 4 };
-    dhi_nodes rest = {index->by_handle.items + first, index->by_handle.count - first};
-    if (rest.count > NEARBY && rest.items[NEARBY]->info.handle != handle)
-        rest.count = NEARBY;
-    size_t end = first + first_not_below(rest, (uint64_t)handle + 1);
+    if (end - first > NEARBY && index->handles[first + NEARBY] != handle)
+        end = first + NEARBY;
+    end = first_not_below(index, first, end, (uint64_t)handle + 1);
     return (dhi_nodes){index->by_handle.items + first, end - first};
 }
 

@@ -13,6 +13,7 @@ typedef struct dhi_nodes {
 typedef struct dhi_index {
     const dhm_method *method;
     dhi_nodes by_handle;  /* nodes that have one, by handle and then in graph order */
+    dhm_handle *handles;  /* theirs, side by side, so that a search visits no node */
     dhi_nodes *producers; /* by node number: one for each input, NULL where no node makes it */
     dhi_nodes *consumers; /* by node number: once for each input that reads the node */
     dhi_table by_name;    /* name -> the node, or NULL where several have that name */

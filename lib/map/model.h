@@ -18,8 +18,15 @@ typedef struct dhi_quantization {
     double least, most; /* of the integers */
 } dhi_quantization;
 
+/* What an op's name says; op_names.h explains each. The slices point into the name. */
+typedef struct dhi_op_traits {
+    dhi_str name, stem;
+    bool is_heavy, is_quantization;
+} dhi_op_traits;
+
 struct dhm_node {
     dhm_node_info info; /* `handle` is DHM_NO_HANDLE where there is none */
+    dhi_op_traits op;   /* of `info.op` */
     dhm_graph *graph;
     size_t number; /* its position in the method's `nodes` */
     DHI_VEC(dhm_graph *) subgraphs;

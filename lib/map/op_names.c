@@ -36,7 +36,7 @@ dhi_str dhi_op_stem(dhi_str name) {
 }
 
 bool dhi_kernel_is_node(const char *kernel, const dhm_node *node) {
-    return kernel && node->info.op && dhi_str_equal(dhi_kernel_stem(kernel), dhi_node_stem(node));
+    return kernel && node->info.op && dhi_str_equal(dhi_kernel_stem(kernel), node->op.stem);
 }
 
 static bool is_same_op(const char *a, const char *b) {
@@ -74,10 +74,6 @@ bool dhi_is_quantization(dhi_str name) {
     return false;
 }
 
-bool dhi_node_is_quantization(const dhm_node *node) {
-    return dhi_is_quantization(dhi_node_op_name(node->info.op));
-}
-
 bool dhi_name_mentions(dhi_str name, const char *part) {
     size_t size = strlen(part);
     for (; name.size >= size; name = dhi_str_from(name, 1))
@@ -108,12 +104,13 @@ bool dhi_is_heavy(dhi_str name) {
     return false;
 }
 
-bool dhi_node_is_heavy(const dhm_node *node) {
-    return dhi_is_heavy(dhi_node_op_name(node->info.op));
+dhi_op_traits dhi_traits_of(const char *op) {
+    dhi_str name = dhi_node_op_name(op);
+    return (dhi_op_traits){name, dhi_op_stem(name), dhi_is_heavy(name), dhi_is_quantization(name)};
 }
 
 bool dhi_node_is_batch_norm(const dhm_node *node) {
-    dhi_str name = dhi_node_stem(node);
+    dhi_str name = node->op.stem;
     return dhi_str_starts(name, "native_batch_norm") || dhi_str_is(name, "batch_norm");
 }
 
@@ -128,13 +125,12 @@ bool dhi_node_is_bookkeeping(const dhm_node *node) {
     dhi_str op = dhi_str_of(node->info.op);
     if (dhi_str_starts(op, "_operator."))
         return !dhi_str_is(op, "_operator.getitem");
-    return is_about_sizes(dhi_node_op_name(node->info.op)) ||
-           (node->graph->method->listing != DHI_LISTS_SOME &&
-            dhi_str_among(op, rounding, DHI_COUNT(rounding)));
+    return is_about_sizes(node->op.name) || (node->graph->method->listing != DHI_LISTS_SOME &&
+                                             dhi_str_among(op, rounding, DHI_COUNT(rounding)));
 }
 
 bool dhi_node_rides_along(const dhm_node *node) {
-    return dhi_node_is_quantization(node) || dhi_node_is_bookkeeping(node);
+    return node->op.is_quantization || dhi_node_is_bookkeeping(node);
 }
 
 bool dhi_kernel_is_primitive(const char *kernel) {

@@ -17,10 +17,6 @@ dhi_str dhi_kernel_name(const char *kernel);
 /* The name less what lowering adds to it: "view" for "view_copy" and for "et_view". */
 dhi_str dhi_op_stem(dhi_str name);
 
-static inline dhi_str dhi_node_stem(const dhm_node *node) {
-    return dhi_op_stem(dhi_node_op_name(node->info.op));
-}
-
 static inline dhi_str dhi_kernel_stem(const char *kernel) {
     return dhi_op_stem(dhi_kernel_name(kernel));
 }
@@ -34,12 +30,13 @@ bool dhi_handles_hold_op(const dhi_index *index, const dhm_handle *handles, size
 
 /* Whether the op only quantizes or dequantizes a value for the op beside it. */
 bool dhi_is_quantization(dhi_str name);
-bool dhi_node_is_quantization(const dhm_node *node);
 
 /* Whether the op is a matrix product, a convolution, an attention or a recurrent layer, in any
  * framework's spelling, quantized or not. Such an op does most of a fused kernel's work. */
 bool dhi_is_heavy(dhi_str name);
-bool dhi_node_is_heavy(const dhm_node *node);
+
+/* What these functions say of a graph's op, which may be NULL. Each node keeps the answer. */
+dhi_op_traits dhi_traits_of(const char *op);
 
 bool dhi_node_is_batch_norm(const dhm_node *node);
 

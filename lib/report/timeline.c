@@ -29,8 +29,7 @@ static void put(placer *self, uint32_t event, uint64_t start, bool measured) {
             timeline->extent[what->unit] = end;
     }
     timeline->places[event] = (dhi_box){start, end, start, DHI_NONE, DHI_NONE, 0, measured};
-    timeline->turns[self->placed] = (dhi_turn){start, self->placed, event};
-    self->placed++;
+    timeline->turns[self->placed++] = (dhi_turn){start, event};
 }
 
 static void put_next(placer *self, uint32_t event, uint64_t *next) {
@@ -151,11 +150,33 @@ static void place_children(placer *self, uint32_t parent) {
     }
 }
 
-static int compare_turns(const void *a, const void *b) {
-    const dhi_turn *left = a;
-    const dhi_turn *right = b;
-    return left->start != right->start ? DHI_ORDER(left->start, right->start)
-                                       : DHI_ORDER(left->rank, right->rank);
+static size_t end_of_stretch(const dhi_turn *turns, size_t from, size_t count) {
+    while (from + 1 < count && turns[from].start <= turns[from + 1].start)
+        from++;
+    return from < count ? from + 1 : count;
+}
+
+static void merge_stretches(const dhi_turn *from, size_t middle, size_t end, dhi_turn *to) {
+    for (size_t left = 0, right = middle; left < middle || right < end;) {
+        bool takes_left = right == end || (left < middle && from[left].start <= from[right].start);
+        *to++ = from[takes_left ? left++ : right++];
+    }
+}
+
+/* Turns are made level by level, and a level is mostly in order already. Merging those stretches
+ * takes a pass or two, and keeps a parent before a child that starts with it, as qsort need not. */
+static void sort_turns(dhi_timeline *timeline) {
+    size_t count = timeline->run->count;
+    while (end_of_stretch(timeline->turns, 0, count) < count) {
+        dhi_turn *from = timeline->turns;
+        for (size_t first = 0, end; first < count; first = end) {
+            size_t middle = end_of_stretch(from, first, count);
+            end = end_of_stretch(from, middle, count);
+            merge_stretches(from + first, middle - first, end - first, timeline->spare + first);
+        }
+        timeline->turns = timeline->spare;
+        timeline->spare = from;
+    }
 }
 
 dhm_status dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bool track_per_clock,
@@ -166,9 +187,11 @@ dhm_status dhi_timeline_start(dhi_timeline *timeline, const dhi_trace *trace, bo
                                .track_per_clock = track_per_clock,
                                .places = dhi_calloc(longest, sizeof(dhi_box)),
                                .turns = dhi_calloc(longest, sizeof(dhi_turn)),
+                               .spare = dhi_calloc(longest, sizeof(dhi_turn)),
                                .tree = dhi_calloc(longest, sizeof(dhi_kin)),
                                .origins = dhi_calloc(trace->clocks.count, sizeof(uint64_t))};
-    return dhi_allocated(timeline->places && timeline->turns && timeline->tree && timeline->origins,
+    return dhi_allocated(timeline->places && timeline->turns && timeline->spare && timeline->tree &&
+                             timeline->origins,
                          timeline->error);
 }
 
@@ -180,13 +203,14 @@ dhm_status dhi_timeline_run(dhi_timeline *timeline, const dhi_run *run) {
     place_roots(&self, dhi_link_run(timeline->trace, run, timeline->tree));
     for (uint32_t done = 0; done < self.placed; done++)
         place_children(&self, timeline->turns[done].event);
-    dhi_sort(timeline->turns, run->count, sizeof(dhi_turn), compare_turns);
+    sort_turns(timeline);
     return dhi_timeline_lanes(timeline);
 }
 
 void dhi_timeline_free(dhi_timeline *timeline) {
     free(timeline->places);
     free(timeline->turns);
+    free(timeline->spare);
     free(timeline->lanes.items);
     free(timeline->tree);
     free(timeline->origins);

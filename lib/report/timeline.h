@@ -32,7 +32,6 @@ typedef struct dhi_lane {
 
 typedef struct dhi_turn {
     uint64_t start;
-    uint32_t rank;  /* parents rank before their children */
     uint32_t event; /* its position in the run */
 } dhi_turn;
 
@@ -46,15 +45,17 @@ typedef struct dhi_timeline {
     /* The current run. */
     const dhi_run *run;
     dhi_box *places;                 /* by position in the run */
-    dhi_turn *turns;                 /* all its events, by start */
+    dhi_turn *turns;                 /* all its events, by start, parents first */
     uint64_t extent[DHI_TIME_UNITS]; /* where the last event ends */
     const dhi_event *first;          /* the earliest outermost span, or NULL */
 
     DHI_VEC(dhi_lane) lanes; /* of every run so far */
 
     dhi_kin *tree;
+    dhi_turn *spare;   /* room to sort the turns */
     uint64_t *origins; /* by clock */
     dhi_table tracks;
+    const dhi_slot *last_track; /* the next event is mostly on it too */
     dhm_error *error;
 } dhi_timeline;
 

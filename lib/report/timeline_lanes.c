@@ -22,8 +22,12 @@ static uint32_t track_of(dhi_timeline *timeline, uint32_t event) {
     const uint32_t key[] = {site->what.unit, site->key.track,
                             timeline->track_per_clock ? site->clock : 0, like.adrift,
                             like.for_points};
+    const dhi_slot *last = timeline->last_track;
+    if (last && memcmp(dhi_table_key(last), key, sizeof key) == 0)
+        return (uint32_t)last->number;
     bool added;
     dhi_slot *slot = dhi_table_put(&timeline->tracks, key, sizeof key, &added);
+    timeline->last_track = slot;
     if (slot && added)
         slot->number = add_lane(timeline, &like, 0);
     return slot ? (uint32_t)slot->number : DHI_NONE;

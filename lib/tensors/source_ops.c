@@ -133,7 +133,7 @@ static void note_static_form(const dhi_lowered_value *integers) {
 
 /* A backend's own integer op has no quantize node after it, so its scale comes from its reader. */
 static void note_forms(dhi_lowered_node *node) {
-    dhi_str name = dhi_node_op_name(node->node->info.op);
+    dhi_str name = node->node->op.name;
     bool quantizes = dhi_str_starts(name, "quantize_");
     if (!node->input_count || (!quantizes && !dhi_str_starts(name, "dequantize_")))
         return;
@@ -148,7 +148,7 @@ static void note_forms(dhi_lowered_node *node) {
 
 static dhm_status add_node(namer *self, dhi_lowered_node *node) {
     const dhm_node_info *info = &node->node->info;
-    bool quantizes = info->op && dhi_node_is_quantization(node->node);
+    bool quantizes = info->op && node->node->op.is_quantization;
     if (quantizes || dhi_str_find(dhi_str_of(info->op), "quantized_") != DHI_NOWHERE)
         dhi_side_note_precision(self->side, DHM_PRECISION_INT8);
     if (info->op && info->kind == DHM_NODE_OPERATOR && !quantizes &&
@@ -167,7 +167,7 @@ static bool is_result(const dhi_lowered_node *node, const dhi_lowered_value *val
             return true;
     if (value->is_returned || value->readers)
         return value->is_returned;
-    dhi_str stem = dhi_node_stem(node->node);
+    dhi_str stem = node->node->op.stem;
     return value == node->outputs[0] || dhi_str_starts(stem, "split") ||
            dhi_str_equal(stem, dhi_node_op_name(node->group->op));
 }
@@ -200,7 +200,7 @@ static dhm_status add_output(namer *self, const dhi_lowered_node *node, size_t p
     result->frame = dhi_source_frame(owner->first, (dhi_hidden){0});
     result->is_returned = value->is_returned;
     /* A node that is the source op itself has its outputs in their own places. */
-    if (is_guessed && !dhi_str_equal(dhi_node_stem(node->node), dhi_node_op_name(owner->op)))
+    if (is_guessed && !dhi_str_equal(node->node->op.stem, dhi_node_op_name(owner->op)))
         result->guessed_among = owner->result_count;
     for (size_t i = 0; i < owner->producers.count; i++)
         if (owner->producers.items[i] < value->result)

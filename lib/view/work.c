@@ -84,8 +84,8 @@ static dhm_status sum_work(summer *self, const dhi_scope *scope, dhm_row *row, p
         const dhi_node_work *work = &scope->work[nodes[first]->number];
         double per_run = (double)work->site->count / (double)scope->runs;
         per_run = end - first == work->site_count ? per_run : NAN;
-        has_heavy |= work->is_heavy;
-        flops += work->is_heavy ? work->flops * per_run : 0;
+        has_heavy |= nodes[first]->op.is_heavy;
+        flops += nodes[first]->op.is_heavy ? work->flops * per_run : 0;
         bytes += work->bytes * per_run;
     }
     row->flops = has_heavy ? flops : NAN;

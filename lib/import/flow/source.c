@@ -122,7 +122,7 @@ static dhm_status add_node(dhi_source *source, const dhm_method *method, const d
     dhi_source_node *node = &source->nodes[from->number];
     const char *const *names = from->info.output_count ? from->info.outputs : &from->info.name;
     size_t count = from->info.output_count ? from->info.output_count : 1;
-    *node = (dhi_source_node){.node = from, .stem = dhi_node_stem(from)};
+    *node = (dhi_source_node){.node = from, .stem = from->op.stem};
     bool gives_size = dhi_node_is_bookkeeping(from) || dhi_str_is(node->stem, "local_scalar_dense");
     node->move = dhi_move_of(node->stem, from->info.input_count);
     node->result_count = gives_size ? 0 : count;

@@ -17,19 +17,28 @@ static dhi_allowance halve(dhi_allowance allowance) {
                            (allowance.notes + 1) / 2};
 }
 
-/* The findings take as long as all the rest of the data, so they are made beside it. */
-typedef struct inquiry {
+/* The parts of the page that no allowance cuts. They take as long as the figures, and are made
+ * once, beside them. */
+typedef struct extras {
     const dhm_profile *profile;
-    const dhm_selection *selection;
+    const dhm_report_options *options;
     dhm_explanation *explanation;
+    dhm_output *panes;
     dhm_error error;
-} inquiry;
+} extras;
 
-static void *explain_once(void *argument) {
-    inquiry *own = argument;
+static dhm_status make_extras(extras *own) {
+    const dhm_report_options *options = own->options;
+    DHI_TRY(dhm_explanation_new(own->profile, options->selection, &own->explanation, &own->error));
+    DHI_TRY(dhm_output_to_memory(&own->panes, &own->error));
+    return dhi_write_byte_panes(options->program_size, options->memory, options, own->panes,
+                                &own->error);
+}
+
+static void *make_extras_once(void *argument) {
+    extras *own = argument;
     if (!own->explanation)
-        own->error.status =
-            dhm_explanation_new(own->profile, own->selection, &own->explanation, &own->error);
+        own->error.status = make_extras(own);
     return NULL;
 }
 
@@ -41,7 +50,7 @@ static void *write_figures(void *data) {
 }
 
 /* Leaves the JSON in a new memory output, `data.output`, which the caller frees in any case. */
-static dhm_status write_data(dhi_data *data, inquiry *findings, dhm_error *error) {
+static dhm_status write_data(dhi_data *data, extras *rest, dhm_error *error) {
     dhm_view *top = NULL;
     DHI_TRY(dhm_output_to_memory(&data->output, error));
     if (data->ops->rows.count > data->allowance.ops)
@@ -49,15 +58,15 @@ static dhm_status write_data(dhi_data *data, inquiry *findings, dhm_error *error
                              DHM_VIEW(.top = data->allowance.ops, .selection = data->selection),
                              &top, error));
     data->ops = top ? top : data->ops;
-    dhi_do_both(dhi_has_many_events(&data->profile->trace), write_figures, data, explain_once,
-                findings);
-    if (findings->explanation)
-        dhi_data_findings(data, findings->explanation);
+    dhi_do_both(dhi_has_many_events(&data->profile->trace), write_figures, data, make_extras_once,
+                rest);
+    if (rest->explanation)
+        dhi_data_findings(data, rest->explanation);
     dhi_data_finish(data);
     dhm_view_free(top);
-    if (!findings->explanation && error)
-        *error = findings->error;
-    DHI_TRY(findings->error.status);
+    if (rest->error.status != DHM_OK && error)
+        *error = rest->error;
+    DHI_TRY(rest->error.status);
     return dhm_output_finish(data->output, error);
 }
 
@@ -78,28 +87,31 @@ static void write_files(const dhi_sources *sources, dhm_output *output) {
     dhi_puts(output, "],\n");
 }
 
-static void write_page(const dhi_sources *sources, const char *json, dhm_output *output) {
+static void write_page(const dhi_sources *sources, const char *json, const extras *rest,
+                       dhm_output *output) {
     dhi_puts(output, (const char *)dhi_page_before);
     dhi_puts(output, "{");
     write_files(sources, output);
     dhi_puts(output, json);
     dhi_puts(output, "}");
+    dhi_puts(output, dhm_output_bytes(rest->panes, NULL));
+    dhi_puts(output, (const char *)dhi_page_after);
 }
 
 /* Names can be of any length, so the only sure way to fit is to try, and try again with less. */
-static dhm_status fit_page(const dhi_data *blank, inquiry *findings, const dhi_sources *sources,
+static dhm_status fit_page(const dhi_data *blank, extras *rest, const dhi_sources *sources,
                            size_t top, dhm_output *output, dhm_error *error) {
     for (dhi_allowance allowance = full_allowance;; allowance = halve(allowance)) {
         dhi_data data = *blank;
         data.allowance = allowance;
         if (top && top < allowance.ops)
             data.allowance.ops = top;
-        dhm_status status = write_data(&data, findings, error);
+        dhm_status status = write_data(&data, rest, error);
         size_t size = 0;
         const char *json = status == DHM_OK ? dhm_output_bytes(data.output, &size) : NULL;
         bool settled = size <= LARGEST_DATA || !allowance.events; /* or nothing is left to cut */
         if (json && settled)
-            write_page(sources, json, output);
+            write_page(sources, json, rest, output);
         dhm_output_free(data.output);
         if (settled)
             return status;
@@ -125,7 +137,7 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
         status = dhi_view_weighed(profile, DHM_VIEW(.by = DHM_BY_BACKEND), &backends, error);
     if (status == DHM_OK && has_lone_run(profile))
         status = dhm_view_new(profile, DHM_VIEW(.by = DHM_BY_EVENT), &events, error);
-    inquiry findings = {profile, options->selection};
+    extras rest = {profile, options};
     const dhi_data blank = {.profile = profile,
                             .ops = view,
                             .backends = backends,
@@ -133,13 +145,9 @@ static dhm_status render(const dhm_view *view, const dhm_report_options *options
                             .selection = view->options.selection,
                             .is_folded = options->selection->fold};
     if (status == DHM_OK)
-        status = fit_page(&blank, &findings, &sources, options->top, output, error);
-    dhm_explanation_free(findings.explanation);
-    if (status == DHM_OK)
-        status =
-            dhi_write_byte_panes(options->program_size, options->memory, options, output, error);
-    if (status == DHM_OK)
-        dhi_puts(output, (const char *)dhi_page_after);
+        status = fit_page(&blank, &rest, &sources, options->top, output, error);
+    dhm_explanation_free(rest.explanation);
+    dhm_output_free(rest.panes);
     dhm_view_free(events);
     dhm_view_free(backends);
     dhi_sources_free(&sources);

@@ -35,7 +35,7 @@ typedef struct place {
 } place;
 
 static bool is_among(const dhm_node *node, const char *const *stems, size_t count) {
-    return dhi_str_among(dhi_node_stem(node), stems, count);
+    return dhi_str_among(node->op.stem, stems, count);
 }
 
 static bool is_view(const dhm_node *node) {
@@ -114,7 +114,7 @@ static const dhm_instruction *find_call(const joiner *self) {
 
 /* An operator that only changes the layout borrows the origin of an op beside it. */
 static bool is_inserted(const joiner *self, const dhi_tosa_op *op, const dhm_node *node) {
-    if (dhi_node_is_quantization(node))
+    if (node->op.is_quantization)
         return true;
     return only_moves(op) && (use_of(self, op->handle) & HAS_WORK ||
                               (op->code == DHI_TOSA_TRANSPOSE && is_view(node)));
@@ -162,8 +162,8 @@ static place *place_of(joiner *self, const char *name, dhm_handle feeder) {
 
 /* Both graphs are looked at without what lowering may add, drop or merge. */
 static bool is_passed_over(const dhm_node *node) {
-    return dhi_node_is_quantization(node) || is_view(node) || is_clamp(node) ||
-           dhi_str_is(dhi_node_stem(node), "permute");
+    return node->op.is_quantization || is_view(node) || is_clamp(node) ||
+           dhi_str_is(node->op.stem, "permute");
 }
 
 /* An op that no operator names, such as one outside the call, feeds as an input does. */

@@ -13,9 +13,9 @@ static const dhm_node *chief_of(const dhi_pte_walk *walk, const dhm_handle *hand
     const dhm_node *chief = NULL;
     for (size_t i = 0; i < count; i++) {
         const dhm_node *node = node_of(walk, handles[i]);
-        if (node && dhi_node_is_heavy(node))
+        if (node && node->op.is_heavy)
             return node;
-        if (node && (!chief || dhi_node_is_quantization(chief)))
+        if (node && (!chief || chief->op.is_quantization))
             chief = node;
     }
     return chief;

@@ -94,7 +94,7 @@ static dhm_status count_unrun(flow *self, size_t *count, const dhm_node **exampl
             const dhm_node *node = nodes->items[i];
             const node_flow *own = &self->nodes[node->number];
             if ((self->matching->owners[node->number] != NULL) != ran || !own->is_live ||
-                !own->is_needed || !dhi_node_is_heavy(node))
+                !own->is_needed || !node->op.is_heavy)
                 continue;
             bool is_new;
             DHI_TRY(dhi_allocated(
@@ -150,7 +150,7 @@ static void weigh_surplus(const dhi_ort_matching *matching, dhi_evidence *eviden
     const dhi_node_vec *nodes = &matching->index->method->nodes;
     size_t spare = 0;
     for (size_t i = 0; i < nodes->count; i++) {
-        if (matching->owners[i] || !dhi_node_is_heavy(nodes->items[i]))
+        if (matching->owners[i] || !nodes->items[i]->op.is_heavy)
             continue;
         if (strstr(nodes->items[i]->info.op, "Attention"))
             return; /* it may have run as the several products of its definition */

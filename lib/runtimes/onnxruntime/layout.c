@@ -75,8 +75,7 @@ static bool is_scales(const char *op, size_t input) {
 
 /* A weight's dequantizer is the quantizer's doing, so the weight is for the op after it. */
 static dhi_origin origin_of(const labeller *self, const dhm_node *node) {
-    for (int i = 0;
-         i < REACH && (dhi_node_is_quantization(node) || dhi_same(node->info.op, "Identity"));
+    for (int i = 0; i < REACH && (node->op.is_quantization || dhi_same(node->info.op, "Identity"));
          i++) {
         dhi_nodes readers = self->index.consumers[node->number];
         if (!readers.count)

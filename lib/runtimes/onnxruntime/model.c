@@ -155,8 +155,8 @@ static const char *advise_on_lines(const dhm_method *method, bool saved_by_runti
     for (size_t i = 0; i < method->nodes.count; i++) {
         const dhm_node *node = method->nodes.items[i];
         has_lines |= node->info.frame_count > 0;
-        layers += dhi_node_is_heavy(node);
-        layers_with_lines += dhi_node_is_heavy(node) && node->info.frame_count;
+        layers += node->op.is_heavy;
+        layers_with_lines += node->op.is_heavy && node->info.frame_count;
         is_torchscript |=
             node->info.output_count && dhi_str_ends(dhi_str_of(node->info.outputs[0]), "_output_0");
     }

@@ -69,7 +69,7 @@ bool dhi_ort_shapes_fit(const dhi_ort_matching *matching, const dhi_ort_kernel *
                         const dhm_node *node) {
     if (!kernel->logged->inputs.count || !kernel->logged->outputs.count)
         return true;
-    const dhm_value *weight = dhi_node_is_heavy(node) ? weight_of(matching, node) : NULL;
+    const dhm_value *weight = node->op.is_heavy ? weight_of(matching, node) : NULL;
     if (weight && !fits_weight(kernel, node, weight->shape))
         return false;
     /* Where these are merged, the one that is left takes over the result of the others. */

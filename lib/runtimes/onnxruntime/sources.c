@@ -76,7 +76,7 @@ static dhi_str parameter_at(const restorer *self, const dhm_node *node, size_t p
 }
 
 static dhm_status list_readers(restorer *self, dhm_node *node) {
-    for (size_t i = 0; i < node->info.input_count && !dhi_node_is_quantization(node); i++) {
+    for (size_t i = 0; i < node->info.input_count && !node->op.is_quantization; i++) {
         dhi_str parameter = parameter_at(self, node, i);
         if (!parameter.size)
             continue;
@@ -175,7 +175,7 @@ static bool has_neighbours_module(const dhm_node *node, dhi_str weights_module) 
 static dhm_status restore_layer(restorer *self, const dhm_node *node) {
     dhm_node_info *info = info_of(self, node);
     info->source_op = float_op(node);
-    if (!info->source_op && !dhi_node_is_heavy(node))
+    if (!info->source_op && !node->op.is_heavy)
         return DHM_OK;
     parts own = info->source_op ? parts_of(self, node) : (parts){0};
     if (!info->module && is_bias_of(own.next, node))
@@ -221,7 +221,7 @@ static void place_between(restorer *self, const dhm_node *node) {
 
 /* A quantize node is named after the tensor that it reads, but works for the nodes that read it. */
 static dhm_status place_quantization(restorer *self, const dhm_node *node) {
-    if (!dhi_node_is_quantization(node) ||
+    if (!node->op.is_quantization ||
         (node->info.module && !dhi_same(node->info.op, "DynamicQuantizeLinear")))
         return DHM_OK;
     dhi_nodes consumers = self->index.consumers[node->number];

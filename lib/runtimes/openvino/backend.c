@@ -69,7 +69,7 @@ static const dhm_node *unnamed_product(const matcher *self, const dhi_openvino_l
     const dhm_node *product = NULL;
     for (size_t i = 0; is_product(layer) && i < self->nodes.count; i++) {
         const dhm_node *found = dhi_naming_product_of(&self->naming, self->nodes.items[i]);
-        if (dhi_node_is_heavy(self->nodes.items[i]) || (found && product && found != product))
+        if (self->nodes.items[i]->op.is_heavy || (found && product && found != product))
             return NULL;
         product = found ? found : product;
     }

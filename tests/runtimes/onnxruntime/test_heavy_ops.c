@@ -3,11 +3,9 @@
 #include "map/op_names.h"
 
 static void check(const char *const *ops, size_t count, bool is_heavy) {
-    for (size_t i = 0; i < count; i++) {
-        const dhm_node node = {.info.op = ops[i]};
-        if (dhi_node_is_heavy(&node) != is_heavy)
+    for (size_t i = 0; i < count; i++)
+        if (dhi_traits_of(ops[i]).is_heavy != is_heavy)
             fail_msg("%s is misjudged", ops[i]);
-    }
 }
 
 static void layers_are_heavy_in_every_spelling(void **state) {

@@ -134,7 +134,7 @@ static void mark_delegated(graph_walker *walker, const level *here, size_t posit
         walker->fates[node->number] = DHI_FATE_DELEGATED;
         walker->owners[node->number] = position + 1;
         /* Several partitions may hold copies of one quantize node. */
-        if (!dhi_node_is_quantization(node))
+        if (!node->op.is_quantization)
             walker->placed[node->number] =
                 (size_t)here->delegates.items[position].instruction->call.index + 1;
     }
@@ -154,7 +154,7 @@ static bool may_vanish(const dhm_node *node) {
     static const char *const names[] = {"view_copy", "alias_copy",        "squeeze_copy",
                                         "clone",     "unsqueeze_copy",    "_clone_dim_order",
                                         "_to_copy",  "_to_dim_order_copy"};
-    dhi_str name = dhi_node_op_name(node->info.op);
+    dhi_str name = node->op.name;
     return !dhi_str_starts(dhi_str_of(node->info.op), "aten.") || dhi_str_starts(name, "sym_") ||
            dhi_str_starts(name, "_assert") || dhi_str_is(name, "_local_scalar_dense") ||
            dhi_str_among(name, names, DHI_COUNT(names));

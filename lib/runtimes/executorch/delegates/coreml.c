@@ -13,8 +13,8 @@ static const dhm_node *host_of(const dhi_partition *partition, const dhm_node *n
     const dhm_node *host =
         dhi_node_is_batch_norm(norm) && producers.count ? producers.items[0] : NULL;
     const dhm_instruction *call = partition->instruction;
-    bool is_weighted = host && (dhi_str_starts(dhi_node_stem(host), "conv") ||
-                                dhi_str_is(dhi_node_stem(host), "linear"));
+    bool is_weighted =
+        host && (dhi_str_starts(host->op.stem, "conv") || dhi_str_is(host->op.stem, "linear"));
     if (!is_weighted || partition->index->consumers[host->number].count != 1)
         return NULL;
     return dhi_handles_contain(call->handles, call->handle_count, host->info.handle) ? host : NULL;
@@ -23,7 +23,7 @@ static const dhm_node *host_of(const dhi_partition *partition, const dhm_node *n
 /* A cast at the call's edge, to or from half precision, borrows the handle of the nearest op. */
 static bool is_edge_cast(const dhi_site *site, dhi_nodes nodes) {
     for (size_t i = 0; i < nodes.count; i++)
-        if (dhi_str_is(dhi_node_stem(nodes.items[i]), "to"))
+        if (dhi_str_is(nodes.items[i]->op.stem, "to"))
             return false;
     return dhi_same(site->type, "cast");
 }

@@ -5,7 +5,7 @@
 bool dhi_is_view(const dhi_lowered_node *node) {
     static const char *const views[] = {"view", "squeeze", "unsqueeze"};
     return node->group && node->input_count &&
-           dhi_str_among(dhi_node_stem(node->node), views, DHI_COUNT(views));
+           dhi_str_among(node->node->op.stem, views, DHI_COUNT(views));
 }
 
 static void place_outputs(dhi_placement *self, dhi_stretch outputs) {

@@ -84,7 +84,7 @@ static dhm_status index_source_ops(const dhi_index *index, const dhm_instruction
     for (size_t i = 0; i < call->handle_count; i++) {
         dhi_nodes nodes = dhi_index_with_handle(index, call->handles[i]);
         for (size_t j = 0; j < nodes.count; j++) {
-            dhi_str stem = dhi_node_stem(nodes.items[j]);
+            dhi_str stem = nodes.items[j]->op.stem;
             DHI_TRY(dhi_allocated(dhi_table_put(stems, stem.data, stem.size, NULL), error));
         }
     }

@@ -87,7 +87,7 @@ static const dhm_node *sole_user(const tracer *self, const dhm_node *node, bool 
     dhm_handle handle = node->info.handle;
     for (int i = 0; i < REACH && self->index->consumers[node->number].count == 1; i++) {
         node = self->index->consumers[node->number].items[0];
-        bool is_part = is_rebuilt && node->info.handle == handle && !dhi_node_is_quantization(node);
+        bool is_part = is_rebuilt && node->info.handle == handle && !node->op.is_quantization;
         if (!is_part && !was_erased(self, node))
             return node;
     }
@@ -166,7 +166,7 @@ static dhm_handle op_before(const tracer *self, const dhm_node *node) {
         node = data_source(self, node);
         if (!node || !is_in_partition(self, node))
             return OUTSIDE;
-        if (node->info.handle != own && !dhi_node_is_quantization(node) && !was_erased(self, node))
+        if (node->info.handle != own && !node->op.is_quantization && !was_erased(self, node))
             return node->info.handle;
     }
     return own; /* which no step follows */
@@ -210,7 +210,7 @@ static bool comes_from(const tracer *self, const dhm_node *node, const dhm_node 
     for (int i = 0; node && i < REACH; i++) {
         if (node->info.handle == source->info.handle)
             return true;
-        bool has_left_no_step = dhi_node_is_quantization(node) || was_erased(self, node) ||
+        bool has_left_no_step = node->op.is_quantization || was_erased(self, node) ||
                                 dhi_node_is_batch_norm(node) || dhi_xnn_node_is_activation(node);
         node = has_left_no_step && has_no_step(self, node) ? data_source(self, node) : NULL;
     }

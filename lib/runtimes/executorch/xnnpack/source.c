@@ -68,7 +68,7 @@ static const struct {
 };
 
 bool dhi_xnn_node_is(const dhm_node *node, const char *op_name) {
-    return node->info.op && dhi_str_is(dhi_node_op_name(node->info.op), op_name);
+    return node->info.op && dhi_str_is(node->op.name, op_name);
 }
 
 bool dhi_xnn_node_is_activation(const dhm_node *node) {
@@ -78,13 +78,13 @@ bool dhi_xnn_node_is_activation(const dhm_node *node) {
 dhi_xnn_types dhi_xnn_types_of_node(const dhm_node *node) {
     if (!node->info.op)
         return 0;
-    dhi_str name = dhi_node_op_name(node->info.op);
+    dhi_str name = node->op.name;
     for (size_t i = 0; i < DHI_COUNT(lowerings); i++)
         if (dhi_str_is(name, lowerings[i].op))
             return lowerings[i].types;
     if (dhi_node_is_batch_norm(node))
         return DHI_XNN_CONVS;
-    return dhi_node_is_quantization(node) ? DHI_XNN(CONVERT) : 0;
+    return node->op.is_quantization ? DHI_XNN(CONVERT) : 0;
 }
 
 static void classify_nodes(dhi_xnn_source *source) {
@@ -119,7 +119,7 @@ static dhm_status pick_of_handle(const dhi_xnn_source *source, dhi_xnn_types typ
     size_t limit = found->count + MAX_NODES_OF_HANDLE;
     for (size_t i = 0; i < nodes.count && found->count < limit; i++) {
         const dhm_node *node = nodes.items[i];
-        if (is_folded ? !dhi_node_is_quantization(node) : source->of_node[node->number] & types)
+        if (is_folded ? !node->op.is_quantization : source->of_node[node->number] & types)
             DHI_TRY(dhi_allocated(dhi_vec_push(found, node), error));
     }
     return DHM_OK;
