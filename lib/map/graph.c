@@ -81,6 +81,18 @@ dhm_status dhm_graph_add(dhm_graph *graph, const dhm_node_info *info, dhm_node *
     return DHM_OK;
 }
 
+dhm_status dhi_graph_add_sharing_frames(dhm_graph *graph, const dhm_node_info *info,
+                                        dhm_node **node, dhm_error *error) {
+    dhm_node_info frameless = *info;
+    frameless.frame_count = 0;
+    DHI_TRY(dhm_graph_add(graph, &frameless, node, error));
+    if (info->frame_count) {
+        (*node)->info.frames = info->frames;
+        (*node)->info.frame_count = info->frame_count;
+    }
+    return DHM_OK;
+}
+
 dhm_status dhm_node_add_subgraph(dhm_node *node, dhm_graph **subgraph, dhm_error *error) {
     if (!node || !subgraph)
         return dhi_fail(error, DHM_ERROR_ARGUMENT,

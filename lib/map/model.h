@@ -142,6 +142,10 @@ dhm_status dhi_instruction_unite_handles(dhm_map *map, dhm_instruction *instruct
 dhm_status dhi_instruction_set_steps(dhm_map *map, dhm_instruction *instruction,
                                      const dhm_step *steps, size_t count, dhm_error *error);
 
+/* Like dhm_graph_add, for frames that are in the map's arena already. `node` is not NULL. */
+dhm_status dhi_graph_add_sharing_frames(dhm_graph *graph, const dhm_node_info *info,
+                                        dhm_node **node, dhm_error *error);
+
 /* Appends copies of the nodes of `from`, with their handles, values and subgraphs. */
 dhm_status dhi_graph_copy(dhm_graph *into, const dhm_graph *from, dhm_error *error);
 dhm_status dhi_graph_copy_values(dhm_graph *into, const dhm_graph *from, dhm_error *error);

@@ -16,14 +16,20 @@ typedef struct place {
     dhi_nested_calls *calls;
     dhi_str graph_id;          /* see dhi_source_op */
     const dhm_node_info *host; /* the call of the lowered module that they are in, or NULL */
+    dhi_table *stacks;         /* a traceback as written -> its `stack` */
 } place;
+
+/* A traceback's frames, in the map's arena. */
+typedef struct stack {
+    const dhm_frame *frames;
+    size_t count;
+} stack;
 
 /* One node's parts, gathered before it is added because its keys come in any order. */
 typedef struct draft {
     dhi_json *json;
     dhm_node_info info;
     name_vec inputs, outputs;
-    dhi_frame_vec frames;
     DHI_VEC(size_t) subgraphs; /* where each one's JSON starts */
     size_t first_string;       /* where that argument starts, or 0 */
     dhi_str history;           /* its `from_node` */
@@ -123,9 +129,32 @@ static void read_inputs(draft *node) {
             read_argument(node, &node->inputs);
 }
 
-static void read_stack_trace(draft *node) {
-    dhi_str traceback = dhi_json_string(node->json);
-    dhi_read_traceback(&node->json->cursor, &node->arena, traceback, &node->frames);
+static stack *parse_stack(dhi_json *json, dhi_arena *arena) {
+    dhi_frame_vec frames = {0};
+    dhi_read_traceback(&json->cursor, arena, dhi_json_string(json), &frames);
+    stack made = {dhi_arena_copy(arena, frames.items, frames.count, sizeof *frames.items),
+                  frames.count};
+    free(frames.items);
+    return made.frames ? dhi_arena_copy(arena, &made, 1, sizeof made) : NULL;
+}
+
+/* A model's layers repeat a few tracebacks thousands of times, so each is parsed and kept once. */
+static void read_stack_trace(draft *node, place into) {
+    dhi_cursor *cursor = &node->json->cursor;
+    size_t start = cursor->at;
+    dhi_str written = dhi_json_undecoded(node->json);
+    if (!written.size)
+        return;
+    dhi_slot *slot = dhi_table_put(into.stacks, written.data, written.size, NULL);
+    if (slot && !slot->pointer) {
+        cursor->at = start;
+        slot->pointer = parse_stack(node->json, &into.graph->method->map->arena);
+    }
+    const stack *known = slot ? slot->pointer : NULL;
+    if (!dhi_cursor_allocated(cursor, known != NULL) || !known)
+        return;
+    node->info.frames = known->frames;
+    node->info.frame_count = known->count;
 }
 
 static void read_handle(draft *node) {
@@ -143,14 +172,14 @@ static void read_handle(draft *node) {
     node->info.handle = (dhm_handle)handle;
 }
 
-static void read_metadata(draft *node) {
+static void read_metadata(draft *node, place into) {
     dhi_json *json = node->json;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
         if (dhi_str_is(key, "debug_handle"))
             read_handle(node);
         else if (dhi_str_is(key, "stack_trace"))
-            read_stack_trace(node);
+            read_stack_trace(node, into);
         else if (dhi_str_is(key, "nn_module_stack"))
             node->info.module = keep(node, dhi_innermost_module(dhi_json_string(json)));
         else if (dhi_str_is(key, "from_node"))
@@ -160,7 +189,7 @@ static void read_metadata(draft *node) {
     }
 }
 
-static void read_fields(draft *node) {
+static void read_fields(draft *node, place into) {
     dhi_json *json = node->json;
     dhi_str key;
     for (bool entered = dhi_json_object(json); entered && dhi_json_key(json, &key);) {
@@ -173,7 +202,7 @@ static void read_fields(draft *node) {
         else if (dhi_str_is(key, "outputs"))
             read_argument(node, &node->outputs);
         else if (dhi_str_is(key, "metadata"))
-            read_metadata(node);
+            read_metadata(node, into);
         else
             dhi_json_skip(json);
     }
@@ -194,8 +223,6 @@ static void complete_info(draft *node, dhi_str graph_id) {
     info->outputs = node->outputs.items;
     bool named_alike = node->outputs.count == 1 && dhi_same(node->outputs.items[0], info->name);
     info->output_count = named_alike ? 0 : node->outputs.count;
-    info->frames = node->frames.items;
-    info->frame_count = node->frames.count;
 }
 
 static void read_graph(dhi_json *json, place into);
@@ -285,8 +312,10 @@ static void add_node(draft *node, place into) {
     dhm_status status =
         into.host ? dhi_nested_adopt(&node->info, into.host, &node->arena, cursor->error)
                   : dhi_nested_note_op(into.calls, into.graph, &node->info, cursor->error);
+    /* An adopted op's frames are the draft's, and any other's are the map's already. */
     if (dhi_cursor_check(cursor, status))
-        dhi_cursor_check(cursor, dhm_graph_add(into.graph, &node->info, &added, cursor->error));
+        dhi_cursor_check(cursor, (into.host ? dhm_graph_add : dhi_graph_add_sharing_frames)(
+                                     into.graph, &node->info, &added, cursor->error));
     if (added) {
         added->mutates = node->mutates;
         added->quantization = read_quantization(node, &into.graph->method->map->arena);
@@ -300,7 +329,7 @@ static void add_node(draft *node, place into) {
 
 static void read_node(dhi_json *json, place into) {
     draft node = {.json = json, .info.size = sizeof node.info};
-    read_fields(&node);
+    read_fields(&node, into);
     complete_info(&node, into.graph_id);
     dhi_cursor *cursor = &json->cursor;
     size_t end = cursor->at;
@@ -314,7 +343,6 @@ static void read_node(dhi_json *json, place into) {
     cursor->at = cursor->status == DHM_OK ? end : 0;
     free(node.inputs.items);
     free(node.outputs.items);
-    free(node.frames.items);
     free(node.subgraphs.items);
     dhi_arena_free(&node.arena);
     dhi_json_release(json);
@@ -336,5 +364,7 @@ static void read_graph(dhi_json *json, place into) {
 
 void dhi_read_exported_program(dhi_json *json, dhm_graph *graph, dhi_str graph_id,
                                dhi_nested_calls *calls) {
-    read_program(json, (place){graph, calls, graph_id, NULL});
+    dhi_table stacks = {0};
+    read_program(json, (place){graph, calls, graph_id, NULL, &stacks});
+    dhi_table_free(&stacks);
 }
