@@ -4,8 +4,10 @@
 #include "base/cursor.h"
 #include "base/vec.h"
 
+#include <stdio.h>
 #include <zlib.h>
 
+int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const test_case *chosen_case(void) {
@@ -46,7 +48,7 @@ static void mend_checksums(uint8_t *bytes, size_t size) {
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static dhm_status try_input(const uint8_t *data, size_t size, dhm_error *error) {
     /* Reading the same map again would take most of the time. */
     static dhm_map *unchanged;
     test_case mutated = *chosen_case();
@@ -60,11 +62,29 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         mend_checksums(copy, size);
     mutated.files[mutated.fuzzed] = dhi_input_borrow(copy, size, mutated.paths[mutated.fuzzed]);
 
-    dhm_error error = {0};
-    dhm_status status = exercise(&mutated, (int)(crc32(0, data, (uInt)size) % 252), output, &error);
-    if (status != DHM_OK && (error.status != status || !error.message[0]))
-        abort();
+    dhm_status status = exercise(&mutated, (int)(crc32(0, data, (uInt)size) % 252), output, error);
     dhm_output_free(output);
     free(copy);
+    return status;
+}
+
+/* Mutations of a file that is refused would test little but the refusal. A deflated ZIP is one,
+ * since its checksums cannot be mended. */
+int LLVMFuzzerInitialize(const int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    const dhi_input *marked = &chosen_case()->files[chosen_case()->fuzzed];
+    dhm_error error = {0};
+    if (try_input(marked->data, marked->size, &error) != DHM_OK) {
+        (void)fprintf(stderr, "%s is refused as it stands: %s\n", marked->name, error.message);
+        abort();
+    }
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    dhm_error error = {0};
+    dhm_status status = try_input(data, size, &error);
+    if (status != DHM_OK && (error.status != status || !error.message[0]))
+        abort();
     return 0;
 }
