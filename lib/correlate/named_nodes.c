@@ -133,6 +133,9 @@ dhm_status dhi_naming_claim(dhi_naming *naming, dhi_site *site, dhm_match match,
     return dhi_site_decide(trace, site, match, handles, count, naming->error);
 }
 
+/* A table that lost its last lines looks like that of a shorter model. */
+#define NEVER_RAN "its %.200s never ran, unless the trace is cut off"
+
 /* A scoped name means the same layer in any export, so the other rows hold without it. */
 static void weigh_absences(dhi_naming *naming) {
     const dhi_index *index = naming->partition->index;
@@ -142,9 +145,9 @@ static void weigh_absences(dhi_naming *naming) {
         if (!has_weights(index, node) || naming->mentioned[i] || naming->mentioned[named->number])
             continue;
         if (!is_numbered_layer(index, node))
-            dhi_evidence_contradict(&naming->evidence, "its %.200s never ran", named->info.name);
+            dhi_evidence_contradict(&naming->evidence, NEVER_RAN, named->info.name);
         else if (family_slot(naming, dhi_str_of(named->info.name))->number)
-            dhi_evidence_rule_out(&naming->evidence, "its %.200s never ran", named->info.name);
+            dhi_evidence_rule_out(&naming->evidence, NEVER_RAN, named->info.name);
     }
 }
 

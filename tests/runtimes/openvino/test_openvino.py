@@ -25,6 +25,10 @@ class RealRun(Case):
             self.assertEqual(nodes_by_layer(report), truth)
             self.assertEqual((report["total"], report["warnings"]), (413_000, []))
 
+    def test_a_table_that_lost_its_last_lines_is_not_blamed_on_the_model_alone(self):
+        start = self.write("cut.csv", "".join(COUNTERS.read_text().splitlines(keepends=True)[:8]))
+        self.refused("report", start, "--map", MODEL, saying="unless the trace is cut off")
+
     def test_a_reorder_is_overhead_for_the_next_layer(self):
         report = self.report(GRAPH, "--map", MODEL)
         row = self.row(report, "node_cumsum_abcd_acdb_node_conv2d_3/WithoutBiases")
