@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
+from ._errors import Status, from_status
 from ._maps import Listing, open_map
 from ._result import FilePath, Input, Result, with_warnings
 
@@ -34,8 +35,10 @@ class OperatorList(Result[dict[str, Any]]):
     def save(
         self, path: FilePath, format: str | None = "yaml", *, source_root: FilePath | None = None
     ) -> Path:
-        """Writes the YAML to `path`, whatever `format` and `source_root` are."""
-        return super().save(path, format)
+        """Writes the YAML to `path`, whatever its suffix. There is no other `format`."""
+        if format not in (None, "yaml"):
+            raise from_status(Status.ARGUMENT, f"an operator list is saved as yaml, not {format}")
+        return super().save(path, "yaml")
 
 
 def _held_of(source: OperatorList | FilePath) -> _native.Held:

@@ -85,6 +85,7 @@ class Results(Case):
         uses = dhmap.ops.why(op, PLAIN / "model.etrecord", program=PLAIN / "model.pte")
         self.assertIn("model.py:15", str(uses))
         self.assertCountEqual(dhmap.ops.read(plain.save(self.folder / "ops.yaml")), plain)
+        self.assertRaisesRegex(dhmap.ArgumentError, "as yaml", plain.save, self.folder / "a", "csv")
 
     def test_the_module_is_the_command(self):
         for words, status in (["report", FUSED], 0), (["report", "absent"], 2):

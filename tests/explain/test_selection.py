@@ -58,6 +58,10 @@ class Selection(Case):
         self.assertAlmostEqual(change["new"], self.row(cut, "layers.1")["per_run"], 1)
         self.assertIn("TOTAL/RUN", self.dhmap("report", TRANSFORMER, "--depth", 2).stdout)
 
+    def test_a_depth_of_zero_changes_nothing(self):
+        plain = self.dhmap("report", TRANSFORMER).stdout
+        self.assertEqual(self.dhmap("report", TRANSFORMER, "--depth", 0).stdout, plain)
+
     def test_what_is_not_selected_stays_as_one_row(self):
         words = "--focus", r"layers\.1", "--ignore", "norm|linear"
         *rows, rest = self.report(TRANSFORMER, *words, by="op")["rows"]

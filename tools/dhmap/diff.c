@@ -61,7 +61,8 @@ static bool read_options(request *wanted) {
         cli_refuse("--strict needs --fail-above");
         return false;
     }
-    wanted->options.by = !wanted->by && wanted->selection.depth ? DHM_BY_MODULE : view_at(by);
+    wanted->options.by =
+        !wanted->by && wanted->options.selection->depth ? DHM_BY_MODULE : view_at(by);
     if (wanted->top)
         cli_keep_all_rows();
     wanted->print.top = (size_t)top;

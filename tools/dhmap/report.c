@@ -38,7 +38,7 @@ static int read_source_options(request *wanted) {
 }
 
 static int read_options(request *wanted) {
-    size_t by = wanted->selection.depth ? DHM_BY_MODULE : DHM_BY_OP;
+    size_t by = DHM_BY_OP;
     uint64_t top = 0;
     if (!cli_choice("--by", wanted->by, cli_view_name, &by) ||
         !cli_number("--top", wanted->top, UINT32_MAX, &top) ||
@@ -47,7 +47,8 @@ static int read_options(request *wanted) {
         return CLI_BAD;
     if (!cli_suits_output(wanted->options.format, wanted->path))
         return CLI_BAD;
-    wanted->options.by = (dhm_by)by;
+    wanted->options.by =
+        !wanted->by && wanted->options.selection->depth ? DHM_BY_MODULE : (dhm_by)by;
     wanted->options.top = (size_t)top;
     if (wanted->top)
         cli_keep_all_rows();
