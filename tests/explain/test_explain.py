@@ -2,6 +2,7 @@
 
 import json
 
+from executorch_files import etdump, etrecord, event, execute, kernel, node
 from harness import CAPTURES, TESTS, Case, main
 
 DATA = TESTS / "explain/data"
@@ -95,6 +96,22 @@ class Findings(Case):
         self.assertIn("--runs 1:", self.only("warm-up", CAPTURES / "cnn_xnnpack")["message"])
         self.assertEqual(self.findings(CAPTURES / "cnn_xnnpack", "--runs", "1:"), [])
         self.assertIn("--runs slow=", self.only("mixed-runs", DATA / "shuffles")["message"])
+
+    def test_a_finding_that_one_stall_inflates_gives_its_usual_share(self):
+        def run(sin):
+            events = [event("DELEGATE_CALL", 0, 0, 950), *kernel("sin.out", 1, 951, 949 + sin)]
+            return execute(events, 0, 950 + sin)
+
+        nodes = [node("mm", "aten.mm.default", 1), node("sin", "aten.sin.default", 2, ["mm"])]
+        delegates = {"forward": {"0": {"name": "Backend", "delegate_map": {}}}}
+        record = etrecord({"forward": nodes}, {"forward": {"0": [1], "1": 2}}, delegates)
+
+        def message(*times):
+            trace = self.write("run", etdump([run(sin) for sin in times]))
+            return self.only("fallback", trace, "--map", self.write("record", record))["message"]
+
+        self.assertIn("In the median run its share is only 4.8%.", message(50, 50, 9000, 50, 50))
+        self.assertNotIn("median run", message(50, 50, 60, 50, 50))
 
     def test_focus_and_ignore_choose_the_findings(self):
         kept = self.findings(TRANSFORMER, "--focus", "layer_norm")
