@@ -101,11 +101,11 @@ static dhm_status connect(namer *self, dhi_lowered_node *node) {
     for (size_t i = 0; i < info->input_count; i++) {
         dhi_lowered_value *value = find_value(self->ops, info->inputs[i]);
         value = value ? value : add_value(self, info->inputs[i]);
-        dhi_reading *reading = dhi_arena_alloc(arena, 1, sizeof *reading);
+        dhi_reader_link *reading = dhi_arena_alloc(arena, 1, sizeof *reading);
         DHI_TRY(dhi_allocated(value && reading, self->error));
         node->inputs[node->input_count++] = value;
         if (node->group) {
-            *reading = (dhi_reading){node, value->origin->readers};
+            *reading = (dhi_reader_link){node, value->origin->readers};
             value->origin->readers = reading;
         }
     }
@@ -162,7 +162,7 @@ static dhm_status add_node(namer *self, dhi_lowered_node *node) {
 
 /* Lowering gives some ops further outputs that nothing reads, such as layer norm's mean. */
 static bool is_result(const dhi_lowered_node *node, const dhi_lowered_value *value) {
-    for (const dhi_reading *reading = value->readers; reading; reading = reading->next)
+    for (const dhi_reader_link *reading = value->readers; reading; reading = reading->next)
         if (reading->node->group != node->group)
             return true;
     if (value->is_returned || value->readers)

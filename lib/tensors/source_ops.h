@@ -8,10 +8,10 @@
 
 #include "tensors/side.h"
 
-typedef struct dhi_reading {
+typedef struct dhi_reader_link {
     struct dhi_lowered_node *node;
-    struct dhi_reading *next;
-} dhi_reading;
+    struct dhi_reader_link *next;
+} dhi_reader_link;
 
 typedef struct dhi_lowered_value {
     size_t number;
@@ -21,7 +21,7 @@ typedef struct dhi_lowered_value {
     bool is_quantized;                    /* its integers mean nothing without their scale */
     /* The rest is kept on the origin, and holds for all its forms. */
     struct dhi_lowered_node *maker;              /* NULL for an input or a weight */
-    dhi_reading *readers;                        /* without the nodes that only quantize */
+    dhi_reader_link *readers;                    /* without the nodes that only quantize */
     const struct dhi_lowered_value *static_form; /* what a static quantize node makes of it */
     bool has_several_scales;
     bool is_returned;

@@ -76,7 +76,7 @@ static const dhi_lowered_node *take_node(partition *self, dhm_handle handle) {
 }
 
 static bool leaves(const partition *self, const dhi_lowered_value *value) {
-    for (const dhi_reading *reading = value->readers; reading; reading = reading->next)
+    for (const dhi_reader_link *reading = value->readers; reading; reading = reading->next)
         if (!ran_here(self, reading->node))
             return true;
     return value->is_returned;
