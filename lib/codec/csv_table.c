@@ -1,6 +1,4 @@
-/* dhm_records: a small table of text with named columns, which is read from CSV and printed as
- * CSV. */
-#include <dhmap/records.h>
+#include "codec/csv_table.h"
 
 #include "base/number.h"
 #include "base/table.h"
@@ -180,7 +178,7 @@ static char find_header(dhi_cursor *cursor) {
     return padding;
 }
 
-static dhm_status read_table(dhm_records *records, dhi_input *input, dhm_error *error) {
+dhm_status dhi_records_fill(dhm_records *records, dhi_input *input, dhm_error *error) {
     DHI_TRY(dhi_input_unpack(input, error));
     dhi_cursor cursor = dhi_cursor_text(input, error);
     const uint8_t *nul = memchr(input->data, 0, input->size);
@@ -204,7 +202,7 @@ dhm_status dhm_records_read(const char *path, dhm_records **records, dhm_error *
     dhi_input input;
     DHI_TRY(dhi_input_open(&input, path, error));
     dhm_records *made = dhm_records_new();
-    dhm_status status = made ? read_table(made, &input, error) : dhi_no_memory(error);
+    dhm_status status = made ? dhi_records_fill(made, &input, error) : dhi_no_memory(error);
     dhi_input_close(&input);
     if (status == DHM_OK)
         *records = made;

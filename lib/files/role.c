@@ -34,7 +34,7 @@ static dhm_status role_of_text(const dhi_input *input, dhi_file_role *role) {
     return status == DHM_ERROR_MEMORY ? status : DHM_OK;
 }
 
-static dhm_status role_of_content(const dhi_input *input, dhi_file_role *role) {
+dhm_status dhi_role_of_content(const dhi_input *input, dhi_file_role *role) {
     const dhi_importer *importer = dhi_importer_for(input);
     if (importer && (!importer->is_surely || importer->is_surely(input))) {
         *role = importer->join ? DHI_FILE_PROGRAM : DHI_FILE_RECORD;
@@ -66,7 +66,7 @@ dhm_status dhi_role_of_file(const char *path, dhi_file_role *role, dhm_error *er
     if (is_debug_buffer(path) && !is_dump)
         *role = DHI_FILE_DATA;
     else if (status == DHM_OK)
-        status = role_of_content(&input, role);
+        status = dhi_role_of_content(&input, role);
     dhi_input_close(&input);
     return status == DHM_ERROR_MEMORY ? dhi_no_memory(error) : DHM_OK;
 }

@@ -9,4 +9,8 @@
  * Fails only for want of memory. */
 dhm_status dhi_role_of_file(const char *path, dhi_file_role *role, dhm_error *error);
 
+/* The same for a file that is open and unpacked. `role` is left as it is where nothing fits, and
+ * starts as DHI_FILE_OTHER. */
+dhm_status dhi_role_of_content(const dhi_input *input, dhi_file_role *role);
+
 #endif

@@ -1,5 +1,6 @@
 #include "exercise.h"
 
+#include "codec/csv_table.h"
 #include "runtimes/ethos_u/vela.h"
 
 #include <dhmap/accuracy.h>
@@ -25,6 +26,7 @@ typedef struct made {
     dhm_size *size;
     dhm_size_view *size_view;
     dhm_memory *memory;
+    dhm_records *records;
 } made;
 
 static dhm_status print_map(const dhm_map *map, int variant, dhm_output *output, dhm_error *error) {
@@ -145,6 +147,17 @@ static dhm_status list_operators(const dhi_input *files, int variant, made *own,
     return status;
 }
 
+static dhm_status copy_table(const dhi_input *files, int variant, made *own, dhm_output *output,
+                             dhm_error *error) {
+    own->records = dhm_records_new();
+    DHI_TRY(dhi_allocated(own->records, error));
+    dhi_input input = dhi_input_borrow(files[TRACE].data, files[TRACE].size, files[TRACE].name);
+    dhm_status status = dhi_records_fill(own->records, &input, error);
+    dhi_input_close(&input);
+    DHI_TRY(status);
+    return dhm_records_print(own->records, variant % 2, 0, output, error);
+}
+
 /* A report reads these files from beside its trace, where the fuzzer cannot change them. */
 static dhm_status join_vela(const dhi_input *files, int variant, made *own, dhm_output *output,
                             dhm_error *error) {
@@ -237,6 +250,7 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
         (dhi_same(job, "diff")      ? compare
          : dhi_same(job, "compose") ? compose
          : dhi_same(job, "ops")     ? list_operators
+         : dhi_same(job, "records") ? copy_table
          : dhi_same(job, "size")    ? measure_size
          : dhi_same(job, "memory")  ? measure_memory
          : dhi_same(job, "tensors") ? find_error
@@ -249,6 +263,7 @@ dhm_status exercise(const test_case *loaded, int variant, dhm_output *output, dh
     dhm_size_view_free(own.size_view);
     dhm_size_free(own.size);
     dhm_memory_free(own.memory);
+    dhm_records_free(own.records);
     dhm_diff_free(own.diff);
     dhm_timings_free(own.timings);
     dhm_findings_free(own.findings);

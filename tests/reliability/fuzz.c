@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/vec.h"
+#include "files/role.h"
 
 #include <stdio.h>
 #include <zlib.h>
@@ -62,6 +63,10 @@ static dhm_status try_input(const uint8_t *data, size_t size, dhm_error *error) 
         mend_checksums(copy, size);
     mutated.files[mutated.fuzzed] = dhi_input_borrow(copy, size, mutated.paths[mutated.fuzzed]);
 
+    /* A file in a folder is shown to every format's test before it is read. */
+    dhi_file_role role = DHI_FILE_OTHER;
+    if (dhi_role_of_content(&mutated.files[mutated.fuzzed], &role) != DHM_OK)
+        abort();
     dhm_status status = exercise(&mutated, (int)(crc32(0, data, (uInt)size) % 252), output, error);
     dhm_output_free(output);
     free(copy);
