@@ -4,6 +4,7 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { LONGEST_TEXT = 1000 };
 
@@ -54,6 +55,10 @@ void dhi_data_uint(dhi_data *data, uint64_t value) {
 }
 
 void dhi_data_real(dhi_data *data, double value) {
+    if (value >= 0 && value < 0x1p53 && value == floor(value)) {
+        dhi_data_uint(data, (uint64_t)value);
+        return;
+    }
     char text[DHI_NUMBER_SIZE];
     dhi_puts(data->output, ",");
     dhi_puts(data->output, dhi_format_real(value, text));
