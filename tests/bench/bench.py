@@ -179,11 +179,17 @@ class Bench:
         folder = self.scratch / "llama"
         export: Command = [self.python, Path(__file__).with_name("llama_inputs.py"), folder]
         subprocess.run(export, check=True, capture_output=True)
+        self.on_llama(folder)
+
+    def on_llama(self, folder: Path) -> None:
+        """The Inspector takes minutes, so our runs are spread over both sides of its one."""
+        jobs = "report --fold", "explain", "report --format html"
+        commands: list[Command] = [[self.dhmap, *job.split(), folder] for job in jobs]
+        rounds = [[run_once(each, False) for each in commands] for _ in range(9)]
         theirs = self.inspect(folder / "run.etdump", 1, folder)
-        for command, *options in ["report", "--fold"], ["explain"], ["report", "--format", "html"]:
-            work = f"`{' '.join([command, *options])}` on a 32-layer Llama"
-            ours = measure([self.dhmap, command, folder, *options])
-            compare(work, ours, "Inspector", theirs, 500)
+        rounds += [[run_once(each, False) for each in commands] for _ in range(9)]
+        for job, costs in zip(jobs, zip(*rounds)):
+            compare(f"`{job}` on a 32-layer Llama", summarise(costs), "Inspector", theirs, 500)
 
     def events(self) -> None:
         table = self.on_dump("events", self.repeated(1_000_000))
